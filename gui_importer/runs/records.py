@@ -1,0 +1,160 @@
+"""What a run tells the window, the command line and the reports."""
+
+from dataclasses import astuple, dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from gui_importer.mapping import Correction, Failure, Plan
+from gui_importer.sources import Cell
+from gui_importer.targets import TableName
+
+
+class Outcome(StrEnum):
+    INSERTED = "inserted"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"
+    INTERRUPTED = "interrupted"
+    UNDONE = "undone"
+
+
+class Strategy(StrEnum):
+    ADAPTIVE = "adaptive"
+    CLASSIC = "classic"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a run goes about its work, as against what it stores."""
+
+    strategy: Strategy = Strategy.ADAPTIVE
+    dry_run: bool = False
+    all_or_nothing: bool = False
+    max_failures: int | None = None
+    max_rate: float | None = None  # rows a second
+    undo: bool = True
+    again: bool = False
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Rows by outcome. `corrected` rows are among the inserted, updated and unchanged ones."""
+
+    inserted: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    failed: int = 0
+    corrected: int = 0
+
+    @property
+    def read(self) -> int:
+        return self.inserted + self.updated + self.unchanged + self.skipped + self.failed
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+
+@dataclass(frozen=True, slots=True)
+class Try:
+    """One try, as `stepping` reports it, with its place in the file. `anchor` counts data rows from 0."""
+
+    number: int
+    kind: str
+    level: int
+    size: int
+    count: int
+    anchor: int
+    in_error: bool
+    ok: bool
+    first_row: int
+    last_row: int
+    error: str = ""
+
+
+@dataclass(slots=True)
+class ListedRow:
+    """A failed or corrected row, with the cells that were last sent for it."""
+
+    number: int
+    position: int  # among the data rows, on the scale of `Try.anchor`
+    try_number: int  # the try that settled it
+    outcome: Outcome
+    cells: list[Cell]
+    failures: list[Failure]  # on a corrected row: why its last edit was not stored
+    corrections: list[Correction]
+    editable: bool = True  # not so for a corrected row whose record cannot be found again
+
+
+@dataclass(frozen=True)
+class Run:
+    """One import as the journal has it, re-imports included."""
+
+    id: str
+    state: State
+    started: str  # ISO, with the offset
+    file: Path
+    database: str  # a URL with no password
+    table: TableName
+    plan: Plan
+    settings: Settings
+    total: int  # data rows in the file
+    counts: Counts
+    tries: int
+    seconds: float
+    notes: tuple[str, ...]  # sentences for the summary
+    stop_reason: str | None  # why it is interrupted, or why all-or-nothing wrote nothing
+    rolled_back: bool  # a dry run, or all-or-nothing with failures: the table is as it was
+    no_undo: str | None  # why it cannot be undone, if so
+
+
+@dataclass(frozen=True)
+class Undone:
+    """What an undo did."""
+
+    removed: int
+    restored: int
+    left: tuple[tuple[int, str], ...]  # row number, and why its record was left alone
+    stop_reason: str | None = None  # why it ended early; undoing again goes on from there
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A run so far. Only committed rows count."""
+
+    run: str
+    counts: Counts
+    done: int  # of `total` rows to send this time, which on a re-import are only the chosen ones
+    total: int
+    tries: int
+    rows_per_second: float
+
+    @property
+    def seconds_left(self) -> float | None:
+        return (self.total - self.done) / self.rows_per_second if self.rows_per_second else None
+
+
+class Watcher:
+    """Follows long work and may stop it. It is called on the thread that does the work."""
+
+    def on_try(self, made: Try) -> None:
+        """A try has ended."""
+
+    def on_commit(self, progress: Progress, listed: list[ListedRow]) -> None:
+        """More rows are settled; also called once before the first try."""
+
+    def on_wait(self, message: str) -> None:
+        """A fault that is no row's is being waited out."""
+
+    def should_stop(self) -> bool:
+        return False
+
+    def go_on_failing(self, progress: Progress) -> bool:
+        """Most of the first rows failed. Asked once, with no transaction open, so it may wait for a person."""
+        return True

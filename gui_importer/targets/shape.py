@@ -1,0 +1,119 @@
+"""A table's shape, in terms that are the same for every database."""
+
+import datetime as dt
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import TypeAlias
+
+Value: TypeAlias = str | bool | int | float | Decimal | bytes | dt.date | dt.time | dt.datetime | dt.timedelta | None
+
+
+class Kind(StrEnum):
+    """A family of column types, with the `Value` that it takes."""
+
+    INTEGER = "integer"  # int
+    DECIMAL = "decimal"  # Decimal
+    FLOAT = "float"  # float
+    TEXT = "text"  # str
+    BOOLEAN = "boolean"  # bool
+    DATE = "date"  # date
+    TIME = "time"  # time; also timedelta where the column is `elapsed`
+    DATETIME = "datetime"  # datetime; aware only where the column is `zoned`, and then naive means the server's zone
+    INTERVAL = "interval"  # timedelta, or str for the database to read ("1 year")
+    ENUM = "enum"  # str, one of `members`
+    SET = "set"  # str: `members` in their own order, joined by commas
+    UUID = "uuid"  # str, in lower case with hyphens
+    JSON = "json"  # str
+    YEAR = "year"  # int
+    BIT = "bit"  # int in MySQL (`maximum` is set); str of 0 and 1 in PostgreSQL
+    BINARY = "binary"  # bytes
+    ANY = "any"  # SQLite's untyped column: str, int or float
+    OTHER = "other"  # str; the database's answer stands
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column. A limit is None where the column has none."""
+
+    name: str
+    kind: Kind
+    declared: str  # the type as the database spells it
+    nullable: bool = True
+    has_default: bool = False  # generated ids too
+    generates_ids: bool = False
+    computed: bool = False
+    comment: str = ""
+    minimum: int | None = None  # also 0 for an unsigned decimal or float
+    maximum: int | None = None
+    precision: int | None = None  # a decimal's digits in all
+    scale: int | None = None  # decimals kept: of a number (may be negative), or of a second
+    single: bool = False  # a 32-bit float
+    length: int | None = None  # in characters, or bits
+    fixed: bool = False  # CHAR, BINARY or BIT of exactly `length`
+    max_bytes: int | None = None  # in the column's own character set
+    codec: str = "utf-8"  # Python's name for that character set
+    bmp_only: bool = False  # it holds nothing past U+FFFF
+    holds_nul: bool = True
+    zoned: bool = False
+    elapsed: bool = False  # a TIME that holds up to 838:59:59, of either sign
+    members: tuple[str, ...] = ()
+    affinity: str | None = None  # SQLite only: integer, real, numeric, text or blob
+    collation: str | None = None
+
+    @property
+    def required(self) -> bool:
+        """An insert must bring a value for it."""
+        return not (self.nullable or self.has_default or self.computed)
+
+
+@dataclass(frozen=True)
+class TableName:
+    name: str
+    schema: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.schema}.{self.name}" if self.schema else self.name
+
+
+@dataclass(frozen=True)
+class Key:
+    """A primary or unique key over whole columns and all records."""
+
+    name: str
+    columns: tuple[str, ...]
+    primary: bool = False
+    collations: tuple[str, ...] = ()  # SQLite only, where an index may have its own
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A foreign key."""
+
+    name: str
+    child: TableName
+    columns: tuple[str, ...]
+    parent: TableName
+    parent_columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: TableName
+    columns: tuple[Column, ...]
+    keys: tuple[Key, ...] = ()  # the primary key first
+    references: tuple[Reference, ...] = ()
+    checks: tuple[tuple[str, str], ...] = ()  # name and expression
+    transactional: bool = True
+    has_triggers: bool = False  # rules too
+    has_other_uniques: bool = False  # partial, prefix or expression indexes, and exclusion constraints
+    row_security: bool = False
+    view: bool = False
+    server_zone: str = "UTC"  # as the server names it, which need not be a name that `zoneinfo` knows
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    @property
+    def refers_to_itself(self) -> bool:
+        return any(reference.parent == self.name for reference in self.references)
