@@ -1,0 +1,76 @@
+"""Fixtures for every test: fresh databases on real servers, and none of the user's own settings."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.servers import Database, MySQL, PostgreSQL
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+for variable in ("GUI_IMPORTER_DB_PASSWORD", "GUI_IMPORTER_FILE_PASSWORD", "PGPASSWORD"):
+    os.environ.pop(variable, None)
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("GUI_IMPORTER_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def mysql_server():
+    with MySQL(url=os.environ.get("GUI_IMPORTER_TEST_MYSQL_URL") or None) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgresql_server():
+    with PostgreSQL(url=os.environ.get("GUI_IMPORTER_TEST_POSTGRESQL_URL") or None) as server:
+        yield server
+
+
+def _fresh_database(server, request):
+    request.node.user_properties.append(("server", server.version))
+    database = server.create_database()
+    yield database
+    server.start()  # the test may have stopped it
+    server.drop_database(database)
+
+
+@pytest.fixture
+def mysql_db(mysql_server, request):
+    yield from _fresh_database(mysql_server, request)
+
+
+@pytest.fixture
+def postgresql_db(postgresql_server, request):
+    yield from _fresh_database(postgresql_server, request)
+
+
+@pytest.fixture
+def sqlite_db(tmp_path_factory, request):
+    file = tmp_path_factory.mktemp("sqlite") / "test.db"
+    database = Database(str(file))
+    database.execute("VACUUM")  # writes the file's header
+    request.node.user_properties.append(("server", f"SQLite {database.rows('SELECT sqlite_version()')[0][0]}"))
+    return database
+
+
+@pytest.fixture(params=["sqlite", "mysql", "postgresql"])
+def db(request):
+    """An empty database of each family in turn."""
+    return request.getfixturevalue(f"{request.param}_db")
+
+
+def pytest_terminal_summary(terminalreporter):
+    # Read from the reports, which also come back from parallel workers.
+    reports = terminalreporter.getreports("passed") + terminalreporter.getreports("failed")
+    properties = [pair for report in reports for pair in getattr(report, "user_properties", ())]
+    if versions := sorted({value for name, value in properties if name == "server"}):
+        terminalreporter.write_line(f"Databases: {', '.join(versions)}")
