@@ -1,0 +1,26 @@
+"""The variable-step algorithm: send items in large batches, and narrow a failed batch down to the bad item.
+
+>>> outcome = process(["1", "2.5", "x"], batch=lambda texts: [int(t) for t in texts], repair=lambda t, _: float(t))
+>>> outcome.succeeded, outcome.corrected, [failed.item for failed in outcome.failed]
+(['1'], ['2.5'], ['x'])
+"""
+
+from gui_importer.stepping.adaptive import Adaptive
+from gui_importer.stepping.classic import Classic
+from gui_importer.stepping.records import Blame, Diagnosis, Failed, Outcome, Settled, Step
+from gui_importer.stepping.stepper import Stepper, process
+from gui_importer.stepping.strategy import Strategy
+
+__all__ = [
+    "Adaptive",
+    "Blame",
+    "Classic",
+    "Diagnosis",
+    "Failed",
+    "Outcome",
+    "Settled",
+    "Step",
+    "Stepper",
+    "Strategy",
+    "process",
+]
