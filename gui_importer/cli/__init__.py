@@ -1,0 +1,5 @@
+"""The command line: a thin face on `runs`, with no import rule of its own."""
+
+from gui_importer.cli.entry import main
+
+__all__ = ["main"]

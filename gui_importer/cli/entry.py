@@ -1,0 +1,55 @@
+"""Runs one command line, and turns whatever goes wrong into a sentence and an exit status."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from gui_importer.cli import terminal
+from gui_importer.cli.passwords import hide_passwords
+from gui_importer.cli.status import Status
+from gui_importer.errors import Cancelled, Refused
+from gui_importer.language import tr
+
+PROGRAM = "gui-importer"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Carry out a command line, by default this process's own, and give its exit status."""
+    from gui_importer.cli.commands import app
+
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    command = typer.main.get_command(app)
+    names = [info.name for info in app.registered_commands if not info.hidden]
+    if not words or (words[0] not in names and _is_file_name(words[0])):
+        words.insert(0, "window")
+    terminal.tolerate_any_text()
+    try:
+        return int(command.main(words, PROGRAM, standalone_mode=False))
+    except typer.TyperException as error:
+        topic = f"{PROGRAM} {words[0]}" if words[0] in names else PROGRAM
+        message = tr("{problem} See: {command} --help").format(problem=error.format_message(), command=topic)
+        return _give_up(message, Status.REFUSED, words)
+    except Refused as error:
+        return _give_up(str(error), Status.REFUSED, words)
+    except (Cancelled, typer.Abort):
+        return _give_up(tr("Stopped before anything was written."), Status.REFUSED, words)
+    except Exception as error:
+        # Rows may have been committed by now, so this must not claim that nothing was written.
+        message = tr("An unexpected error stopped the work ({error}). See how far it got with: gui-importer history")
+        return _give_up(message.format(error=f"{type(error).__name__}: {error}"), Status.STOPPED, words)
+
+
+def _is_file_name(word: str) -> bool:
+    """A bare word that names no file is more likely a mistyped command."""
+    return not word.startswith("-") and (bool(re.search(r"[./\\]", word)) or Path(word).is_file())
+
+
+def _give_up(message: str, status: Status, words: Sequence[str]) -> int:
+    message = hide_passwords(message, words)
+    terminal.say(message)
+    if "--json" in words:
+        terminal.show_json({"error": message})
+    return int(status)

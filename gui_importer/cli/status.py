@@ -1,0 +1,10 @@
+"""The exit statuses that scripts rely on."""
+
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    DONE = 0
+    SOME_LEFT = 1  # finished, but rows failed, or an undo left records alone
+    REFUSED = 2  # nothing was written
+    STOPPED = 3  # part way
