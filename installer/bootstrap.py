@@ -1,0 +1,231 @@
+"""Set this checkout up, then run it. Needs only Python 3.11 or later.
+
+    python3 installer/bootstrap.py demo [ARGUMENT...]    open the demo
+    python3 installer/bootstrap.py test [ARGUMENT...]    run every check; the arguments go to pytest
+
+Both make .venv with the versions in constraints.txt. On Debian and its relatives they first install
+the system packages that are missing.
+"""
+
+from __future__ import annotations  # so that an older Python gets as far as being told
+
+import ctypes
+import hashlib
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
+
+# What is needed is looked for directly, not in the package list, so that it counts however it was installed.
+QT_LIBRARIES = {
+    "libegl1": "libEGL.so.1",
+    "libgl1": "libGL.so.1",
+    "libglib2.0-0": "libglib-2.0.so.0",
+    "libdbus-1-3": "libdbus-1.so.3",
+    "libfontconfig1": "libfontconfig.so.1",
+    "libxkbcommon0": "libxkbcommon.so.0",
+}
+X11_LIBRARIES = {
+    "libxcb-cursor0": "libxcb-cursor.so.0",
+    "libxcb-icccm4": "libxcb-icccm.so.4",
+    "libxcb-keysyms1": "libxcb-keysyms.so.1",
+    "libxcb-shape0": "libxcb-shape.so.0",
+    "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
+    "libsm6": "libSM.so.6",
+}
+TEST_PROGRAMS = {
+    # The "core" packages bring no system service. MySQL's own mysqld does as well, and must not be displaced.
+    "mariadb-server-core": ("mariadbd", "mysqld"),
+    "postgresql": ("initdb",),
+    "pgbouncer": ("pgbouncer",),
+    "openssl": ("openssl",),
+}
+# Debian starts these on installing them. The tests start their own.
+SERVICES = ("postgresql", "pgbouncer")
+
+CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
+
+
+class Missing(NamedTuple):
+    package: str  # Debian's name
+    essential: bool = True
+
+
+class Stop(Exception):
+    """The set-up cannot go on, for the reason given."""
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def succeeds(command: Sequence[str | Path], quietly: bool = False) -> bool:
+    # The set-up writes to standard error only, which leaves standard output to the program.
+    output = subprocess.DEVNULL if quietly else 2
+    try:
+        return subprocess.run(command, stdout=output, stderr=output).returncode == 0
+    except OSError:
+        return False
+
+
+def find_program(name: str) -> str | None:
+    """Debian keeps servers and administrators' tools off an ordinary user's PATH."""
+    folders = [os.environ.get("PATH", ""), "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    return shutil.which(name, path=os.pathsep.join(folders))
+
+
+def has_library(name: str) -> bool:
+    try:
+        ctypes.CDLL(name)
+    except OSError:
+        return False
+    return True
+
+
+def has_chinese_font() -> bool:
+    if shutil.which("fc-list"):
+        return bool(subprocess.run(["fc-list", ":lang=zh-cn"], capture_output=True).stdout.strip())
+    return Path("/usr/share/fonts/truetype/wqy/wqy-microhei.ttc").exists()
+
+
+def has_pip() -> bool:
+    return succeeds([VENV / SCRIPTS / "python", "-c", "import pip"], quietly=True)
+
+
+def missing_packages(testing: bool) -> list[Missing]:
+    missing = []
+    if not importlib.util.find_spec("ensurepip") and not has_pip():
+        missing.append(Missing(f"python3.{sys.version_info.minor}-venv"))
+    if sys.platform == "linux":
+        # With no display the demo runs in the terminal, and the tests draw off screen.
+        needs_qt = testing or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+        missing += [Missing(package, needs_qt) for package, name in QT_LIBRARIES.items() if not has_library(name)]
+        missing += [Missing(package, False) for package, name in X11_LIBRARIES.items() if not has_library(name)]
+        if not has_chinese_font():
+            missing.append(Missing("fonts-wqy-microhei", False))
+    if testing:
+        missing += [Missing(package) for package, names in TEST_PROGRAMS.items() if not any(map(find_program, names))]
+        # MariaDB's script for making a data folder needs a tool that its server package does not bring.
+        if not find_program("my_print_defaults") and (find_program("mariadbd") or not find_program("mysqld")):
+            missing.append(Missing("mariadb-client-core"))
+    return missing
+
+
+def root_prefix() -> list[str] | None:
+    """What to put before a command to run it as root, or None if there is no way."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        return []
+    if succeeds(["sudo", "-n", "true"], quietly=True):
+        return ["sudo", "-n"]
+    if sys.stdin and sys.stdin.isatty() and succeeds(["sudo", "-v"]):
+        return ["sudo"]
+    return None
+
+
+def install_packages(packages: list[str]) -> None:
+    names = ", ".join(packages)
+    if not shutil.which("apt-get"):
+        raise Stop(f"Install your system's counterparts of these Debian packages: {names}.")
+
+    say(f"Installing the system packages that are missing: {names}.")
+    install = ["apt-get", "install", "--yes", "--no-install-recommends", "--no-remove", *packages]
+    sudo = "sudo " if shutil.which("sudo") else ""
+    by_hand = f"\n\n    {sudo}apt-get update && {sudo}{shlex.join(install)}\n"
+    prefix = root_prefix()
+    if prefix is None:
+        raise Stop(f"That takes an administrator's rights. Have this run as root:{by_hand}")
+    as_root = [*prefix, "env", "DEBIAN_FRONTEND=noninteractive"]
+    if not prefix:
+        # After a plain `su`, PATH lacks the folders that dpkg insists on.
+        as_root.append(f"PATH={os.environ.get('PATH', os.defpath)}:/usr/sbin:/sbin")
+    succeeds([*as_root, "apt-get", "-qq", "update"])  # one unreachable source need not stop the install
+    if not succeeds([*as_root, *install, "-qq"]):
+        raise Stop(f"The packages could not be installed. To try again:{by_hand}")
+    for service in SERVICES:
+        if service in packages:
+            say(f"Turning off the {service} service that came with its package: the tests start their own.")
+            succeeds([*as_root, "invoke-rc.d", service, "stop"], quietly=True)
+            succeeds([*as_root, "update-rc.d", service, "disable"])
+
+
+def prepare_system(missing: list[Missing]) -> None:
+    if not missing:
+        return
+    try:
+        install_packages([each.package for each in missing])
+    except Stop as reason:
+        if any(each.essential for each in missing):
+            raise
+        say(f"{reason}\nGoing on without them.")
+
+
+def prepare_venv(testing: bool) -> None:
+    """Does nothing if the last install was made here, from the same files, and brought enough."""
+    stamp = VENV / "bootstrap.stamp"
+    digest = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")))
+    wanted = [str(ROOT), digest.hexdigest(), *(["test"] if testing else [])]
+    installed = stamp.read_text(encoding="utf-8").splitlines() if stamp.exists() else []
+    moved = bool(installed) and installed[0] != str(ROOT)
+    if moved or not has_pip():
+        say(f"Making {VENV}.")
+        # Only an environment that this script made is ever emptied.
+        if not succeeds([sys.executable, "-m", "venv", *(["--clear"] if installed else []), VENV]):
+            raise Stop(f"{VENV} could not be made.")
+    elif installed[: len(wanted)] == wanted:
+        return
+
+    say("Installing the Python packages. The first time, this takes a minute or two.")
+    pip: list[str | Path] = [VENV / SCRIPTS / "python", "-m", "pip", "--disable-pip-version-check", "--quiet"]
+    project = f"{ROOT}[test]" if testing else str(ROOT)
+    if not succeeds([*pip, "install", "--constraint", ROOT / "constraints.txt", "--editable", project]):
+        raise Stop("The Python packages could not be installed; pip gives the reason above.")
+    stamp.write_text("\n".join(wanted), encoding="utf-8")
+
+
+def run_installed(program: str, *arguments: str, folder: Path | None = None) -> int:
+    path = os.pathsep.join([str(VENV / SCRIPTS), os.environ.get("PATH", "")])
+    return subprocess.call([VENV / SCRIPTS / program, *arguments], cwd=folder, env={**os.environ, "PATH": path})
+
+
+def run_checks(pytest_arguments: list[str]) -> int:
+    """Runs them all, so that one run shows everything that is wrong."""
+    failed = []
+    for check in (*CHECKS, ("pytest", "-n", "2", *pytest_arguments)):
+        say(f"\n$ {shlex.join(check)}")
+        if run_installed(*check, folder=ROOT) != 0:
+            failed.append(shlex.join(check))
+    if failed:
+        say(f"\nFailed: {'; '.join(failed)}")
+    return 1 if failed else 0
+
+
+def main(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in ("demo", "test"):
+        say(__doc__)
+        return 0 if arguments in (["-h"], ["--help"]) else 2
+    if sys.hexversion < 0x030B0000:
+        say(f"This needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}.")
+        return 2
+    testing = arguments[0] == "test"
+    try:
+        prepare_system(missing_packages(testing))
+        prepare_venv(testing)
+        return run_checks(arguments[1:]) if testing else run_installed("gui-importer", *arguments)
+    except (Stop, OSError) as reason:
+        say(str(reason))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
