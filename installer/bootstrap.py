@@ -126,7 +126,11 @@ def root_prefix() -> list[str] | None:
         return []
     if succeeds(["sudo", "-n", "true"], quietly=True):
         return ["sudo", "-n"]
-    if sys.stdin and sys.stdin.isatty() and succeeds(["sudo", "-v"]):
+    if (
+        sys.stdin
+        and sys.stdin.isatty()
+        and succeeds(["sudo", "-v", "-p", "Password of %p, to install system packages: "])
+    ):
         return ["sudo"]
     return None
 
@@ -136,13 +140,13 @@ def install_packages(packages: list[str]) -> None:
     if not shutil.which("apt-get"):
         raise Stop(f"Install your system's counterparts of these Debian packages: {names}.")
 
-    say(f"Installing the system packages that are missing: {names}.")
     install = ["apt-get", "install", "--yes", "--no-install-recommends", "--no-remove", *packages]
     sudo = "sudo " if shutil.which("sudo") else ""
     by_hand = f"\n\n    {sudo}apt-get update && {sudo}{shlex.join(install)}\n"
     prefix = root_prefix()
     if prefix is None:
-        raise Stop(f"That takes an administrator's rights. Have this run as root:{by_hand}")
+        raise Stop(f"Some system packages are missing. An administrator can install them with:{by_hand}")
+    say(f"Installing the system packages that are missing: {names}.")
     as_root = [*prefix, "env", "DEBIAN_FRONTEND=noninteractive"]
     if not prefix:
         # After a plain `su`, PATH lacks the folders that dpkg insists on.
