@@ -1,18 +1,33 @@
 """Workbooks and delimited text as numbered rows of typed cells."""
 
+from gui_importer.sources.book import EXTENSIONS, Book, Head, open_book
+from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, cell_text, cell_to_plain, column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
+from gui_importer.sources.decoding import usual_encodings
+from gui_importer.sources.grid import SheetInfo
 from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout, ReadOptions, Source
 
 __all__ = [
     "CHUNK_ROWS",
+    "EXTENSIONS",
     "NO_RESULT",
     "PICTURE",
+    "Book",
     "Cell",
     "Chunk",
     "ErrorCell",
     "Flaw",
+    "Head",
     "Layout",
     "ReadOptions",
+    "SheetInfo",
     "Shown",
     "Source",
+    "cell_from_plain",
+    "cell_kind_value",
+    "cell_text",
+    "cell_to_plain",
+    "column_letter",
+    "open_book",
+    "usual_encodings",
 ]

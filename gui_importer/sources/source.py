@@ -33,6 +33,7 @@ class Layout:
     first_row: int  # the number of the first row that may be data
     text_file: bool = False
     date_1904: bool = False
+    header_height: int = 1  # a header of several rows ends at `options.header_row`
 
 
 class Flaw(StrEnum):

@@ -1,0 +1,169 @@
+"""An opened file: its sheets, and the table in each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Self
+
+from gui_importer.errors import Question, Refused, Topic
+from gui_importer.language import tr, trn
+from gui_importer.sources import limits
+from gui_importer.sources.cells import Cell
+from gui_importer.sources.grid import Grid, SheetInfo, Workbook
+from gui_importer.sources.header import TOP_ROWS, Knows, Top, find_layout
+from gui_importer.sources.opening import explained, open_workbook
+from gui_importer.sources.sheet import Sheet
+from gui_importer.sources.source import Layout, ReadOptions, Source
+from gui_importer.sources.table import Table
+from gui_importer.sources.text_file import TextFile
+
+EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".xml", ".html", ".htm")
+
+
+@dataclass(frozen=True)
+class Head:
+    """A sheet's first filled rows from column A, titles and header included. The rows are equally long."""
+
+    layout: Layout
+    grid: list[tuple[int, list[Cell]]]
+
+
+def open_book(path: Path | str, password: str | None = None) -> "Book":
+    """Open a workbook or a text file, whatever its name ends in. Raises `Refused`."""
+    path = Path(path)
+    with explained(path):
+        workbook = open_workbook(path, password)
+        if workbook and not workbook.sheets:
+            raise limits.not_a_table()
+    return Book(path, workbook)
+
+
+class Book:
+    """Keeps no file open. One thread at a time may use it."""
+
+    def __init__(self, path: Path, workbook: Workbook | None) -> None:
+        self.path = path
+        self.sheets = workbook.sheets if workbook else [SheetInfo(path.stem)]
+        self._workbook = workbook
+        self._last: dict[tuple[str, str | None], Grid] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Give back the memory of the last sheet read."""
+        self._last.clear()
+
+    def source(self, options: ReadOptions, knows: Knows | None = None) -> Source:
+        """The table, with every open choice made. `knows` says whether a header feeds a column of the target."""
+        knows = knows and cache(knows)
+        settled = self._settle_sheet(options, knows)
+        rows = self._rows(settled, None)
+        layout = self._layout(rows, rows.top(TOP_ROWS, options.header_row), settled, knows)
+        other_notes: Callable[[], list[str]] = list
+        if options.sheet is None and len(self.sheets) > 1:
+            other_notes = cache(partial(self._other_sheets, settled))
+        return Table(layout, rows, other_notes)
+
+    def source_by(self, layout: Layout) -> Source:
+        """The table as it was found before."""
+        return Table(layout, self._rows(self._settle_sheet(layout.options, None), None))
+
+    def head(self, options: ReadOptions, rows: int = 100, knows: Knows | None = None) -> Head:
+        """The top of the sheet, without reading the rest."""
+        knows = knows and cache(knows)
+        options = self._settle_sheet(options, knows)
+        sheet = self._rows(options, max(rows, TOP_ROWS))
+        layout = self._layout(sheet, sheet.top(TOP_ROWS, options.header_row), options, knows)
+        lines = sheet.top(rows, options.header_row).lines
+        table_end = layout.first_column + len(layout.headers)
+        # A far stray cell would make every row thousands of cells long.
+        width = max(table_end, *(column + 1 for line in lines for column in line.cells if column < table_end + 30))
+        return Head(layout, [(number, [cells.get(column) for column in range(width)]) for number, cells in lines])
+
+    def _rows(self, options: ReadOptions, count: int | None) -> Sheet | TextFile:
+        if self._workbook is None or options.sheet is None:
+            return TextFile(self.path, options)
+        key = options.sheet, options.encoding
+        if key in self._last:
+            return Sheet(self._last[key])
+        if count is None:
+            self._last.clear()
+        with explained(self.path):
+            grid = self._workbook.read(options.sheet, options.encoding, count and count + (options.header_row or 0))
+            grid.finish()
+        if grid.whole and (count is None or not self._last):
+            self._last = {key: grid}
+        return Sheet(grid)
+
+    def _layout(self, rows: Sheet | TextFile, top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
+        if not top.lines:
+            if len(self.sheets) == 1:
+                raise self._empty()
+            raise self._ask_sheet(tr("The sheet {sheet} is empty.").format(sheet=options.sheet))
+        options = rows.options if isinstance(rows, TextFile) else replace(options, delimiter=None, escape=None)
+        layout = rows.widened(find_layout(top, options, knows), top)
+        if self._workbook is None:
+            return replace(layout, text_file=True)
+        return replace(layout, text_file=self._workbook.only_text, date_1904=self._workbook.date_1904)
+
+    def _settle_sheet(self, options: ReadOptions, knows: Knows | None) -> ReadOptions:
+        if self._workbook is None:
+            return options
+        if options.sheet is not None:
+            return replace(options, sheet=self._named(options.sheet))
+        if len(self.sheets) == 1:
+            return replace(options, sheet=self.sheets[0].name)
+        hits: dict[str, int] = {}
+        for sheet in self.sheets:
+            trial = replace(options, sheet=sheet.name)
+            if not sheet.hidden and (top := self._rows(trial, TOP_ROWS).top(TOP_ROWS, options.header_row)).lines:
+                if knows is None:
+                    return trial
+                hits[sheet.name] = _hits(top, trial, knows)
+        if not hits:
+            raise self._ask_sheet(tr("No visible sheet of {file} holds anything.").format(file=self.path.name))
+        # A cover sheet may share a word or two with the table.
+        best = max(hits.values())
+        return replace(options, sheet=next(name for name, count in hits.items() if 2 * count > best or not best))
+
+    def _named(self, name: str) -> str:
+        names = [sheet.name for sheet in self.sheets]
+        alike = [other for other in names if other.strip().casefold() == name.strip().casefold()]
+        if name in names or len(alike) == 1:
+            return name if name in names else alike[0]
+        raise self._ask_sheet(tr("{file} has no sheet called {sheet}.").format(file=self.path.name, sheet=name))
+
+    def _other_sheets(self, options: ReadOptions) -> list[str]:
+        others = [s.name for s in self.sheets if s.name != options.sheet and self._is_filled(s.name, options)]
+        text = trn(
+            "The sheet {sheet} is read. This sheet is not: {others}.",
+            "The sheet {sheet} is read. These sheets are not: {others}.",
+            len(others),
+        )
+        return [text.format(sheet=options.sheet, others=", ".join(others))] if others else []
+
+    def _is_filled(self, sheet: str, options: ReadOptions) -> bool:
+        try:
+            return bool(self._rows(replace(options, sheet=sheet, header_row=None), 1).top(1, None).lines)
+        except Refused:
+            return True  # what is wrong with a sheet that is not read need not stop the import
+
+    def _empty(self) -> Refused:
+        return Refused(tr("{file} cannot be read: {reason}.").format(file=self.path.name, reason=tr("it is empty")))
+
+    def _ask_sheet(self, problem: str) -> Refused:
+        names = [sheet.name for sheet in self.sheets]
+        message = tr("{problem} Choose one with --sheet: {sheets}.").format(problem=problem, sheets=", ".join(names))
+        return Refused(message, Question(Topic.SHEET, problem, choices=dict.fromkeys(names, ())))
+
+
+def _hits(top: Top, options: ReadOptions, knows: Knows) -> int:
+    try:
+        return sum(map(knows, set(find_layout(top, options, knows).headers)))
+    except Refused:
+        return 0  # the header row that the user named is empty on this sheet

@@ -1,0 +1,66 @@
+"""Bytes into text: one strict decode, in the encoding that the user or the file names."""
+
+import codecs
+import io
+import locale
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from gui_importer.errors import Question, Refused, Topic
+from gui_importer.language import tr
+
+DEFAULT_ENCODING = "utf-8-sig"
+# What programs that declare these really write.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "utf-8", "cp936": "gb18030"}
+
+
+def usual_encodings() -> list[str]:
+    """The encodings to offer, the system's own first."""
+    own = declared_encoding(locale.getencoding()) or "utf-8"
+    return list(dict.fromkeys([own, "utf-8", "gb18030", "big5", "cp1252", "utf-16", "cp932", "cp949", "cp1251"]))
+
+
+def declared_encoding(label: str) -> str | None:
+    """The codec for a name that a file gives for its own encoding, if there is one."""
+    try:
+        "".encode(label)
+        name = codecs.lookup(label).name
+    except LookupError:
+        return None
+    return _SUPERSETS.get(name, name)
+
+
+@contextmanager
+def decoded(stream: BinaryIO, encoding: str, file_name: str) -> Iterator[io.TextIOWrapper]:
+    """The stream as text, with its line ends as they are."""
+    with stream:
+        try:
+            text = io.TextIOWrapper(stream, encoding, newline="")
+        except LookupError:
+            problem = tr("There is no encoding called {encoding}.").format(encoding=encoding)
+            raise _ask_encoding(problem, stream) from None
+        with text:
+            try:
+                yield text
+            except UnicodeError:
+                name = "UTF-8" if encoding == DEFAULT_ENCODING else encoding
+                problem = tr("{file} is not {encoding} text.").format(file=file_name, encoding=name)
+                raise _ask_encoding(problem, stream) from None
+
+
+def _ask_encoding(problem: str, stream: BinaryIO) -> Refused:
+    stream.seek(0)
+    start = stream.read(1024 * 1024)
+    choices = {name: _telling_lines(start.decode(name, "replace")) for name in usual_encodings()}
+    question = Question(
+        Topic.ENCODING, tr("{problem} Which encoding is it in?").format(problem=problem), choices=choices
+    )
+    advice = tr("{problem} Name its encoding with --encoding; the usual ones are gb18030, big5, cp1252 and utf-16.")
+    return Refused(advice.format(problem=problem), question)
+
+
+def _telling_lines(text: str) -> tuple[str, ...]:
+    """A few lines, preferably ones that read differently in each encoding."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    return tuple(line[:120] for line in ([line for line in lines if not line.isascii()] or lines)[:3])

@@ -1,0 +1,135 @@
+"""Tells the rows at a table's foot that are not records: totals and footnotes."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from gui_importer.sources.cell_forms import is_blank
+from gui_importer.sources.cells import NO_RESULT, Cell, Shown
+from gui_importer.sources.source import Chunk
+
+FOOT_ROWS = 12
+
+_TOTAL = re.compile(
+    r"\W*(?:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|totales|somme|suma|итого|всего)\b.{0,30}"
+    r"|.{0,20} totals?\W*"
+    r"|.{0,8}(?:[合总總共小累]\s*[计計]|汇\s*总|总\s*和|总\s*额|합계|총계).{0,12}",
+    re.I | re.S,
+)
+_FOOTNOTE = re.compile(
+    r"\s*(?:[-=*#_]{3}|\*\s|(?:notes?|sources?|remarks?)\s*[:：]|(?:generated|exported|printed|prepared) (?:on|by|at)\b"
+    r"|end of (?:report|file|statement)|(?:注|备注|说明|(?:数据|资料)?来源|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*[:：])",
+    re.I,
+)
+_AMOUNT = re.compile(r"([-(]?)[$€£¥]?(-?)([\d.,']*\d)([-)]?)[$€£元]?")
+
+
+@dataclass
+class Foot:
+    """Row numbers."""
+
+    totals: list[int] = field(default_factory=list)
+    footnotes: list[int] = field(default_factory=list)
+    not_sums: list[int] = field(default_factory=list)  # labelled as totals, but data for all that can be shown
+
+
+def find_foot(last: Chunk, every_row: Callable[[], Iterable[Chunk]], hidden: set[int]) -> Foot:
+    """Judge the table's last rows from the bottom up. The whole table is added up only if a label calls for it."""
+    foot = Foot()
+    remarks: list[tuple[int, list[Cell]]] = []
+    for number, row in zip(reversed(last.numbers), reversed(last.rows), strict=True):
+        if _has_label(row) and not _is_remark(row):
+            if not _adds_up(number, row, every_row(), hidden):
+                foot.not_sums.append(number)
+                break
+            foot.totals.insert(0, number)
+        elif _is_remark(row) and not foot.totals:
+            remarks.insert(0, (number, row))
+        else:
+            break
+    # A sparse last row may be a record. It takes the wording of a note, and a totals row, a gap or a rule above.
+    for index, (number, row) in enumerate(remarks):
+        text = str(next(cell for cell in row if not is_blank(cell)))
+        apart = foot.totals or number - 1 not in last.numbers or text.startswith(("---", "==="))
+        if apart and _FOOTNOTE.match(text) and len(row) > 1:
+            foot.footnotes = [number for number, _ in remarks[index:]]
+            break
+    return foot
+
+
+def _has_label(row: list[Cell]) -> bool:
+    first = next((cell for cell in row if isinstance(cell, str) and any(map(str.isalpha, cell))), "")
+    return bool(_TOTAL.fullmatch(first.strip()))
+
+
+def _is_remark(row: list[Cell]) -> bool:
+    filled = [cell for cell in row if not is_blank(cell)]
+    if not all(isinstance(cell, str) and _amounts(cell) == (None, None) for cell in filled):
+        return False
+    return len(filled) == 1 or (bool(filled) and all(re.search("[:：]", str(cell)) for cell in filled))
+
+
+def _adds_up(number: int, row: list[Cell], table: Iterable[Chunk], hidden: set[int]) -> bool:
+    claimed = {column: amounts for column, cell in enumerate(row) if (amounts := _amounts(cell)) != (None, None)}
+    words = {
+        cell for cell in row if isinstance(cell, str) and _amounts(cell) == (None, None) and re.search(r"\w", cell)
+    }
+    if not claimed:
+        return NO_RESULT in row and len(words) == 1
+    sums = _sums(number, list(claimed), table, hidden)
+    right = [
+        amount
+        for column, amounts in claimed.items()
+        for amount in [next((a for mark, a in enumerate(amounts) if _among(a, sums[column][mark])), None)]
+        if amount is not None
+    ]
+    if len(words) > 1:  # a name and other texts: it could be a record of a firm called Total
+        return len(right) == len(claimed) and sum(map(bool, right)) > 1
+    return any(right) and 2 * len(right) >= len(claimed)  # the others may be averages or counts
+
+
+def _among(amount: float | None, sums: list[float]) -> bool:
+    return amount is not None and any(abs(amount - total) <= 0.00501 + abs(total) * 1e-9 for total in sums)
+
+
+def _sums(before: int, columns: list[int], table: Iterable[Chunk], hidden: set[int]) -> dict[int, list[list[float]]]:
+    """For each column and decimal mark, the sum of all rows, of those but subtotals, and of those on display."""
+    sums = {column: [[0.0] * 3, [0.0] * 3] for column in columns}
+    for chunk in table:
+        for number, row in zip(chunk.numbers, chunk.rows, strict=True):
+            if number >= before:
+                break
+            plain = not _has_label(row)
+            shown = plain and number not in hidden
+            for column in columns:
+                for amount, totals in zip(
+                    _amounts(row[column]) if column < len(row) else (), sums[column], strict=False
+                ):
+                    if amount:
+                        totals[0] += amount
+                        totals[1] += amount * plain
+                        totals[2] += amount * shown
+    return sums
+
+
+def _amounts(cell: Cell) -> tuple[float | None, float | None]:
+    """The cell as a number, read with a decimal point and with a decimal comma."""
+    if isinstance(cell, Shown):
+        cell = cell.value
+    elif isinstance(cell, dt.timedelta):
+        cell = cell.total_seconds()
+    elif isinstance(cell, dt.time):
+        cell = cell.hour * 3600.0 + cell.minute * 60 + cell.second
+    if isinstance(cell, float):
+        return cell, cell
+    found = isinstance(cell, str) and _AMOUNT.fullmatch("".join(unicodedata.normalize("NFKC", cell).split()))
+    if not found:
+        return None, None
+    digits = ("-" if found[1] or found[2] or found[4] else "") + found[3].replace("'", "")
+    return _float(digits.replace(",", "")), _float(digits.replace(".", "").replace(",", "."))
+
+
+def _float(text: str) -> float | None:
+    return float(text) if text.count(".") < 2 else None

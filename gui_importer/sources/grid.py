@@ -1,0 +1,143 @@
+"""A sheet's cells in memory, and what every workbook format must offer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from operator import length_hint
+from typing import NamedTuple, Protocol
+
+from gui_importer.sources import limits
+from gui_importer.sources.cells import PICTURE, Cell
+
+BLOCK_ROWS = 512
+
+
+@dataclass(frozen=True)
+class SheetInfo:
+    name: str
+    hidden: bool = False
+
+
+class Merge(NamedTuple):
+    """A merged range, ends included. Rows count from 1 and columns from 0, here as everywhere."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+class Line(NamedTuple):
+    """A row's number and its filled cells, by column."""
+
+    number: int
+    cells: dict[int, Cell]
+
+
+class Grid:
+    """Cells in blocks of rows, each with only its filled columns, so that a far stray cell costs one block."""
+
+    def __init__(self) -> None:
+        self.hidden: set[int] = set()
+        self.merges: list[Merge] = []
+        self.whole = True  # false when the reader stopped after the first rows
+        self._blocks: dict[int, dict[int, list[Cell]]] = {}
+        self._size = 0
+
+    def get(self, row: int, column: int) -> Cell:
+        cells = self._blocks.get((row - 1) // BLOCK_ROWS, {}).get(column)
+        return cells[(row - 1) % BLOCK_ROWS] if cells else None
+
+    def put(self, row: int, column: int, cell: Cell) -> None:
+        index, offset = divmod(row - 1, BLOCK_ROWS)
+        try:
+            self._blocks[index][column][offset] = cell
+        except KeyError:
+            self.put_block(index, column, [None] * offset + [cell])
+
+    def put_block(self, index: int, column: int, cells: list[Cell]) -> None:
+        """Set one column of the block that starts at row `index * BLOCK_ROWS + 1`."""
+        if index < 0 or column < 0:
+            raise limits.damaged()
+        if column >= limits.MAX_COLUMNS:
+            raise limits.too_wide(index * BLOCK_ROWS + len(cells))
+        self._size += BLOCK_ROWS
+        if self._size > limits.MAX_SHEET_CELLS:
+            raise limits.too_many_cells()
+        self._blocks.setdefault(index, {})[column] = cells + [None] * (BLOCK_ROWS - len(cells))
+
+    def finish(self) -> None:
+        """Check the cells' length and resolve the merged ranges, once the reader has put every cell."""
+        for index, block in self._blocks.items():
+            for cells in block.values():
+                if (longest := max(map(length_hint, cells))) > limits.MAX_CELL_LENGTH:
+                    raise limits.too_long(index * BLOCK_ROWS + 1 + list(map(length_hint, cells)).index(longest))
+        self._spread_merges()
+
+    def filled_columns(self, first_row: int) -> set[int]:
+        found: set[int] = set()
+        for index, block in self._blocks.items():
+            skip = max(first_row - 1 - index * BLOCK_ROWS, 0)
+            found.update(c for c in block.keys() - found if any(cell is not None for cell in block[c][skip:]))
+        return found
+
+    def lines(self, without: range = range(0)) -> Iterator[Line]:
+        """The rows that hold something, leaving aside the columns in `without`."""
+        for index, block in sorted(self._blocks.items()):
+            columns = sorted(column for column in block if column not in without)
+            for number, row in enumerate(zip(*(block[c] for c in columns), strict=True), index * BLOCK_ROWS + 1):
+                if row.count(None) < len(row):
+                    yield Line(number, {c: cell for c, cell in zip(columns, row, strict=True) if cell is not None})
+
+    def blocks(self, columns: range) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
+        """Row numbers and fresh rows, of which some may be empty."""
+        empty: list[Cell] = [None] * BLOCK_ROWS
+        for index, block in sorted(self._blocks.items()):
+            rows = list(map(list, zip(*(block.get(column, empty) for column in columns), strict=True)))
+            yield range(index * BLOCK_ROWS + 1, index * BLOCK_ROWS + 1 + len(rows)), rows
+
+    def _spread_merges(self) -> None:
+        """Clear the stale values that merged ranges cover, then give each range's value to each of its rows.
+
+        A row with nothing of its own stays empty: a record drawn two rows high is still one record.
+        """
+        values = [self.get(merge.top, merge.left) for merge in self.merges]
+        for merge, value in zip(self.merges, values, strict=True):
+            for index, start, stop in self._parts(merge):
+                for column, cells in self._blocks[index].items():
+                    if merge.left <= column <= merge.right:
+                        cells[start:stop] = [None] * (stop - start)
+            if value is not None:
+                self.put(merge.top, merge.left, value)
+        filled: dict[int, list[bool]] = {}
+        for merge, value in zip(self.merges, values, strict=True):
+            for index, start, stop in self._parts(merge) if merge.bottom > merge.top else ():
+                if index not in filled:
+                    rows = zip(*self._blocks[index].values(), strict=True)
+                    filled[index] = [row.count(None) < len(row) for row in rows]
+                for offset in range(start, stop):
+                    if filled[index][offset]:
+                        self.put(index * BLOCK_ROWS + offset + 1, merge.left, value)
+
+    def _parts(self, merge: Merge) -> Iterator[tuple[int, int, int]]:
+        """The blocks that a range touches, each with the offsets that it covers."""
+        indexes = range((merge.top - 1) // BLOCK_ROWS, (merge.bottom - 1) // BLOCK_ROWS + 1)
+        for index in indexes if len(indexes) <= len(self._blocks) else list(self._blocks):
+            if index in indexes and index in self._blocks:
+                before = index * BLOCK_ROWS
+                yield index, max(merge.top - 1 - before, 0), min(merge.bottom - before, BLOCK_ROWS)
+
+
+class Workbook(Protocol):
+    """One file format's reader."""
+
+    sheets: list[SheetInfo]
+    date_1904: bool
+    only_text: bool
+
+    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+        """The sheet's cells. Given `rows`, it may stop once that many rows hold something."""
+
+
+def formula_text(text: str) -> Cell:
+    """A formula's text result. WPS keeps a picture in a cell as a formula whose result repeats it."""
+    return PICTURE if text.startswith(("=DISPIMG(", "=_xlfn.DISPIMG(")) else text or None

@@ -1,0 +1,39 @@
+"""How large a file may be. Each limit is above what Excel itself can save or a person really brings."""
+
+from gui_importer.language import tr
+
+MAX_UNPACKED_BYTES = 4 * 1024**3
+MAX_PACKING = 400  # real sheets pack 10 to 50 times
+MAX_COLUMNS = 16_384
+MAX_CELL_LENGTH = 10_000_000
+MAX_SHEET_CELLS = 120_000_000
+
+
+class Unreadable(Exception):
+    """Why a file cannot be read, as the end of a sentence that begins with the file's name."""
+
+
+def too_large() -> Unreadable:
+    text = tr("it is past the limit on unpacked size ({size} GB, or {times} times its packed size)")
+    return Unreadable(text.format(size=MAX_UNPACKED_BYTES // 1024**3, times=MAX_PACKING))
+
+
+def too_wide(row: int) -> Unreadable:
+    return Unreadable(tr("row {row} is past the limit of {limit:,} columns").format(row=row, limit=MAX_COLUMNS))
+
+
+def too_long(row: int) -> Unreadable:
+    text = tr("row {row} is past the limit on cell length ({limit:,} characters)")
+    return Unreadable(text.format(row=row, limit=MAX_CELL_LENGTH))
+
+
+def too_many_cells() -> Unreadable:
+    return Unreadable(tr("a sheet is past the limit of {limit:,} cells").format(limit=MAX_SHEET_CELLS))
+
+
+def damaged() -> Unreadable:
+    return Unreadable(tr("it is damaged or incomplete; open it in its own program and save it again"))
+
+
+def not_a_table() -> Unreadable:
+    return Unreadable(tr("it is not a workbook or a text table, or it is damaged"))

@@ -1,0 +1,126 @@
+"""Searches an .xlsx sheet's bytes for what calamine does not tell: formats, errors, missing results, hidden rows."""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+
+from gui_importer.sources.cells import NO_RESULT, PICTURE, ErrorCell
+from gui_importer.sources.grid import Grid, Merge
+from gui_importer.sources.number_formats import show_by
+from gui_importer.sources.xlsx_walk import Context, column_index, merges_of
+
+_CELL = rb'<c r="([A-Z]+)(\d+)"'
+_FORMULA = _CELL + rb"([^>]*+)>\s*<f\b(?:[^>]*/>|[^>]*>[^<]*</f>)\s*"
+_NO_RESULT = re.compile(_FORMULA + rb"(<v\s*/>|<v></v>)?\s*</c>")
+_ZERO_RESULT = re.compile(_FORMULA + rb"<v>0</v>")
+_PICTURE = re.compile(_FORMULA + rb"<v>=(?:_xlfn\.)?DISPIMG\(")
+_ERROR = re.compile(_CELL + rb'([^>]* t="e"[^>]*)>(?:(?!</c>|<c ).)*?<v>([^<]+)', re.S)
+_HIDDEN = re.compile(rb'<row r="(\d+)"[^>]* hidden="(?:1|true)"')
+_MERGE = re.compile(rb"""mergeCell\s+ref=["']([^"']+)""")
+_CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d+)"')
+_ODD_CELL = re.compile(rb'<c(?: (?!r="[A-Z]{1,3}[1-9]\d*+"(?: [a-z]++="[^"]*+")*+ ?/?>)|[>\t\r\n])')
+_ODD_ROW = re.compile(rb'<row(?! r="\d+"[^>\'\t\r\n]*+>)\b')
+_ODD_VALUE = re.compile(rb"<v>(?:[-+]?(?:[Ii][Nn][Ff]|[Nn]a[Nn])|[^<]*_x[0-9A-Fa-f]{4}_)")
+_BARE_SPACE = re.compile(rb"<(?:\w+:)?t>(?:\s|[^<]*+(?<=\s))")
+_PREFIX = re.compile(rb"<(\w+:)?worksheet\b")
+
+
+class Unusual(Exception):
+    """The sheet is not spelt as Excel spells it, or is too sparse to be held as a rectangle."""
+
+
+def check_texts(piece: bytes) -> None:
+    """Calamine would drop outer spaces that are not marked as preserved."""
+    if b"<!" in piece or b"_xD8" in piece or _BARE_SPACE.search(piece):
+        raise Unusual
+
+
+def find_merges(piece: bytes) -> list[Merge]:
+    return merges_of(reference.decode() for reference in _MERGE.findall(piece)) if b"mergeCell" in piece else []
+
+
+class SheetScan:
+    def __init__(self, context: Context, pieces: Iterable[bytes]) -> None:
+        """`pieces` end at the end of a row. Raises `Unusual` where the findings could not be trusted."""
+        self._context = context
+        shown = [style for style, code in context.formats.items() if show_by(code, context.date_1904)]
+        if "0" in shown:
+            raise Unusual
+        self._styled = re.compile(_CELL + rb'[^>]*? s="(%s)"[^>/]*+>' % "|".join(shown).encode()) if shown else None
+        self._styled_rows: defaultdict[tuple[bytes, bytes], array[int]] = defaultdict(lambda: array("L"))
+        self._errors: list[tuple[bytes, int, ErrorCell]] = []
+        self._zero_results: list[tuple[bytes, int, ErrorCell]] = []
+        self._hidden: set[int] = set()
+        self._merges: list[Merge] = []
+        self._cells = self._results = self._last_row = self._width = 0
+        self._scan(pieces)
+
+    def amend(self, grid: Grid) -> None:
+        """Add the findings to the plain values that calamine read."""
+        grid.hidden, grid.merges = self._hidden, self._merges
+        for (letters, style), rows in self._styled_rows.items():
+            column = column_index(letters.decode())
+            show = show_by(self._context.formats[style.decode()], self._context.date_1904)
+            for row in rows:
+                if show and type(number := grid.get(row, column)) is float and (cell := show(number)) is not number:
+                    grid.put(row, column, cell)
+        # Programs that cannot calculate save 0 for every formula, and ask Excel to calculate on opening.
+        placeholders = self._zero_results if len(self._zero_results) == self._results else []
+        for letters, row, error in self._errors + placeholders:
+            grid.put(row, column_index(letters.decode()), error)
+
+    def _scan(self, pieces: Iterable[bytes]) -> None:
+        prefix = None
+        for piece in pieces:
+            if prefix is None:
+                if not (root := _PREFIX.search(piece)):
+                    raise Unusual
+                prefix = root[1] or b""
+            if prefix:
+                piece = piece.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
+            self._check_spelling(piece)
+            self._measure(piece)
+            self._find_errors(piece)
+            for letters, row, style in self._styled.findall(piece) if self._styled else ():
+                self._styled_rows[letters, style].append(int(row))
+            if b"hidden" in piece:
+                self._hidden.update(map(int, _HIDDEN.findall(piece)))
+            self._merges += find_merges(piece)
+        if b"</worksheet>" not in piece or self._last_row * self._width > max(3 * self._cells, 2_000_000):
+            raise Unusual
+
+    def _check_spelling(self, piece: bytes) -> None:
+        if b't="d"' in piece or b":c " in piece or _ODD_CELL.search(piece) or _ODD_ROW.search(piece):
+            raise Unusual
+        if b"<!" in piece or b"<is>" in piece:
+            check_texts(piece)
+        if (b"_x" in piece or b"N" in piece or b"nf" in piece or b"nan" in piece) and _ODD_VALUE.search(piece):
+            raise Unusual
+
+    def _measure(self, piece: bytes) -> None:
+        """Follow the extent of the cells that hold a value; the sheet's own <dimension> is often wrong."""
+        last_value = max(piece.rfind(b"</v>"), piece.rfind(b"</is>"))
+        if last_value < 0:
+            return
+        self._cells += piece.count(b"</c>")
+        if last_cell := _CELL_ROW.match(piece, piece.rfind(b"<c ", 0, last_value)):
+            self._last_row = max(self._last_row, int(last_cell[1]))
+        further = b"[%c-Z]|" % (ord("A") + self._width) if self._width < 26 else b""
+        for letters in set(re.findall(rb'<c r="(%s[A-Z]{2,3})\d[^>/]*+>(?!</c>)' % further, piece)):
+            self._width = max(self._width, column_index(letters.decode()) + 1)
+
+    def _find_errors(self, piece: bytes) -> None:
+        for letters, row, attributes, code in _ERROR.findall(piece) if b't="e"' in piece else ():
+            self._errors.append((letters, int(row), self._context.error(code.decode(), b" vm=" in attributes)))
+        if not (formulas := piece.count(b"<f>") + piece.count(b"<f ") + piece.count(b"<f/")):
+            return
+        self._results += formulas
+        for letters, row, attributes, empty_value in _NO_RESULT.findall(piece):
+            if not (empty_value and b't="str"' in attributes):
+                self._errors.append((letters, int(row), NO_RESULT))
+                self._results -= 1
+        if self._context.uncalculated:
+            self._zero_results += [(letters, int(row), NO_RESULT) for letters, row, _ in _ZERO_RESULT.findall(piece)]
+        if b"DISPIMG" in piece:
+            self._errors += [(letters, int(row), PICTURE) for letters, row, _ in _PICTURE.findall(piece)]
