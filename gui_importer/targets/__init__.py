@@ -1,5 +1,31 @@
 """A table's shape, writing to it, and what its errors mean."""
 
+from gui_importer.targets.address import Address
+from gui_importer.targets.database import Database, connect
+from gui_importer.targets.faults import Cause, Fault, refusing
+from gui_importer.targets.records import Found, Records, Update
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName, Value
+from gui_importer.targets.wire import Wire, Wires, decode, same
 
-__all__ = ["Column", "Key", "Kind", "Reference", "Table", "TableName", "Value"]
+__all__ = [
+    "Address",
+    "Cause",
+    "Column",
+    "Database",
+    "Fault",
+    "Found",
+    "Key",
+    "Kind",
+    "Records",
+    "Reference",
+    "Table",
+    "TableName",
+    "Update",
+    "Value",
+    "Wire",
+    "Wires",
+    "connect",
+    "decode",
+    "refusing",
+    "same",
+]

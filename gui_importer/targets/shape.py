@@ -1,6 +1,7 @@
 """A table's shape, in terms that are the same for every database."""
 
 import datetime as dt
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -43,6 +44,8 @@ class Column:
     has_default: bool = False  # generated ids too
     generates_ids: bool = False
     computed: bool = False
+    trigger_fills: bool = False  # a trigger sets it before an insert
+    touched_on_update: bool = False  # the database sets it anew with every update
     comment: str = ""
     minimum: int | None = None  # also 0 for an unsigned decimal or float
     maximum: int | None = None
@@ -59,12 +62,13 @@ class Column:
     elapsed: bool = False  # a TIME that holds up to 838:59:59, of either sign
     members: tuple[str, ...] = ()
     affinity: str | None = None  # SQLite only: integer, real, numeric, text or blob
-    collation: str | None = None
+    collation: str | None = None  # MySQL only
+    bare_type: str = ""  # PostgreSQL only: the type with no length and no domain, which a cast cannot cut short
 
     @property
     def required(self) -> bool:
         """An insert must bring a value for it."""
-        return not (self.nullable or self.has_default or self.computed)
+        return not (self.nullable or self.has_default or self.computed or self.trigger_fills)
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,10 @@ class Table:
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
+
+    def key_over(self, columns: Collection[str]) -> Key | None:
+        """A key that makes `columns` unique."""
+        return next((key for key in self.keys if set(key.columns) <= set(columns)), None)
 
     @property
     def refers_to_itself(self) -> bool:

@@ -1,0 +1,185 @@
+"""One connection: finding tables, transactions and the run lock. Each database family fills in the rest."""
+
+import getpass
+import socket
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from typing import Any, Self
+
+from gui_importer.errors import Question, Refused, Topic
+from gui_importer.language import tr
+from gui_importer.targets.address import Address
+from gui_importer.targets.faults import Fault, refusing
+from gui_importer.targets.records import Records
+from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.wire import Wires
+
+CONNECT_SECONDS = 10
+LOCK_SECONDS = 5  # the longest wait for any lock
+
+
+class Database(ABC):
+    def __init__(self, address: Address) -> None:
+        self.address = address
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def tables(self) -> list[TableName]:
+        """Tables and views, those of the default schema first and with no schema in their name."""
+        with refusing():
+            return sorted(self._table_names(), key=lambda name: (name.schema or "", name.name.casefold()))
+
+    def table(self, name: TableName | str) -> Table:
+        """Reflect a table. Text is `NAME` or `SCHEMA.NAME`, in any letter case that leaves no doubt."""
+        with refusing():
+            return self._reflect(self._resolve(name))
+
+    def _resolve(self, wanted: TableName | str) -> TableName:
+        names = self._table_names()
+        if wanted in names:
+            return next(name for name in names if name == wanted)
+        default = self._default_schema()
+        text = str(wanted)
+        unquoted = text.replace('"', "").replace("`", "")
+        spellings = {name: (str(name), f"{name.schema or default}.{name.name}") for name in names}
+        found = [name for name, own in spellings.items() if text in own or unquoted in own] or [
+            name for name, own in spellings.items() if unquoted.casefold() in map(str.casefold, own)
+        ]
+        if len(found) == 1:
+            return found[0]
+        raise Refused(_unknown_table(text, found, names))
+
+    def keep(self) -> None:
+        """A try has succeeded: the next one starts from here."""
+        self.execute("RELEASE SAVEPOINT try")
+        self.execute("SAVEPOINT try")
+
+    def discard(self) -> None:
+        """Take back a failed try."""
+        self.execute("ROLLBACK TO SAVEPOINT try")
+
+    def commit(self) -> None:
+        self.execute("COMMIT")
+
+    def rollback(self) -> bool:
+        """End the transaction, if any. False means that the connection is lost, which ends it too."""
+        with suppress(Fault):
+            self.execute("ROLLBACK")
+            return True
+        return False
+
+    def commit_token(self) -> Wires | None:
+        """A name for the open transaction, where the server can later be asked what became of it."""
+        return None
+
+    def committed(self, token: Wires) -> bool | None:
+        """What became of that transaction; None if the server cannot say."""
+        return None
+
+    @abstractmethod
+    def execute(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+    @abstractmethod
+    def begin(self) -> None:
+        """Open a transaction with bounded lock waits, and the savepoint `try`."""
+
+    @abstractmethod
+    def lock(self, table: Table, run_token: str) -> None:
+        """Take the table's run lock until `close`, or raise `Refused` saying who holds it.
+
+        A session that this run left behind is ended first, so that its last commit is decided.
+        """
+
+    @abstractmethod
+    def records(self, table: Table) -> Records: ...
+
+    @abstractmethod
+    def about(self) -> str:
+        """The server and its version, and whether the connection is encrypted and verified."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _table_names(self) -> list[TableName]: ...
+
+    @abstractmethod
+    def _default_schema(self) -> str: ...
+
+    @abstractmethod
+    def _reflect(self, name: TableName) -> Table: ...
+
+
+def connect(address: Address) -> Database:
+    """Open a connection, loading only that family's driver."""
+    if address.family == "sqlite":
+        from gui_importer.targets.sqlite.database import SqliteDatabase
+
+        return SqliteDatabase(address)
+    if address.family == "mysql":
+        from gui_importer.targets.mysql.database import MysqlDatabase
+
+        return MysqlDatabase(address)
+    from gui_importer.targets.postgresql.database import PostgresqlDatabase
+
+    return PostgresqlDatabase(address)
+
+
+def login_refused(address: Address) -> Refused:
+    text = (
+        tr("The server at {place} refused the user name or password.")
+        if address.password
+        else tr("The server at {place} wants a password.")
+    ).format(place=address.place)
+    return Refused(text, Question(Topic.DB_PASSWORD, text))
+
+
+def cannot_connect(address: Address, reason: str) -> Refused:
+    reason = " ".join(reason.split()).rstrip(".")
+    if address.password:
+        reason = reason.replace(address.password, "***")
+    return Refused(tr("Cannot connect to {place}: {reason}.").format(place=address.place, reason=reason))
+
+
+def already_locked(table: Table, holder: str) -> Refused:
+    return Refused(
+        tr("Another import is writing to {table} ({holder}); try again when it has ended.").format(
+            table=table.name, holder=holder
+        )
+    )
+
+
+def describe_server(server: str, encrypted: bool, verified: bool) -> str:
+    if not encrypted:
+        return tr("{server}. The connection is not encrypted.").format(server=server)
+    if verified:
+        return tr("{server}. The connection is encrypted, and the server is verified.").format(server=server)
+    return tr("{server}. The connection is encrypted, but the server is not verified.").format(server=server)
+
+
+def this_user() -> str:
+    """How a second import names the holder of the run lock."""
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = "?"
+    return f"{user}@{socket.gethostname()}"
+
+
+def _unknown_table(text: str, found: list[TableName], names: list[TableName]) -> str:
+    if found:
+        return tr("Several tables are called {table}: write one of {names}.").format(
+            table=text, names=", ".join(map(str, found))
+        )
+    from rapidfuzz import fuzz, process
+
+    spelt = {str(name): name.name.casefold() for name in names}
+    if near := process.extractOne(text.rpartition(".")[2].casefold(), spelt, scorer=fuzz.ratio, score_cutoff=70):
+        return tr("There is no table {table} that this user can see; did you mean {near}?").format(
+            table=text, near=near[2]
+        )
+    return tr("There is no table {table} that this user can see.").format(table=text)

@@ -1,0 +1,61 @@
+"""A database's error, explained in the same terms for every database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.stepping import Blame, Diagnosis
+
+
+class Cause(StrEnum):
+    """Why a row was refused."""
+
+    DUPLICATE = "duplicate"
+    NO_PARENT = "no-parent"
+    REFERRED_TO = "referred-to"
+    CHECK = "check"
+    REQUIRED = "required"
+    POLICY = "policy"
+    DROPPED = "dropped"
+    OTHER = "refused"
+
+
+@dataclass(eq=False)
+class Fault(Exception):
+    """Every adapter raises this in place of its driver's errors."""
+
+    blame: Blame
+    message: str  # the database's own
+    cause: Cause = Cause.OTHER
+    constraint: str | None = None
+    columns: tuple[str, ...] = ()
+    index: int | None = None  # the row that the error names, among those sent
+    kept: int = 0  # rows before it that stayed, in a table without transactions
+    ended_transaction: bool = False  # a row's fault that took the earlier tries with it
+
+    def __str__(self) -> str:
+        return self.message
+
+    @property
+    def headline(self) -> str:
+        return self.message.partition("\n")[0].rstrip(". ")
+
+    def diagnosis(self) -> Diagnosis:
+        return Diagnosis(self.blame, self.index, self.kept)
+
+
+def dropped(index: int | None = None) -> Fault:
+    """The database raised no error, but wrote fewer records than it was sent."""
+    return Fault(Blame.ROW, tr("The statement succeeded and wrote no record."), Cause.DROPPED, index=index)
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """For work that writes nothing, where any fault is a refusal."""
+    try:
+        yield
+    except Fault as fault:
+        raise Refused(tr("The database could not be read: {message}.").format(message=fault.headline)) from None

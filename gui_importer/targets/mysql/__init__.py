@@ -1,0 +1,1 @@
+"""MySQL and MariaDB, in the SQL that both accept."""

@@ -1,0 +1,177 @@
+"""A MySQL or MariaDB table's shape."""
+
+import re
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
+from gui_importer.targets.triggers import assigns
+
+if TYPE_CHECKING:
+    from gui_importer.targets.mysql.database import MysqlDatabase
+
+_INTEGER_BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}
+_KINDS = {
+    **dict.fromkeys(_INTEGER_BITS, Kind.INTEGER),
+    **dict.fromkeys(("float", "double"), Kind.FLOAT),
+    **dict.fromkeys(("char", "varchar", "tinytext", "text", "mediumtext", "longtext"), Kind.TEXT),
+    **dict.fromkeys(("binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob"), Kind.BINARY),
+    **dict.fromkeys(("datetime", "timestamp"), Kind.DATETIME),
+    **{name: Kind(name) for name in ("decimal", "date", "time", "year", "enum", "set", "uuid", "json", "bit")},
+}
+# For any other character set, the server's strict mode refuses what does not fit.
+_CODECS = {
+    **{name: name for name in ("ascii", "big5", "gb2312", "gbk", "gb18030", "cp932", "cp1250", "cp1251", "latin2")},
+    "latin1": "cp1252",
+    "ucs2": "utf-16-be",
+    "utf16": "utf-16-be",
+    "utf16le": "utf-16-le",
+    "utf32": "utf-32-be",
+}
+_COLUMNS = """
+    SELECT column_name, column_type, data_type, is_nullable, column_default, extra, column_comment,
+        character_set_name, collation_name, character_octet_length
+    FROM information_schema.columns WHERE table_schema = %s AND table_name = %s ORDER BY ordinal_position"""
+_UNIQUES = """
+    SELECT index_name, column_name, sub_part FROM information_schema.statistics
+    WHERE table_schema = %s AND table_name = %s AND non_unique = 0
+    ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index"""
+_BEFORE_INSERT = """
+    SELECT action_timing = 'BEFORE' AND event_manipulation = 'INSERT', action_statement FROM information_schema.triggers
+    WHERE event_object_schema = %s AND event_object_table = %s"""
+# In SHOW CREATE TABLE: a constraint of the table, or MariaDB's check on one column.
+_CHECK = re.compile(r"^  (CONSTRAINT )?`((?:[^`]|``)+)`(?: .*)? CHECK \((.*)\)(?: /\*.*\*/)?,?$", re.MULTILINE)
+
+
+def table_names(database: "MysqlDatabase") -> list[TableName]:
+    rows = database.execute(
+        """SELECT table_name, table_schema FROM information_schema.tables
+        WHERE table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys')"""
+    )
+    return [_name(database, *row) for row in rows]
+
+
+def reflect(database: "MysqlDatabase", name: TableName) -> Table:
+    place = [name.schema or database.address.database, name.name]
+    [(table_type, transactions, zone)] = database.execute(
+        """SELECT table_type, transactions,
+            IF(@@time_zone = 'SYSTEM', CONCAT(@@system_time_zone, ' (system)'), @@time_zone)
+        FROM information_schema.tables LEFT JOIN information_schema.engines USING (engine)
+        WHERE table_schema = %s AND table_name = %s""",
+        place,
+    )[:1]
+    checks = {} if table_type == "VIEW" else _checks(database, name, place)
+    triggers = database.execute(_BEFORE_INSERT, place)
+    columns = []
+    for row in database.execute(_COLUMNS, place):
+        column = _column("MariaDB" in database.version, *row)
+        if checks.get(f"{name.name}.{column.name}") == f"json_valid(`{column.name}`)":
+            column = replace(column, kind=Kind.JSON)
+        filled = any(early == "1" and assigns(body or "", column.name) for early, body in triggers)
+        columns.append(replace(column, trigger_fills=filled))
+    uniques = {index: list(parts) for index, parts in groupby(database.execute(_UNIQUES, place), lambda row: row[0])}
+    keys = tuple(
+        Key(index, tuple(part[1] for part in parts), index == "PRIMARY")
+        for index, parts in uniques.items()
+        if all(column and not prefix for _, column, prefix in parts)
+    )
+    return Table(
+        name,
+        tuple(columns),
+        keys,
+        tuple(_references(database, "table_schema = %s AND table_name = %s", place)),
+        checks=tuple(checks.items()),
+        transactional=transactions == "YES",  # a view does not say what lies beneath it
+        has_triggers=bool(triggers),
+        has_other_uniques=len(keys) < len(uniques),
+        view=table_type == "VIEW",
+        server_zone=zone,
+    )
+
+
+def referrers(database: "MysqlDatabase", name: TableName) -> list[Reference]:
+    place = [name.schema or database.address.database, name.name]
+    return _references(database, "referenced_table_schema = %s AND referenced_table_name = %s", place)
+
+
+def _name(database: "MysqlDatabase", table: str, schema: str) -> TableName:
+    return TableName(table, None if schema == database.address.database else schema)
+
+
+def _references(database: "MysqlDatabase", condition: str, place: list[str]) -> list[Reference]:
+    rows = database.execute(
+        f"""SELECT constraint_name, table_name, table_schema, referenced_table_name, referenced_table_schema,
+            column_name, referenced_column_name
+        FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND {condition}
+        ORDER BY table_schema, table_name, constraint_name, ordinal_position""",
+        place,
+    )
+    found = []
+    for head, parts in groupby(rows, lambda row: row[:5]):
+        columns, parent_columns = zip(*(part[5:] for part in parts), strict=True)
+        found.append(
+            Reference(head[0], _name(database, *head[1:3]), columns, _name(database, *head[3:]), parent_columns)
+        )
+    return found
+
+
+def _checks(database: "MysqlDatabase", name: TableName, place: list[str]) -> dict[str, str]:
+    quoted = ".".join("`" + part.replace("`", "``") + "`" for part in place)
+    definition = database.execute(f"SHOW CREATE TABLE {quoted}")[0][1]
+    return {
+        (own if named else f"{name.name}.{own}"): expression for named, own, expression in _CHECK.findall(definition)
+    }
+
+
+def _column(mariadb: bool, name: str, declared: str, base: str, *rest: str) -> Column:
+    nullable, default, extra, comment, charset, collation, octets = rest
+    extra = extra.lower()
+    column = Column(
+        name,
+        _KINDS.get(base, Kind.OTHER),
+        declared,
+        nullable=nullable == "YES",
+        # MariaDB spells "no default" as the word NULL, and quotes text.
+        has_default="auto_increment" in extra or (default is not None and not (mariadb and default == "NULL")),
+        generates_ids="auto_increment" in extra,
+        computed=bool(re.search(r"(virtual|stored) generated|row (start|end)", extra)),
+        touched_on_update="on update" in extra,
+        comment=comment,
+        single=base == "float",
+        fixed=base in ("char", "binary"),
+        codec=_CODECS.get(charset, "utf-8"),
+        bmp_only=charset in ("utf8", "utf8mb3", "ucs2"),
+        zoned=base == "timestamp",
+        elapsed=base == "time",
+        collation=collation,
+    )
+    return _with_limits(column, base, octets)
+
+
+def _with_limits(column: Column, base: str, octets: str) -> Column:
+    kind, declared = column.kind, column.declared
+    if kind in (Kind.ENUM, Kind.SET):
+        members = re.findall(r"'((?:[^']|'')*)'", declared)
+        return replace(column, members=tuple(member.replace("''", "'").replace("\\\\", "\\") for member in members))
+    sizes = [int(size) for size in re.findall(r"\d+", declared.partition("(")[2].partition(")")[0])]
+    unsigned = "unsigned" in declared
+    if kind is Kind.INTEGER:
+        span = 2 ** _INTEGER_BITS[base]
+        minimum = 0 if unsigned else -span // 2
+        kind = Kind.BOOLEAN if declared.startswith("tinyint(1)") else kind
+        return replace(column, kind=kind, minimum=minimum, maximum=minimum + span - 1)
+    if kind in (Kind.DECIMAL, Kind.FLOAT):
+        precision, scale = sizes if len(sizes) == 2 else (None, None)
+        return replace(column, precision=precision, scale=scale, minimum=0 if unsigned else None)
+    if base in ("char", "varchar"):
+        return replace(column, length=sizes[0])
+    if kind in (Kind.TEXT, Kind.BINARY):
+        return replace(column, max_bytes=int(octets), length=sizes[0] if sizes else None)
+    if kind is Kind.BIT:
+        return replace(column, length=sizes[0], minimum=0, maximum=2 ** sizes[0] - 1)
+    if kind is Kind.YEAR:
+        return replace(column, minimum=1901, maximum=2155)
+    if kind in (Kind.TIME, Kind.DATETIME):
+        return replace(column, scale=sizes[0] if sizes else 0)
+    return column

@@ -1,0 +1,158 @@
+"""A connection to MySQL or MariaDB."""
+
+import hashlib
+import ssl
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import pymysql
+from pymysql.constants import CLIENT, ER
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.targets.address import Address
+from gui_importer.targets.database import (
+    CONNECT_SECONDS,
+    LOCK_SECONDS,
+    Database,
+    already_locked,
+    cannot_connect,
+    describe_server,
+    login_refused,
+)
+from gui_importer.targets.faults import Fault, refusing
+from gui_importer.targets.mysql import catalog
+from gui_importer.targets.mysql.errors import explain
+from gui_importer.targets.mysql.records import MysqlRecords
+from gui_importer.targets.shape import Table, TableName
+
+_ANSWER_SECONDS = 300  # a connection that says nothing for so long counts as lost
+_PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
+# The time zone stays the server's: defaults and triggers that read the clock depend on it.
+_SESSION = f"""SET SESSION
+    sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',
+    innodb_lock_wait_timeout = {LOCK_SECONDS}, lock_wait_timeout = {LOCK_SECONDS}, sql_safe_updates = 0,
+    sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, foreign_key_checks = 1, unique_checks = 1;
+    SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"""
+
+
+class MysqlDatabase(Database):
+    def __init__(self, address: Address) -> None:
+        super().__init__(address)
+        options: dict[str, Any] = dict(address.options)
+        try:
+            self._tls = _tls_context(address, options)
+            self.connection = pymysql.connect(
+                host=address.host,
+                port=address.port or 0,
+                user=address.user,
+                password=(address.password or "").encode(),
+                database=address.database or None,
+                charset="utf8mb4",
+                conv=dict(pymysql.converters.encoders),  # no decoders: results stay text
+                autocommit=True,
+                client_flag=CLIENT.FOUND_ROWS | CLIENT.MULTI_STATEMENTS,
+                connect_timeout=CONNECT_SECONDS,
+                read_timeout=_ANSWER_SECONDS,
+                write_timeout=_ANSWER_SECONDS,
+                program_name="gui-importer",
+                ssl=self._tls,
+                ssl_disabled=not self._tls and _is_on(options.get("ssl_disabled")),
+                defer_connect=True,
+                **{name: options[name] for name in _PASSED_ON if name in options},
+            )
+            _greet(self.connection)
+        except (pymysql.Error, OSError, RuntimeError) as error:
+            if error.args and error.args[0] in (ER.ACCESS_DENIED_ERROR, 1698):
+                raise login_refused(address) from None
+            raise cannot_connect(address, str(error.args[-1] if error.args else error)) from None
+        with refusing():
+            self.execute(_SESSION)
+            [(self.version, packet)] = self.execute("SELECT VERSION(), @@max_allowed_packet")
+        self.max_packet = int(packet)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (pymysql.Error, UnicodeEncodeError) as error:
+            raise explain(error) from None
+
+    def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
+        with self.explained(), self.connection.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            return list(cursor.fetchall())
+
+    def begin(self) -> None:
+        # The snapshot is what tells our generated ids from those of other writers.
+        self.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT; SAVEPOINT try")
+
+    def keep(self) -> None:
+        self.execute("SAVEPOINT try")
+
+    def lock(self, table: Table, run_token: str) -> None:
+        # A session holds a lock named after its run as well: connection ids repeat after a restart.
+        own = f"gui-importer run {run_token}"
+        [(stale,)] = self.execute("SELECT IS_USED_LOCK(%s)", [own])
+        if stale:
+            with suppress(Fault):  # it may have ended by itself
+                self.execute(f"KILL {int(stale)}")
+        whole_name = f"{table.name.schema or self.address.database}.{table.name.name}"
+        name = f"gui-importer {hashlib.sha256(whole_name.encode()).hexdigest()[:40]}"
+        [(taken, holder)] = self.execute(f"SELECT GET_LOCK(%s, {LOCK_SECONDS}), IS_USED_LOCK(%s)", [name, name])
+        if taken != "1":
+            seen = self.execute("SELECT user, host FROM information_schema.processlist WHERE id = %s", [holder])
+            user = "@".join(seen[0]) if seen else tr("another user")
+            raise already_locked(table, tr("{user}, connection {id}").format(user=user, id=holder))
+        self.execute(f"SELECT GET_LOCK(%s, {LOCK_SECONDS})", [own])
+
+    def records(self, table: Table) -> MysqlRecords:
+        return MysqlRecords(self, table)
+
+    def about(self) -> str:
+        with refusing():
+            [(_, cipher)] = self.execute("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
+        server = f"{'MariaDB' if 'MariaDB' in self.version else 'MySQL'} {self.version.partition('-')[0]}"
+        return describe_server(server, bool(cipher), bool(self._tls and self._tls.check_hostname))
+
+    def close(self) -> None:
+        with suppress(pymysql.Error):
+            self.connection.close()
+
+    def _table_names(self) -> list[TableName]:
+        return catalog.table_names(self)
+
+    def _default_schema(self) -> str:
+        return self.address.database
+
+    def _reflect(self, name: TableName) -> Table:
+        return catalog.reflect(self, name)
+
+
+def _greet(connection: Any) -> None:
+    # PyMySQL's connect_timeout ends with the TCP handshake, and a port that is not MySQL's may never greet.
+    connection._read_timeout = CONNECT_SECONDS
+    connection.connect()
+    connection._read_timeout = _ANSWER_SECONDS
+
+
+def _is_on(option: str | None) -> bool:
+    return (option or "").lower() in ("1", "true", "yes", "on")
+
+
+def _tls_context(address: Address, options: dict[str, Any]) -> ssl.SSLContext | None:
+    """With a context PyMySQL insists on TLS; with none it uses TLS, unverified, if the server offers it."""
+    verify = bool(address.ca_file) or any(_is_on(options.get(f"ssl_verify_{what}")) for what in ("cert", "identity"))
+    if not verify and "ssl_cert" not in options:
+        return None
+    try:
+        context = ssl.create_default_context(cafile=None if address.ca_file == "system" else address.ca_file)
+    except OSError:
+        raise Refused(tr("The CA file {path} is missing, or is no certificate.").format(path=address.ca_file)) from None
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # MySQL's own certificates lack the extensions that it wants
+    if not verify:
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    if "ssl_cert" in options:
+        context.load_cert_chain(options["ssl_cert"], options.get("ssl_key"), options.get("ssl_key_password"))
+    return context

@@ -1,0 +1,203 @@
+"""A MySQL or MariaDB table's records. Wire values are text, or bytes for binary columns."""
+
+import datetime as dt
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from pymysql.constants import ER
+from pymysql.cursors import SSCursor
+from pymysql.err import Error
+
+from gui_importer.language import tr
+from gui_importer.stepping import Blame
+from gui_importer.targets.faults import Fault, dropped
+from gui_importer.targets.mysql import catalog
+from gui_importer.targets.mysql.clock import ServerClock
+from gui_importer.targets.records import Names, Update
+from gui_importer.targets.server_records import ServerRecords
+from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
+from gui_importer.targets.wire import Wire, Wires, as_single
+
+if TYPE_CHECKING:
+    from gui_importer.targets.mysql.database import MysqlDatabase
+
+_NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.BOOLEAN, Kind.YEAR, Kind.BIT)
+_STATEMENT_CHARACTERS = 1_000_000
+_UNION_ROWS = 1024  # longer unions cost the server more per row
+
+
+class MysqlRecords(ServerRecords):
+    quote_mark = "`"
+    _latest = " LOCK IN SHARE MODE"
+
+    def __init__(self, database: "MysqlDatabase", table: Table) -> None:
+        super().__init__(table)
+        self._database = database
+        self._clock = ServerClock(database)
+
+    def encode(self, column: Column, values: list[Value]) -> list[Wire]:
+        if column.zoned:
+            values = [self._clock.local(v) if isinstance(v, dt.datetime) and v.tzinfo else v for v in values]
+        elif column.single and column.scale is None:
+            values = [as_single(v) if isinstance(v, float) else v for v in values]  # or "=" would not find it
+        return super().encode(column, values)
+
+    def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
+        head = f"INSERT INTO {self.name} ({self.quote_all(columns)}) VALUES "
+        tuples = self._tuples(columns, rows, defaults)
+        place = columns.index(returning[0]) if returning and returning[0] in columns else None
+        ids = [None if place is None else row[place] for row in rows]
+        if not self.table.transactional:
+            # A statement for each row tells exactly how many stayed, whoever else is writing.
+            made = self._write_each([head + row for row in tuples])
+            return [(own or str(new),) for own, new in zip(ids, made, strict=True)] if returning else []
+        start = 0
+        for generated, group in groupby(ids, lambda own: own is None):
+            for part in self._packets(tuples[start : start + len(list(group))], first=start):
+                try:
+                    _, first_id = self._write(head + ",".join(part))
+                except Fault as fault:
+                    fault.index = None if fault.index is None else start + fault.index
+                    raise
+                if returning and generated:
+                    ids[start : start + len(part)] = self._ids_from(returning[0], first_id, len(part))
+                start += len(part)
+        return [(own,) for own in ids] if returning else []
+
+    def can_return(self, columns: Names) -> bool:
+        return len(columns) == 1 and self.columns[columns[0]].generates_ids
+
+    def update(self, by: Names, updates: Sequence[Update]) -> None:
+        columns = updates[0].columns
+        assignments = ", ".join(f"t.{self.quote(name)} = v.c{place}" for place, name in enumerate(columns, len(by)))
+        for count, source in self._derived(by + columns, [update.handle + update.values for update in updates]):
+            try:
+                written, _ = self._write(f"UPDATE {source} {self._join(by)} SET {assignments}")
+            except Fault as fault:
+                fault.index = None  # "at row N" is wrong in a joined update
+                raise
+            if written != count:
+                raise dropped()
+
+    def scan(self, columns: Names) -> Iterator[Wires]:
+        wanted = ", ".join(self._read(self.columns[name]) for name in columns)
+        with self._database.explained(), self._database.connection.cursor(SSCursor) as cursor:
+            cursor.execute(f"SELECT {wanted} FROM {self.name} t")
+            yield from cursor
+
+    def referrers(self) -> list[Reference]:
+        return catalog.referrers(self._database, self.table.name)
+
+    def undo_obstacle(self) -> str | None:
+        if not self._allows(f"EXPLAIN DELETE FROM {self.name} WHERE 0"):
+            return tr("this user may not delete from {table}").format(table=self.table.name)
+        # Only a user with rights on the whole database is told that a table is not there.
+        schema = self.quote(self.table.name.schema or self._database.address.database)
+        try:
+            with self._database.connection.cursor() as cursor:
+                cursor.execute(f"EXPLAIN DELETE FROM {schema}.`gui-importer: no such table` WHERE absent")
+        except Error as error:
+            if error.args[0] != ER.NO_SUCH_TABLE:
+                return tr("this user cannot see every table that may refer to {table}").format(table=self.table.name)
+        return None
+
+    def _ids_from(self, column: str, first_id: int, count: int) -> list[Wire]:
+        """The ids of the last statement. They need not be consecutive, but the snapshot shows no others so high."""
+        name = self.quote(column)
+        found = self._query(f"SELECT {name} FROM {self.name} WHERE {name} >= {first_id} ORDER BY 1 LIMIT {count + 1}")
+        # A trigger that sets ids, or writes here itself, breaks the count: those records get no handle.
+        return [own for (own,) in found] if len(found) == count else [None] * count
+
+    def _packets(self, parts: list[str], first: int = 0, most: int | None = None) -> Iterator[list[str]]:
+        """`parts` in groups that fit a packet: the server hangs up on a longer one."""
+        room = self._database.max_packet - 16_384
+        limit = min(room // 4, _STATEMENT_CHARACTERS)
+        if len(parts) <= (most or len(parts)) and sum(map(len, parts)) + 20 * len(parts) <= limit:
+            yield parts
+            return
+        group: list[str] = []
+        size = 0
+        for index, part in enumerate(parts, first):
+            if group and (size + len(part) > limit or len(group) == most):
+                yield group
+                group, size = [], 0
+            if len(part) > limit and len(part.encode(errors="replace")) > room:
+                raise Fault(Blame.ROW, tr("The row is larger than the server's max_allowed_packet."), index=index)
+            group.append(part)
+            size += len(part) + 20
+        yield group
+
+    def _derived(self, columns: Names, rows: Sequence[Wires]) -> Iterator[tuple[int, str]]:
+        """`rows` in pieces, each with its count, as the table `v` of the columns n, c0, c1 ..."""
+        spelt = [
+            self._literals(self.columns[name], wires, "NULL")
+            for name, wires in zip(columns, zip(*rows, strict=True), strict=True)
+        ]
+        selects = [",".join(row) for row in zip(map(str, range(len(rows))), *spelt, strict=True)]
+        start = 0
+        for part in self._packets(selects, most=_UNION_ROWS):
+            named = ",".join([f"{start} n", *(f"{own[start]} c{place}" for place, own in enumerate(spelt))])
+            yield len(part), f"(SELECT {' UNION ALL SELECT '.join([named, *part[1:]])}) v"
+            start += len(part)
+
+    def _join(self, by: Names) -> str:
+        matching = " AND ".join(
+            f"t.{self.quote(name)} = {self._operand(self.columns[name], f'v.c{place}')}"
+            for place, name in enumerate(by)
+        )
+        return f"{'STRAIGHT_JOIN' if self.table.key_over(by) else 'JOIN'} {self.name} t ON {matching}"
+
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
+        if not handles:
+            return []
+        locking = " FOR UPDATE" if lock else ""
+        return [
+            (int(row[0]), *row[1:])
+            for _, source in self._derived(by, handles)
+            for row in self._query(f"SELECT v.n, {', '.join(expressions)} FROM {source} {self._join(by)}{locking}")
+        ]
+
+    def _write(self, sql: str) -> tuple[int, int]:
+        with self._database.explained(), self._database.connection.cursor() as cursor:
+            return cursor.execute(sql), cursor.lastrowid
+
+    def _script(self, statements: Sequence[str]) -> Iterator[tuple[int, Any]]:
+        for part in self._packets(list(statements)):
+            with self._database.explained(), self._database.connection.cursor() as cursor:
+                cursor.execute(";".join(part))
+                yield cursor.rowcount, cursor.lastrowid
+                while cursor.nextset():
+                    yield cursor.rowcount, cursor.lastrowid
+
+    def _literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
+        if column.kind in _NUMBERS:
+            return [blank if wire is None else wire for wire in wires]
+        if column.kind is Kind.FLOAT:
+            return [blank if wire is None else wire if "e" in wire else f"{wire}e0" for wire in wires]
+        # The session's sql_mode and utf8mb4 make these two the only characters that need escaping.
+        return [
+            "'" + wire.replace("\\", "\\\\").replace("'", "''") + "'"
+            if isinstance(wire, str)
+            else blank
+            if wire is None
+            else f"X'{wire.hex()}'"
+            for wire in wires
+        ]
+
+    def _operand(self, column: Column, sql: str) -> str:
+        if not column.collation:
+            return sql
+        return f"CONVERT({sql} USING {column.collation.partition('_')[0]}) COLLATE {self.quote(column.collation)}"
+
+    def _read(self, column: Column) -> str:
+        # FLOAT is printed with too few digits to come back the same, and BIT as bytes.
+        arithmetic = " + 0e0" if column.single else " + 0" if column.kind is Kind.BIT else ""
+        return f"t.{self.quote(column.name)}{arithmetic}"
+
+    def _fingerprint(self) -> str:
+        parts = ", ".join(f"QUOTE(CAST({self._read(self.columns[name])} AS BINARY))" for name in self.fingerprinted)
+        return f"LEFT(SHA2(CONCAT_WS(',', {parts}), 224), 16)"
+
+    def _query(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._database.execute(sql)

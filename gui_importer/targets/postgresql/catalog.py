@@ -1,0 +1,177 @@
+"""A PostgreSQL table's shape."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
+from gui_importer.targets.triggers import assigns
+
+if TYPE_CHECKING:
+    from gui_importer.targets.postgresql.database import PostgresqlDatabase
+
+_KINDS = {
+    **dict.fromkeys(("int2", "int4", "int8"), Kind.INTEGER),
+    **dict.fromkeys(("float4", "float8"), Kind.FLOAT),
+    **dict.fromkeys(("text", "varchar", "bpchar", "citext", "name"), Kind.TEXT),
+    **dict.fromkeys(("time", "timetz"), Kind.TIME),
+    **dict.fromkeys(("timestamp", "timestamptz"), Kind.DATETIME),
+    **dict.fromkeys(("json", "jsonb"), Kind.JSON),
+    **dict.fromkeys(("bit", "varbit"), Kind.BIT),
+    **dict.fromkeys(("numeric", "money"), Kind.DECIMAL),
+    "bool": Kind.BOOLEAN,
+    "date": Kind.DATE,
+    "interval": Kind.INTERVAL,
+    "uuid": Kind.UUID,
+    "bytea": Kind.BINARY,
+}
+
+# A domain is followed down to its base type, gathering its length, default and NOT NULL on the way.
+_COLUMNS = """
+    WITH RECURSIVE typed AS (
+        SELECT attnum, atttypid AS type, atttypmod AS typmod, attnotnull AS not_null, atthasdef AS has_default
+        FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped
+        UNION ALL
+        SELECT attnum, typbasetype, typtypmod, not_null OR typnotnull, has_default OR typdefault IS NOT NULL
+        FROM typed JOIN pg_type t ON t.oid = type AND typtype = 'd')
+    SELECT attname, format_type(atttypid, atttypmod), typname, format_type(type, -1), format_type(type, typmod),
+        ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = type ORDER BY enumsortorder),
+        not_null, has_default, attgenerated <> '', coalesce(col_description(attrelid, attnum), ''),
+        attidentity <> '' OR coalesce(pg_get_expr(adbin, adrelid) LIKE 'nextval(%)', false)
+    FROM typed JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type AND typtype <> 'd'
+    LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+    WHERE attrelid = $1 ORDER BY attnum"""
+
+
+def _names(table: str, numbers: str) -> str:
+    return f"""ARRAY(SELECT attname::text FROM unnest({numbers}) WITH ORDINALITY k(number, place)
+        JOIN pg_attribute ON attrelid = {table} AND attnum = number ORDER BY place)"""
+
+
+def _schema(table: str) -> str:
+    return (
+        f"""(SELECT nullif(nspname, current_schema())::text FROM pg_namespace n WHERE n.oid = {table}.relnamespace)"""
+    )
+
+
+_UNIQUES = f"""
+    SELECT relname, {_names("indrelid", "(indkey::int2[])[0:indnkeyatts - 1]")}, indisprimary,
+        indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+    FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+    WHERE indrelid = $1 AND (indisunique OR indisexclusion) ORDER BY NOT indisprimary, c.oid"""
+_REFERENCES = f"""
+    SELECT conname, c.relname, {_schema("c")}, {_names("conrelid", "conkey")},
+        p.relname, {_schema("p")}, {_names("confrelid", "confkey")}
+    FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid
+    WHERE contype = 'f' AND """
+_FAMILY = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid))"
+_TRIGGERS = f"""
+    SELECT tgtype & 7 = 7, prosrc, pg_get_triggerdef(t.oid) FROM pg_trigger t JOIN pg_proc p ON p.oid = tgfoid
+    WHERE tgrelid IN {_FAMILY} AND NOT tgisinternal AND tgenabled <> 'D'"""
+
+
+def table_names(database: "PostgresqlDatabase") -> list[TableName]:
+    rows = database.execute(
+        f"""SELECT relname, {_schema("c")} FROM pg_class c JOIN pg_namespace s ON s.oid = relnamespace
+        WHERE relkind IN ('r', 'p', 'v', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+        AND has_schema_privilege(s.oid, 'USAGE')"""
+    )
+    return [TableName(*row) for row in rows]
+
+
+def oid_of(database: "PostgresqlDatabase", name: TableName) -> int:
+    found = "SELECT (quote_ident(coalesce($1, current_schema())) || '.' || quote_ident($2))::regclass::oid"
+    return int(database.execute(found, [name.schema, name.name])[0][0])
+
+
+def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
+    oid = [str(oid_of(database, name))]
+    [(kind, has_rules, row_security, zone)] = database.execute(
+        "SELECT relkind, relhasrules, row_security_active(oid), current_setting('TimeZone') FROM pg_class WHERE oid = $1",
+        oid,
+    )
+    triggers = database.execute(_TRIGGERS, oid)
+    before_insert = [(body, call.rpartition("(")[2]) for early, body, call in triggers if early]
+    columns = []
+    for row in database.execute(_COLUMNS, oid):
+        column = _column(*row)
+        filled = any(assigns(body, column.name) or f"'{column.name}'" in given for body, given in before_insert)
+        columns.append(replace(column, trigger_fills=filled))
+    uniques = database.execute(_UNIQUES, oid)
+    checks = (
+        "SELECT conname, pg_get_expr(conbin, conrelid, true) FROM pg_constraint WHERE conrelid = $1 AND contype = 'c'"
+    )
+    return Table(
+        name,
+        tuple(columns),
+        tuple(Key(index, tuple(names), primary) for index, names, primary, plain in uniques if plain),
+        tuple(_references(database, "conrelid = $1", oid)),
+        checks=tuple((check, expression) for check, expression in database.execute(checks, oid)),
+        has_triggers=bool(triggers) or has_rules,
+        has_other_uniques=not all(plain for *_, plain in uniques),
+        row_security=row_security,
+        view=kind in "vf",
+        server_zone=zone,
+    )
+
+
+def referrers(database: "PostgresqlDatabase", name: TableName) -> list[Reference]:
+    return _references(database, f"confrelid IN {_FAMILY}", [str(oid_of(database, name))])
+
+
+def sequence_of(database: "PostgresqlDatabase", name: TableName, column: str) -> str | None:
+    """The rising sequence behind a column, whether the column owns it or only draws on it."""
+    rows = database.execute(
+        """SELECT seqrelid::regclass::text FROM pg_attribute a, pg_sequence
+        WHERE attrelid = $1 AND attname = $2 AND seqincrement > 0 AND (
+            seqrelid = pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass
+            OR seqrelid IN (SELECT refobjid FROM pg_attrdef d JOIN pg_depend ON objid = d.oid
+                            WHERE classid = 'pg_attrdef'::regclass AND adrelid = attrelid AND adnum = attnum))""",
+        [str(oid_of(database, name)), column],
+    )
+    return str(rows[0][0]) if rows else None
+
+
+def _references(database: "PostgresqlDatabase", condition: str, oid: list[str]) -> list[Reference]:
+    return [
+        Reference(name, TableName(*child), tuple(columns), TableName(parent, parent_schema), tuple(parent_columns))
+        for name, *child, columns, parent, parent_schema, parent_columns in database.execute(
+            _REFERENCES + condition, oid
+        )
+    ]
+
+
+def _column(name: str, declared: str, base: str, bare: str, sized: str, members: list[str], *rest: Any) -> Column:
+    not_null, has_default, computed, comment, generates_ids = rest
+    kind = Kind.ENUM if members else _KINDS.get(base, Kind.OTHER)
+    column = Column(
+        name,
+        kind,
+        declared,
+        nullable=not not_null,
+        has_default=has_default or generates_ids,
+        generates_ids=generates_ids,
+        computed=computed,
+        comment=comment,
+        holds_nul=kind is Kind.BINARY,
+        single=base == "float4",
+        fixed=base in ("bpchar", "bit"),
+        zoned=base in ("timetz", "timestamptz"),
+        members=tuple(members),
+        bare_type=bare,
+    )
+    sizes = [int(size) for size in re.findall(r"-?\d+", sized.partition("(")[2])]
+    if kind is Kind.INTEGER:
+        bits = 8 * int(base[-1])
+        return replace(column, minimum=-(2 ** (bits - 1)), maximum=2 ** (bits - 1) - 1)
+    if base == "money":
+        return replace(column, precision=18, scale=2)
+    if base == "name":
+        return replace(column, max_bytes=63)
+    if kind is Kind.DECIMAL and sizes:
+        return replace(column, precision=sizes[0], scale=sizes[1])
+    if kind in (Kind.TEXT, Kind.BIT) and sizes:
+        return replace(column, length=sizes[0])
+    if kind in (Kind.TIME, Kind.DATETIME, Kind.INTERVAL):
+        return replace(column, scale=sizes[0] if sizes else 6)
+    return column

@@ -1,0 +1,158 @@
+"""A connection to PostgreSQL. Only the run lock outlasts a transaction, so a transaction pooler may stand between."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psycopg
+
+from gui_importer.language import tr
+from gui_importer.stepping import Blame
+from gui_importer.targets.address import Address
+from gui_importer.targets.database import (
+    CONNECT_SECONDS,
+    LOCK_SECONDS,
+    Database,
+    already_locked,
+    cannot_connect,
+    describe_server,
+    login_refused,
+    this_user,
+)
+from gui_importer.targets.faults import Fault
+from gui_importer.targets.postgresql import catalog
+from gui_importer.targets.postgresql.errors import explain
+from gui_importer.targets.postgresql.records import PostgresqlRecords
+from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.wire import Wires
+
+_LOCK_CLASS = 0x67756969  # "guii": the first half of our advisory locks; the table's oid is the second
+_BEGIN = f"""
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL lock_timeout = '{LOCK_SECONDS}s';
+    SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3;
+    SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off';
+    SET CONSTRAINTS ALL IMMEDIATE;
+    SAVEPOINT try"""
+# A crash resets the statistics, and only a crash lets transaction ids be given out again.
+_LAST_CRASH = "(SELECT extract(epoch FROM stats_reset)::text FROM pg_stat_bgwriter)"
+
+
+class PostgresqlDatabase(Database):
+    def __init__(self, address: Address) -> None:
+        super().__init__(address)
+        self._lock_holder: PostgresqlDatabase | None = None
+        options: dict[str, Any] = {
+            "application_name": "gui-importer",
+            "connect_timeout": CONNECT_SECONDS,
+            "keepalives_idle": 15,
+            "keepalives_interval": 5,
+            "keepalives_count": 3,
+            **{name: value for name, value in vars(address).items() if name in ("host", "port", "user", "password")},
+            "dbname": address.database or None,
+            **dict(address.options),
+            "client_encoding": "utf8",
+        }
+        if address.ca_file:
+            options |= {"sslrootcert": address.ca_file, "sslmode": "verify-full", "gssencmode": "disable"}
+        try:
+            self.connection = psycopg.connect(
+                psycopg.conninfo.make_conninfo(**options),
+                autocommit=True,
+                prepare_threshold=None,
+                cursor_factory=psycopg.RawCursor,
+            )
+        except psycopg.Error as error:
+            # A failed login has no code.
+            if "password authentication failed" in str(error) or (error.pgconn and error.pgconn.needs_password):
+                raise login_refused(address) from None
+            raise cannot_connect(address, str(error).partition("\n")[0].rpartition("failed: ")[2]) from None
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (psycopg.Error, UnicodeEncodeError) as error:
+            raise explain(error) from None
+
+    def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
+        with self.explained():
+            cursor = self.connection.execute(sql, parameters)
+            return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def begin(self) -> None:
+        self.execute(_BEGIN)
+
+    def keep(self) -> None:
+        self.execute("RELEASE SAVEPOINT try; SAVEPOINT try")
+
+    def commit_token(self) -> Wires:
+        return self.execute(f"SELECT txid_current(), {_LAST_CRASH}")[0]
+
+    def committed(self, token: Wires) -> bool | None:
+        try:
+            [(status, last_crash)] = self.execute(f"SELECT txid_status($1), {_LAST_CRASH}", token[:1])
+        except Fault as fault:
+            if fault.blame is not Blame.ROW:
+                raise
+            return False  # "in the future": a crash wiped out every trace of it
+        if status == "in progress" and last_crash == token[1]:
+            raise Fault(Blame.TRANSIENT, tr("the last commit is still in progress"))
+        if status == "committed":
+            return True if last_crash == token[1] else None
+        return None if status is None else False
+
+    def lock(self, table: Table, run_token: str) -> None:
+        [(pid, oid)] = self.execute("SELECT pg_backend_pid(), $1::regclass::oid::int", [self.records(table).name])
+        name = f"gui-importer {run_token} {this_user()}"
+        holder = f"""FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+            WHERE l.locktype = 'advisory' AND l.granted AND l.classid = {_LOCK_CLASS} AND l.objid = ({oid})::oid
+            AND l.objsubid = 2 AND a.datname = current_database()"""
+        self.execute(f"SELECT pg_terminate_backend(pid) {holder} AND strpos(application_name, $1) > 0", [run_token])
+        # A pooler hands out a made-up process id. There a session lock would leak to other clients, so a
+        # second connection holds the lock in a transaction that touches no table.
+        pooled = pid != self.connection.info.backend_pid
+        session = self
+        if pooled:
+            session = self._lock_holder = PostgresqlDatabase(self.address)
+        try:
+            session.execute(
+                f"""BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s';
+                SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"""
+            )
+            session.execute("SELECT set_config('application_name', $1, $2)", [name, pooled])
+            session.execute(f"SELECT pg_advisory{'_xact' if pooled else ''}_lock({_LOCK_CLASS}, {oid})")
+        except Fault:
+            session.rollback()
+            found = self.execute(f"SELECT usename, pid, split_part(application_name, ' ', 3) {holder}")
+            if not found:
+                raise
+            user, session_id, person = found[0]
+            who = tr("{person}, logged in as {user}, session {id}").format(person=person, user=user, id=session_id)
+            raise already_locked(table, who) from None
+        if not pooled:
+            self.commit()
+
+    def records(self, table: Table) -> PostgresqlRecords:
+        return PostgresqlRecords(self, table)
+
+    def about(self) -> str:
+        info = self.connection.info
+        version = (info.parameter_status("server_version") or "").partition(" ")[0]
+        verified = info.get_parameters().get("sslmode") == "verify-full"
+        return describe_server(f"PostgreSQL {version}", self.connection.pgconn.ssl_in_use, verified)
+
+    def close(self) -> None:
+        self.connection.close()
+        if self._lock_holder:
+            with suppress(Fault), self._lock_holder:
+                self._lock_holder.rollback()
+
+    def _table_names(self) -> list[TableName]:
+        return catalog.table_names(self)
+
+    def _default_schema(self) -> str:
+        return str(self.execute("SELECT current_schema()")[0][0])
+
+    def _reflect(self, name: TableName) -> Table:
+        return catalog.reflect(self, name)

@@ -1,0 +1,196 @@
+"""A PostgreSQL table's records. Every wire value is the text that the server reads and writes."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from gui_importer.language import tr
+from gui_importer.targets.faults import Fault, dropped
+from gui_importer.targets.postgresql import catalog
+from gui_importer.targets.postgresql.sequences import IdSequence
+from gui_importer.targets.records import Names, Update
+from gui_importer.targets.server_records import ServerRecords
+from gui_importer.targets.shape import Column, Kind, Reference, Table
+from gui_importer.targets.wire import AS_TEXT, Wire, Wires
+
+if TYPE_CHECKING:
+    from gui_importer.targets.postgresql.database import PostgresqlDatabase
+
+_SCAN_ROWS = 10_000
+
+
+class PostgresqlRecords(ServerRecords):
+    encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
+        bool: lambda value: "true" if value else "false",
+        bytes: lambda value: f"\\x{value.hex()}",
+    }
+
+    def __init__(self, database: "PostgresqlDatabase", table: Table) -> None:
+        super().__init__(table)
+        self._database = database
+        self._sequences: dict[str, IdSequence | None] = {}
+
+    def begin(self) -> None:
+        for sequence in filter(None, self._sequences.values()):
+            sequence.forget()
+
+    def before_commit(self) -> list[str]:
+        return [note for sequence in filter(None, self._sequences.values()) for note in sequence.move()]
+
+    def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
+        sequences = {place: found for place, name in enumerate(columns) if (found := self._sequence(name))}
+        if not sequences:
+            return self._insert(columns, rows, defaults, returning)
+        returned: list[Wires] = []
+        start = 0
+        for blank, group in groupby(rows, lambda row: [place for place in sequences if row[place] is None]):
+            part: Sequence[Wires] = list(group)
+            for place in blank:
+                part = sequences[place].fill(part, place, self.tentative)
+            try:
+                returned += self._insert(columns, part, defaults, returning)
+            except Fault as fault:
+                fault.index = None if fault.index is None else start + fault.index
+                raise
+            for place, sequence in sequences.items():
+                if part[0][place] is not None:
+                    sequence.supplied([str(row[place]) for row in part])
+            start += len(part)
+        return returned
+
+    def can_return(self, columns: Names) -> bool:
+        # RETURNING would hold new rows to the SELECT policy too, and fail ones that may be inserted.
+        return not self.table.row_security
+
+    def update(self, by: Names, updates: Sequence[Update]) -> None:
+        columns = updates[0].columns
+        source, parameters = self._unnest([update.handle + update.values for update in updates])
+        assignments = ", ".join(
+            f"{self.quote(name)} = {self._operand(self.columns[name], f'v.c{place}')}"
+            for place, name in enumerate(columns, len(by))
+        )
+        sql = f"UPDATE {self.name} t SET {assignments} FROM {source} WHERE {self._matching(by)}"
+        with self._database.explained():
+            if self._database.connection.execute(sql, parameters).rowcount != len(updates):
+                raise dropped()
+
+    def scan(self, columns: Names) -> Iterator[Wires]:
+        wanted = ", ".join(self._read(self.columns[name]) for name in columns)
+        self._query(f"DECLARE scan NO SCROLL CURSOR FOR SELECT {wanted} FROM {self.name} t")
+        while page := self._query(f"FETCH {_SCAN_ROWS} FROM scan"):
+            yield from page
+        self._query("CLOSE scan")
+
+    def referrers(self) -> list[Reference]:
+        return catalog.referrers(self._database, self.table.name)
+
+    def undo_obstacle(self) -> str | None:
+        if not self._database.execute("SELECT has_table_privilege($1, 'DELETE')", [self.name])[0][0]:
+            return tr("this user may not delete from {table}").format(table=self.table.name)
+        for reference in self.referrers():
+            child = self.quote_table(reference.child)
+            readable = self._allows(f"SELECT {self.quote_all(reference.columns)} FROM {child} LIMIT 0")
+            if not readable or self._database.execute("SELECT row_security_active($1)", [child])[0][0]:
+                return tr("this user cannot see all of {child}, which refers to {table}").format(
+                    child=reference.child, table=self.table.name
+                )
+        return None
+
+    def _insert(
+        self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names
+    ) -> list[Wires]:
+        table = self.table
+        # One statement for many rows would accept a reference to a later row, and run AFTER triggers late.
+        one_by_one = table.has_triggers or table.refers_to_itself
+        needs_defaults = any(row[place] is None for place in defaults for row in rows)
+        if not (one_by_one or needs_defaults or returning or table.row_security or table.view):
+            self._copy(columns, rows)
+            return []
+        head = f"INSERT INTO {self.name} AS t ({self.quote_all(columns)}) OVERRIDING SYSTEM VALUE VALUES "
+        tail = f" RETURNING {', '.join(self._read(self.columns[name]) for name in returning)}" if returning else ""
+        tuples = self._tuples(columns, rows, defaults)
+        if one_by_one:
+            returned = self._write_each([head + row + tail for row in tuples])
+            return returned if returning else []
+        return self._query(head + ",".join(tuples) + tail)
+
+    def _copy(self, columns: Names, rows: Sequence[Wires]) -> None:
+        with self._database.explained():
+            cursor = self._database.connection.cursor()
+            with cursor.copy(f"COPY {self.name} ({self.quote_all(columns)}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+
+    def _sequence(self, name: str) -> IdSequence | None:
+        column = self.columns[name]
+        if name not in self._sequences and column.generates_ids and column.kind is Kind.INTEGER:
+            found = catalog.sequence_of(self._database, self.table.name, name)
+            self._sequences[name] = IdSequence(self._database, found) if found else None
+        return self._sequences.get(name)
+
+    def _unnest(self, rows: Sequence[Wires]) -> tuple[str, list[str]]:
+        """`rows` as the table `v` of the columns c0, c1 ... and n, which counts from 1."""
+        arrays = [_array(wires) for wires in zip(*rows, strict=True)]
+        parameters = ", ".join(f"${place + 1}::text[]" for place in range(len(arrays)))
+        names = ", ".join(f"c{place}" for place in range(len(arrays)))
+        return f"unnest({parameters}) WITH ORDINALITY v({names}, n)", arrays
+
+    def _matching(self, by: Names) -> str:
+        return " AND ".join(
+            f"t.{self.quote(name)} = {self._operand(self.columns[name], f'v.c{place}')}"
+            for place, name in enumerate(by)
+        )
+
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
+        if not handles:
+            return []
+        source, parameters = self._unnest(handles)
+        wanted, locking = ", ".join(expressions), " FOR UPDATE OF t" if lock else ""
+        if self.table.key_over(by):
+            # OFFSET keeps the planner to the index: it would scan a large table for every batch.
+            each = f"SELECT {wanted} FROM {self.name} t WHERE {self._matching(by)} OFFSET 0{locking}"
+            return self._database.execute(f"SELECT v.n - 1, f.* FROM {source}, LATERAL ({each}) f", parameters)
+        sql = f"SELECT v.n - 1, {wanted} FROM {source} JOIN {self.name} t ON {self._matching(by)}{locking}"
+        return self._database.execute(sql, parameters)
+
+    def _script(self, statements: Sequence[str]) -> Iterator[tuple[int, Any]]:
+        # A pipeline, unlike one long text, tells which statement failed.
+        connection = self._database.connection
+        cursors = []
+        failure = None
+        try:
+            with self._database.explained(), connection.pipeline():
+                for statement in statements:
+                    cursors.append(connection.execute(statement))
+        except Fault as fault:
+            failure = fault
+        for cursor in cursors:
+            if failure and cursor.pgresult is None:
+                break
+            yield cursor.rowcount, cursor.fetchone() if cursor.rownumber is not None else None
+        if failure:
+            raise failure
+
+    def _literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
+        return [blank if wire is None else "E'" + wire.replace("\\", "\\\\").replace("'", "''") + "'" for wire in wires]
+
+    def _operand(self, column: Column, sql: str) -> str:
+        # Money is read by the server's locale, a number the same everywhere.
+        return f"{sql}::numeric::money" if column.bare_type == "money" else f"{sql}::{column.bare_type}"
+
+    def _read(self, column: Column) -> str:
+        return f"t.{self.quote(column.name)}{'::numeric' if column.bare_type == 'money' else ''}::text"
+
+    def _fingerprint(self) -> str:
+        return f"hashtextextended(ROW({', '.join(f't.{self.quote(name)}' for name in self.fingerprinted)})::text, 0)"
+
+    def _written_since(self, token: Wires) -> str:
+        return f"age(t.xmin) <= age('{int(str(token[0])) % 2**32}'::xid)"
+
+    def _query(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._database.execute(sql)
+
+
+def _array(wires: Sequence[Any]) -> str:
+    items = ["NULL" if wire is None else '"' + wire.replace("\\", "\\\\").replace('"', '\\"') + '"' for wire in wires]
+    return "{" + ",".join(items) + "}"

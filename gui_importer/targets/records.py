@@ -1,0 +1,131 @@
+"""Reading and writing one table's records, in wire values. Each database family fills in its own SQL."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+from gui_importer.targets.shape import Column, Reference, Table, TableName, Value
+from gui_importer.targets.wire import AS_TEXT, Wire, Wires
+
+Names: TypeAlias = tuple[str, ...]
+# The place of the key that was asked for, the record's fingerprint, then the columns that were asked for.
+Found: TypeAlias = tuple[int, Wire, *tuple[Wire, ...]]
+
+
+class Update(NamedTuple):
+    """Give `columns` these `values`, in the record that `handle` finds."""
+
+    handle: Wires
+    columns: Names
+    values: Wires
+
+
+class Records(ABC):
+    encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT
+    quote_mark: ClassVar[str] = '"'
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.name = self.quote_table(table.name)
+        self.columns = {column.name: column for column in table.columns}
+        # What a fingerprint covers. A run keeps its list, so that a column added later hinders no undo.
+        self.fingerprinted = tuple(c.name for c in table.columns if not (c.computed or c.touched_on_update))
+        # Whether the transaction may yet be rolled back by design: what outlives a rollback must then wait.
+        self.tentative = False
+
+    def quote(self, name: str) -> str:
+        return self.quote_mark + name.replace(self.quote_mark, self.quote_mark * 2) + self.quote_mark
+
+    def quote_table(self, name: TableName) -> str:
+        return ".".join(self.quote(part) for part in (name.schema, name.name) if part)
+
+    def quote_all(self, names: Names) -> str:
+        return ", ".join(map(self.quote, names))
+
+    def encode(self, column: Column, values: list[Value]) -> list[Wire]:
+        """Wire values for `values`. Raises `Fault` for one that cannot be sent unaltered."""
+        encoders = self.encoders
+        return [encoders[type(value)](value) for value in values]
+
+    def is_empty(self) -> bool:
+        return not self._query(f"SELECT 1 FROM {self.name} LIMIT 1")
+
+    def is_readable(self) -> bool:
+        """Whether this user may read every column. Asked outside a transaction."""
+        return True
+
+    def referred_to(self, reference: Reference, by: Names, handles: Sequence[Wires]) -> set[int]:
+        """Which of these records others refer to through `reference`."""
+        joined = [
+            f"c.{self.quote(child)} = t.{self.quote(parent)}"
+            for child, parent in zip(reference.columns, reference.parent_columns, strict=True)
+        ]
+        if reference.child == self.table.name:
+            joined.append("(" + " OR ".join(f"c.{name} <> t.{name}" for name in map(self.quote, by)) + ")")
+        children = f"SELECT 1 FROM {self.quote_table(reference.child)} c WHERE {' AND '.join(joined)}"
+        found = self._select(by, handles, [f"CASE WHEN EXISTS ({children}{self._latest}) THEN 1 ELSE 0 END"], False)
+        return {index for index, referred in found if int(referred)}
+
+    def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: bool = False) -> list[Found]:
+        """The records that the database holds equal to `handles` in the columns `by`, in no order."""
+        return self._select(by, handles, [self._fingerprint(), *(self._read(self.columns[c]) for c in columns)], lock)
+
+    def before_commit(self) -> list[str]:
+        """Finish what goes with the rows written. Gives sentences for the summary."""
+        return []
+
+    def begin(self) -> None:  # noqa: B027
+        """A transaction has begun: forget what the last one left."""
+
+    @abstractmethod
+    def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
+        """Insert as if row by row. None gives the column's default at the places `defaults`, else NULL."""
+
+    @abstractmethod
+    def can_return(self, columns: Names) -> bool:
+        """Whether `insert` can give back what the database put in these columns."""
+
+    @abstractmethod
+    def update(self, by: Names, updates: Sequence[Update]) -> None:
+        """Apply updates of the same columns to different records, in any order."""
+
+    @abstractmethod
+    def update_each(self, by: Names, updates: Sequence[Update]) -> None:
+        """Apply `updates` one after the other."""
+
+    @abstractmethod
+    def delete(self, by: Names, handles: Sequence[Wires]) -> None: ...
+
+    @abstractmethod
+    def count(self, like: dict[str, Wire] | None = None, since: Wires | None = None) -> int:
+        """How many records have these values, and were written no earlier than the transaction `since`."""
+
+    @abstractmethod
+    def scan(self, columns: Names) -> Iterator[Wires]:
+        """Every record, in constant memory. Needs an open transaction."""
+
+    @abstractmethod
+    def referrers(self) -> list[Reference]:
+        """The foreign keys that point at this table."""
+
+    @abstractmethod
+    def undo_obstacle(self) -> str | None:
+        """What in this user's rights rules out a safe undo. Asked outside a transaction."""
+
+    # What makes a subquery see the latest records, where a transaction reads from a snapshot.
+    _latest = ""
+
+    def _read(self, column: Column) -> str:
+        """SQL for the column of `t` as a wire value."""
+        return f"t.{self.quote(column.name)}"
+
+    @abstractmethod
+    def _fingerprint(self) -> str:
+        """SQL for a digest of the record `t`."""
+
+    @abstractmethod
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
+        """For each record `t` that a handle finds: that handle's place, then `expressions`."""
+
+    @abstractmethod
+    def _query(self, sql: str) -> list[tuple[Any, ...]]: ...

@@ -1,0 +1,97 @@
+"""What the two server families share: statements spelt out in full, many to a round trip."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from gui_importer.stepping import Blame
+from gui_importer.targets.faults import Fault, dropped
+from gui_importer.targets.records import Names, Records, Update
+from gui_importer.targets.shape import Column, Kind
+from gui_importer.targets.wire import Wire, Wires
+
+# SQL's "=" is unreliable or missing for the other kinds.
+_COMPARABLE = set(Kind) - {Kind.FLOAT, Kind.JSON, Kind.OTHER}
+
+
+class ServerRecords(Records):
+    def is_readable(self) -> bool:
+        return self._allows(f"SELECT * FROM {self.name} LIMIT 0")
+
+    def count(self, like: dict[str, Wire] | None = None, since: Wires | None = None) -> int:
+        conditions = [
+            f"t.{self.quote(name)} = {self._operand(self.columns[name], self._literal(self.columns[name], wire))}"
+            for name, wire in (like or {}).items()
+            if wire is not None and self.columns[name].kind in _COMPARABLE
+        ]
+        if since:
+            conditions.append(self._written_since(since))
+        return int(self._query(f"SELECT count(*) FROM {self.name} t WHERE {' AND '.join(conditions) or '1 = 1'}")[0][0])
+
+    def update_each(self, by: Names, updates: Sequence[Update]) -> None:
+        statements = [
+            f"UPDATE {self.name} SET "
+            + ", ".join(
+                f"{self.quote(name)} = {self._literal(self.columns[name], wire)}"
+                for name, wire in zip(update.columns, update.values, strict=True)
+            )
+            + f" WHERE {self._where(by, update.handle)}"
+            for update in updates
+        ]
+        self._write_each(statements)
+
+    def delete(self, by: Names, handles: Sequence[Wires]) -> None:
+        self._write_each([f"DELETE FROM {self.name} WHERE {self._where(by, handle)}" for handle in handles])
+
+    def _tuples(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int]) -> list[str]:
+        """Each row as it stands after VALUES."""
+        spelt = [
+            self._literals(self.columns[name], wires, "DEFAULT" if place in defaults else "NULL")
+            for place, (name, wires) in enumerate(zip(columns, zip(*rows, strict=True), strict=True))
+        ]
+        return [f"({','.join(row)})" for row in zip(*spelt, strict=True)]
+
+    def _literal(self, column: Column, wire: Wire) -> str:
+        return self._literals(column, [wire], "NULL")[0]
+
+    def _where(self, by: Names, handle: Wires) -> str:
+        return " AND ".join(
+            f"{self.quote(name)} = {self._operand(self.columns[name], self._literal(self.columns[name], wire))}"
+            for name, wire in zip(by, handle, strict=True)
+        )
+
+    def _write_each(self, statements: Sequence[str]) -> list[Any]:
+        """Run statements that must each write one record, and give what each returned."""
+        returned: list[Any] = []
+        try:
+            for written, result in self._script(statements):
+                if written != 1:
+                    raise dropped()
+                returned.append(result)
+        except Fault as fault:
+            fault.index = len(returned)
+            raise
+        return returned
+
+    def _allows(self, sql: str) -> bool:
+        try:
+            self._query(sql)
+        except Fault as fault:
+            if fault.blame is Blame.TRANSIENT:
+                raise
+            return False
+        return True
+
+    def _written_since(self, token: Wires) -> str:
+        raise NotImplementedError  # only a database that gives commit tokens is asked
+
+    def _operand(self, column: Column, sql: str) -> str:
+        """`sql` made fit to compare with the column."""
+        return sql
+
+    @abstractmethod
+    def _literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]: ...
+
+    @abstractmethod
+    def _script(self, statements: Sequence[str]) -> Iterator[tuple[int, Any]]:
+        """Run statements in few round trips, giving for each the records written and what it returned."""

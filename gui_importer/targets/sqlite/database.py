@@ -1,0 +1,116 @@
+"""A connection to a SQLite file."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.stepping import Blame
+from gui_importer.targets.address import Address
+from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked, this_user
+from gui_importer.targets.faults import Fault
+from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.sqlite import catalog
+from gui_importer.targets.sqlite.errors import explain
+from gui_importer.targets.sqlite.records import SqliteRecords, fingerprint
+
+
+class SqliteDatabase(Database):
+    def __init__(self, address: Address) -> None:
+        super().__init__(address)
+        self._path = Path(address.database)
+        self._held = ExitStack()
+        if not self._path.is_file():
+            raise Refused(tr("There is no SQLite file {path}.").format(path=self._path))
+        try:
+            with self.explained():
+                self.connection = sqlite3.connect(
+                    f"{self._path.as_uri()}?mode=rw",
+                    timeout=LOCK_SECONDS,
+                    isolation_level=None,
+                    check_same_thread=False,
+                    uri=True,
+                )
+            self._held.callback(self.connection.close)
+            self.connection.create_function("gui_importer_fingerprint", -1, fingerprint, deterministic=True)
+            self.execute("PRAGMA foreign_keys = ON")
+            self.execute("SELECT count(*) FROM sqlite_master")
+        except Fault as fault:
+            self.close()
+            raise Refused(
+                tr("The SQLite file {path} cannot be opened: {reason}.").format(path=self._path, reason=fault.headline)
+            ) from None
+
+    @contextmanager
+    def explained(self, writing: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OverflowError, UnicodeEncodeError) as error:
+            fault = explain(error)
+            # A trigger may RAISE(ROLLBACK).
+            fault.ended_transaction = writing and fault.blame is Blame.ROW and not self.connection.in_transaction
+            raise fault from None
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        with self.explained():
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def begin(self) -> None:
+        self.execute("BEGIN IMMEDIATE")
+        self.execute("SAVEPOINT try")
+
+    def rollback(self) -> bool:
+        return not self.connection.in_transaction or super().rollback()
+
+    def lock(self, table: Table, run_token: str) -> None:
+        # SQLite has no lock that outlasts a transaction, so a file beside the database stands in.
+        stem = f"{self._path.resolve()}-import-{hashlib.sha256(table.name.name.encode()).hexdigest()[:8]}"
+        lock, holder = FileLock(f"{stem}.lock", thread_local=False), Path(f"{stem}.holder")
+        try:
+            lock.acquire(timeout=LOCK_SECONDS)
+            self._held.callback(_release, lock, holder)
+            holder.write_text(f"{this_user()}, process {os.getpid()}", "utf-8")
+        except Timeout:
+            name = "?"
+            with suppress(OSError):
+                name = holder.read_text("utf-8")
+            raise already_locked(table, name) from None
+        except OSError as error:
+            raise Refused(
+                tr("The folder of {path} cannot be written to: {reason}.").format(
+                    path=self._path, reason=error.strerror
+                )
+            ) from None
+
+    def records(self, table: Table) -> SqliteRecords:
+        return SqliteRecords(self, table)
+
+    def about(self) -> str:
+        return f"SQLite {sqlite3.sqlite_version}."
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _table_names(self) -> list[TableName]:
+        return catalog.table_names(self)
+
+    def _default_schema(self) -> str:
+        return "main"
+
+    def _reflect(self, name: TableName) -> Table:
+        return catalog.reflect(self, name)
+
+
+def _release(lock: FileLock, holder: Path) -> None:
+    # Removed while still held, so that no waiter locks a file that is about to go. Windows removes it on release.
+    for path in (holder, Path(lock.lock_file)):
+        with suppress(OSError):
+            path.unlink()
+    lock.release()

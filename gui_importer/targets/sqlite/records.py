@@ -1,0 +1,214 @@
+"""A SQLite table's records."""
+
+import datetime as dt
+import hashlib
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from decimal import Decimal
+from itertools import groupby
+from operator import length_hint
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from gui_importer.targets.faults import Cause, Fault, dropped
+from gui_importer.targets.records import Names, Records, Update
+from gui_importer.targets.shape import Reference, Table
+from gui_importer.targets.sqlite import catalog
+from gui_importer.targets.sqlite.errors import NO_PARENT, REFERRED_TO
+from gui_importer.targets.wire import AS_TEXT, Wire, Wires
+
+if TYPE_CHECKING:
+    from gui_importer.targets.sqlite.database import SqliteDatabase
+
+_MAX_PARAMETERS = 8000
+_MAX_ARGUMENTS = 100  # of one SQL function
+
+
+def fingerprint(*values: Wire) -> bytes:
+    return hashlib.blake2b(repr(values).encode(), digest_size=8).digest()
+
+
+def _number(value: Decimal) -> Wire:
+    return int(value) if value == value.to_integral_value() and -(2**63) <= value < 2**63 else float(value)
+
+
+def _clock(value: dt.time | dt.datetime) -> str:
+    # SQLite's own functions write three decimals of a second.
+    text = str(value)
+    return text[:-3] if value.microsecond and not value.microsecond % 1000 and not value.tzinfo else text
+
+
+class SqliteRecords(Records):
+    encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
+        int: int,
+        bool: int,
+        float: float,
+        Decimal: _number,
+        dt.time: _clock,
+        dt.datetime: _clock,
+    }
+
+    def __init__(self, database: "SqliteDatabase", table: Table) -> None:
+        super().__init__(table)
+        self._database = database
+        # A table's own ON CONFLICT REPLACE or IGNORE would lose records. Overriding it also overrides
+        # the clauses in triggers, so it is done only where needed.
+        own_policy = re.search(r"\bON\s+CONFLICT\b", catalog.definition(database, table.name), re.IGNORECASE)
+        self._policy = " OR ABORT" if own_policy else ""
+        self._check_deferred_keys_at_once()
+
+    def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
+        returned: list[Wires] = []
+        start = 0
+        # VALUES has no DEFAULT here, so such columns are left out of the statement.
+        groups = groupby(rows, lambda row: [i for i in defaults if row[i] is None]) if defaults else [([], iter(rows))]
+        for omitted, group in groups:
+            places = [i for i in range(len(columns)) if i not in omitted]
+            sent = [tuple(row[i] for i in places) for row in group] if omitted else list(group)
+            names = tuple(columns[i] for i in places)
+            values = f"({self.quote_all(names)}) VALUES ({', '.join('?' * len(names))})" if names else "DEFAULT VALUES"
+            try:
+                returned += self._write_many(f"INSERT{self._policy} INTO {self.name} {values}", names, sent, returning)
+            except Fault as fault:
+                fault.index = None if fault.index is None else start + fault.index
+                raise
+            start += len(sent)
+        return returned
+
+    def can_return(self, columns: Names) -> bool:
+        return True
+
+    def update(self, by: Names, updates: Sequence[Update]) -> None:
+        columns = updates[0].columns
+        assignments = ", ".join(f"{self.quote(name)} = ?" for name in columns)
+        sql = f"UPDATE{self._policy} {self.name} SET {assignments} WHERE {self._matching(by, '', '?' * len(by))}"
+        self._write_many(sql, columns, [update.values + update.handle for update in updates])
+
+    def update_each(self, by: Names, updates: Sequence[Update]) -> None:
+        for index, update in enumerate(updates):
+            try:
+                self.update(by, [update])
+            except Fault as fault:
+                fault.index = index
+                raise
+
+    def delete(self, by: Names, handles: Sequence[Wires]) -> None:
+        self._write_many(f"DELETE FROM {self.name} WHERE {self._matching(by, '', '?' * len(by))}", (), list(handles))
+
+    def count(self, like: dict[str, Wire] | None = None, since: Wires | None = None) -> int:
+        like = {name: wire for name, wire in (like or {}).items() if wire is not None}
+        where = self._matching(tuple(like), "", "?" * len(like)) or "1"
+        return int(self._database.execute(f"SELECT count(*) FROM {self.name} WHERE {where}", [*like.values()])[0][0])
+
+    def scan(self, columns: Names) -> Iterator[Wires]:
+        with self._database.explained():
+            yield from self._database.connection.execute(f"SELECT {self.quote_all(columns)} FROM {self.name}")
+
+    def referrers(self) -> list[Reference]:
+        return [
+            reference
+            for name in catalog.table_names(self._database)
+            for reference in catalog.references(self._database, name)
+            if reference.parent == self.table.name
+        ]
+
+    def undo_obstacle(self) -> str | None:
+        return None
+
+    def _write_many(self, sql: str, columns: Names, rows: list[Wires], returning: Names = ()) -> list[Wires]:
+        connection = self._database.connection
+        unsent = iter(rows)
+        returned: list[Wires] = []
+        try:
+            with self._database.explained(writing=True):
+                if returning:
+                    sql += f" RETURNING {self.quote_all(returning)}"
+                    returned = [record for row in unsent for record in connection.execute(sql, row)]
+                    written = len(returned)
+                else:
+                    written = connection.executemany(sql, unsent).rowcount
+        except Fault as fault:
+            fault.index = max(len(rows) - length_hint(unsent) - 1, 0)
+            if fault.cause is Cause.NO_PARENT:
+                fault.constraint = self._broken_reference(dict(zip(columns, rows[fault.index], strict=False)))
+            raise
+        # What a view's INSTEAD OF trigger writes is not counted.
+        if written != len(rows) and not self.table.view:
+            raise dropped()
+        return returned
+
+    def _broken_reference(self, values: dict[str, Wire]) -> str | None:
+        """SQLite does not say which foreign key failed."""
+        for reference in self.table.references:
+            wanted = [values.get(name) for name in reference.columns]
+            where = " AND ".join(f"{self.quote(name)} = ?" for name in reference.parent_columns)
+            parents = f"SELECT 1 FROM {self.quote_table(reference.parent)} WHERE {where}"
+            if None not in wanted and not self._database.execute(parents, wanted):
+                return reference.name
+        return None
+
+    def _check_deferred_keys_at_once(self) -> None:
+        """SQLite cannot make a deferred key immediate, so triggers that last as long as the connection do."""
+        for number, reference in enumerate(self.table.references):
+            if self._deferred(reference):
+                filled = " AND ".join(f"NEW.{self.quote(name)} IS NOT NULL" for name in reference.columns)
+                orphan = f"{filled} AND NOT {self._parent_exists(reference, 'NEW', reference.columns)}"
+                self._guard(f"insert_{number}", "INSERT", orphan, NO_PARENT)
+                self._guard(f"update_{number}", f"UPDATE OF {self.quote_all(reference.columns)}", orphan, NO_PARENT)
+        for number, reference in enumerate(self.referrers()):
+            if self._deferred(reference):
+                pairs = zip(reference.columns, reference.parent_columns, strict=True)
+                joined = " AND ".join(f"OLD.{self.quote(parent)} = c.{self.quote(child)}" for child, parent in pairs)
+                orphans = (
+                    f"NOT {self._parent_exists(reference, 'OLD', reference.parent_columns)}"
+                    f" AND EXISTS (SELECT 1 FROM {self.quote_table(reference.child)} c WHERE {joined})"
+                )
+                event = f"UPDATE OF {self.quote_all(reference.parent_columns)}"
+                self._guard(f"parent_{number}", event, orphans, REFERRED_TO)
+
+    def _deferred(self, reference: Reference) -> bool:
+        return bool(re.search(r"INITIALLY\s+DEFERRED", catalog.definition(self._database, reference.child), re.I))
+
+    def _parent_exists(self, reference: Reference, record: str, columns: Names) -> str:
+        pairs = zip(reference.parent_columns, columns, strict=True)
+        joined = " AND ".join(f"p.{self.quote(parent)} = {record}.{self.quote(own)}" for parent, own in pairs)
+        return f"EXISTS (SELECT 1 FROM {self.quote_table(reference.parent)} p WHERE {joined})"
+
+    def _guard(self, name: str, event: str, condition: str, message: str) -> None:
+        self._query(
+            f"CREATE TEMP TRIGGER IF NOT EXISTS {self.quote(f'{name}_{self.table.name}')} AFTER {event}"
+            f" ON main.{self.name} WHEN {condition} BEGIN SELECT RAISE(ABORT, '{message}'); END"
+        )
+
+    def _matching(self, by: Names, prefix: str, operands: Sequence[str]) -> str:
+        key = self.table.key_over(by)
+        collations = dict(zip(key.columns, key.collations, strict=True)) if key else {}
+        return " AND ".join(
+            f"{prefix}{self.quote(name)} = {operand}"
+            + (f" COLLATE {self.quote(collations[name])}" if name in collations else "")
+            for name, operand in zip(by, operands, strict=True)
+        )
+
+    def _fingerprint(self) -> str:
+        parts = [f"t.{self.quote(name)}" for name in self.fingerprinted]
+        groups = [
+            f"gui_importer_fingerprint({', '.join(parts[start : start + _MAX_ARGUMENTS])})"
+            for start in range(0, len(parts), _MAX_ARGUMENTS)
+        ]
+        return groups[0] if len(groups) == 1 else f"gui_importer_fingerprint({', '.join(groups)})"
+
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
+        join = "CROSS JOIN" if self.table.key_over(by) else "JOIN"
+        matching = self._matching(by, "t.", [f"v.column{place + 2}" for place in range(len(by))])
+        step = _MAX_PARAMETERS // (len(by) + 1)
+        found = []
+        for start in range(0, len(handles), step):
+            part = handles[start : start + step]
+            values = ", ".join([f"({', '.join('?' * (len(by) + 1))})"] * len(part))
+            found += self._database.execute(
+                f"SELECT v.column1, {', '.join(expressions)} FROM (VALUES {values}) v {join} {self.name} t ON {matching}",
+                [value for index, handle in enumerate(part, start) for value in (index, *handle)],
+            )
+        return found
+
+    def _query(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._database.execute(sql)

@@ -1,0 +1,109 @@
+"""Values as they travel to a database and back.
+
+A wire value is one that the database gives and takes again with no loss: text for the servers, SQLite's
+own four types there. The journal keeps wire values, so undo restores even types that we do not know.
+"""
+
+import datetime as dt
+import json
+import re
+import struct
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+from gui_importer.targets.shape import Column, Kind, Value
+
+Wire: TypeAlias = str | int | float | bytes | None
+Wires: TypeAlias = tuple[Wire, ...]
+
+_ELAPSED = re.compile(r"(-?)(\d+):(\d\d):(\d\d(?:\.\d+)?)")
+
+
+def _elapsed_text(value: dt.timedelta) -> str:
+    seconds, fraction = divmod(abs(value) // dt.timedelta(microseconds=1), 1_000_000)
+    sign = "-" if value < dt.timedelta() else ""
+    text = f"{sign}{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return f"{text}.{fraction:06}" if fraction else text
+
+
+# By exact type. Adapters replace the entries in which their database differs.
+AS_TEXT: dict[type, Callable[[Any], Wire]] = {
+    type(None): lambda value: None,
+    str: str,
+    int: str,
+    float: repr,
+    bool: lambda value: "1" if value else "0",
+    Decimal: lambda value: format(value, "f"),
+    bytes: bytes,
+    dt.date: str,
+    dt.time: str,
+    dt.datetime: str,
+    dt.timedelta: _elapsed_text,
+}
+
+
+def as_single(value: float) -> float:
+    """What a 32-bit float keeps of `value`."""
+    return float(struct.unpack("f", struct.pack("f", value))[0])
+
+
+def decode(column: Column, wire: Wire) -> Value:
+    """The value that `wire` stands for, or `wire` itself where Python has none, as for the date `infinity`."""
+    if wire is None or isinstance(wire, bytes):
+        return wire
+    try:
+        return _parse(column, str(wire)) if column.kind in _PARSED else wire
+    except (ValueError, ArithmeticError):
+        return wire
+
+
+def same(column: Column, one: Wire, other: Wire) -> bool:
+    """Whether two wire values are one value. SQL cannot be asked: it may ignore case, and misses floats."""
+    if one == other:
+        return True
+    if column.kind is Kind.JSON and isinstance(one, str) and isinstance(other, str):
+        try:
+            return bool(_document(one) == _document(other))
+        except (ValueError, RecursionError):
+            return False
+    return column.kind in _PARSED and decode(column, one) == decode(column, other)
+
+
+_PARSED = {
+    *(Kind.INTEGER, Kind.YEAR, Kind.DECIMAL, Kind.FLOAT, Kind.BOOLEAN),
+    *(Kind.DATE, Kind.TIME, Kind.DATETIME, Kind.INTERVAL),
+}
+
+
+def _parse(column: Column, text: str) -> Value:
+    match column.kind:
+        case Kind.DECIMAL:
+            return Decimal(text)
+        case Kind.FLOAT:
+            return _shortest_single(float(text)) if column.single else float(text)
+        case Kind.BOOLEAN if text in ("true", "false", "1", "0"):
+            return text in ("true", "1")
+        case Kind.DATE:
+            return dt.date.fromisoformat(text)
+        case Kind.DATETIME:
+            return dt.datetime.fromisoformat(text)
+        case Kind.TIME if not column.elapsed:
+            return dt.time.fromisoformat(text)
+        case Kind.TIME | Kind.INTERVAL:
+            if not (parts := _ELAPSED.fullmatch(text)):
+                return text
+            length = dt.timedelta(hours=int(parts[2]), minutes=int(parts[3]), seconds=float(parts[4]))
+            return -length if parts[1] else length
+    return int(text)
+
+
+def _shortest_single(value: float) -> float:
+    kept = as_single(value)
+    spellings = (float(f"{kept:.{digits}g}") for digits in range(6, 10))
+    return next((short for short in spellings if as_single(short) == kept), kept)
+
+
+def _document(text: str) -> object:
+    # Numbers are wrapped so that they stay exact, and 1 differs from true.
+    return json.loads(text, parse_int=lambda n: (Decimal(n),), parse_float=lambda n: (Decimal(n),))
