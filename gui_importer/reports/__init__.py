@@ -1,0 +1,7 @@
+"""A run as a workbook, a CSV file or an HTML page."""
+
+from gui_importer.reports.destination import check_output_path
+from gui_importer.reports.overview import state_text, tally, verdict
+from gui_importer.reports.writing import EXTENSIONS, check_report_path, write_report
+
+__all__ = ["EXTENSIONS", "check_output_path", "check_report_path", "state_text", "tally", "verdict", "write_report"]

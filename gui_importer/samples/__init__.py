@@ -1,0 +1,8 @@
+"""Made-up books to try the importer on: test data of any size, and the demo."""
+
+from gui_importer.samples.books import HEADERS
+from gui_importer.samples.demo import Demo, make_demo
+from gui_importer.samples.sample import Sample
+from gui_importer.samples.tables import TABLE, make_table
+
+__all__ = ["HEADERS", "TABLE", "Demo", "Sample", "make_demo", "make_table"]

@@ -1,0 +1,94 @@
+"""How a run ended, for a person and for a script."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from gui_importer import reports
+from gui_importer.cli.terminal import command_line
+from gui_importer.language import tr, trn
+from gui_importer.runs import Journal, Run, State
+
+SHOWN_FAILURES = 10
+JSON_LIST_LIMIT = 1000
+
+
+def lines(run: Run, report: Path | None) -> Iterator[str]:
+    yield tr("Run {run}: {file} into {table}").format(run=run.id, file=run.file.name, table=run.table)
+    yield reports.verdict(run)
+    for label, count in reports.tally(run):
+        if count:
+            yield f"  {count:>9,}  {label}"
+    yield trn("{tries:,} try in {seconds:.1f} s.", "{tries:,} tries in {seconds:.1f} s.", run.tries).format(
+        tries=run.tries, seconds=run.seconds
+    )
+    if run.notes:
+        yield ""
+        yield from run.notes
+    if run.counts.failed:
+        yield ""
+        yield from _first_failures(run)
+    if report:
+        yield ""
+        yield tr("The report is in {path}").format(path=report)
+    elif run.counts.failed or run.counts.corrected:
+        yield ""
+        command = command_line("report", run.id, f"{run.file.stem}-report.xlsx")
+        yield tr("To list every failed and corrected row: {command}").format(command=command)
+
+
+def stop_lines(run: Run) -> Iterator[str]:
+    """Why the run did not go through, and what to do about it."""
+    if run.stop_reason:
+        yield run.stop_reason
+    if run.state is State.INTERRUPTED and not run.rolled_back:
+        yield tr("To go on from there: {command}").format(command=command_line("resume", run.id))
+
+
+def _first_failures(run: Run) -> Iterator[str]:
+    with Journal() as journal:
+        for row in journal.failed(run.id, SHOWN_FAILURES):
+            reasons = "; ".join(failure.reason for failure in row.failures)
+            yield tr("Row {row}: {reason}").format(row=row.number, reason=reasons)
+    if (more := run.counts.failed - SHOWN_FAILURES) > 0:
+        yield trn("... and {count:,} more failed row.", "... and {count:,} more failed rows.", more).format(count=more)
+
+
+def figures(run: Run) -> dict[str, object]:
+    """What `history` and `import` both give in JSON."""
+    return {
+        "run": run.id,
+        "state": run.state,
+        "read": run.counts.read,
+        **asdict(run.counts),
+        "tries": run.tries,
+        "seconds": round(run.seconds, 3),
+        "rolled_back": run.rolled_back,
+        "stop_reason": run.stop_reason,
+    }
+
+
+def as_json(run: Run) -> dict[str, object]:
+    with Journal() as journal:
+        failures = [
+            {"row": row.number, "column": found.column, "reason": found.reason}
+            for row in journal.failed(run.id, JSON_LIST_LIMIT)
+            for found in row.failures
+        ]
+        corrections = [
+            {
+                "row": row.number,
+                "column": made.column,
+                "before": made.before,
+                "after": made.after,
+                "reason": made.reason,
+            }
+            for row in journal.corrected(run.id, JSON_LIST_LIMIT)
+            for made in row.corrections
+        ]
+    return {
+        **figures(run),
+        "notes": run.notes,
+        "failures": failures[:JSON_LIST_LIMIT],
+        "corrections": corrections[:JSON_LIST_LIMIT],
+    }

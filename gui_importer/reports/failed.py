@@ -1,0 +1,44 @@
+"""The table of failed rows, laid out the same in every format."""
+
+from dataclasses import dataclass
+
+from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Plan
+from gui_importer.runs import ListedRow
+from gui_importer.sources import Cell
+
+
+@dataclass(frozen=True)
+class FailedRow:
+    number: int
+    cells: list[Cell]  # one for each of the source's own headers
+    bad: set[int]  # indexes into `cells`
+    reason: str
+    detail: str  # the database's own message
+    surplus: list[Cell]  # fields past the last header; to the right of the reason, they fail the row again
+
+
+class FailedTable:
+    """The source's own columns, then row number and reason.
+
+    When the source was itself a report, its row numbers and reasons give way to the new ones.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        headers = plan.layout.headers
+        self._end = headers.index(REASON_HEADER) + 1 if REASON_HEADER in headers else len(headers)
+        self._own = [index for index in range(self._end) if headers[index] not in (ROW_HEADER, REASON_HEADER)]
+        self._places = {feed.column: self._own.index(feed.index) for feed in plan.feeds if feed.index in self._own}
+        self.own_headers = [headers[index] for index in self._own]
+        self.headers = [*self.own_headers, ROW_HEADER, REASON_HEADER]
+        self.mapped = set(self._places.values())
+
+    def row(self, listed: ListedRow) -> FailedRow:
+        surplus = listed.cells[self._end :]
+        return FailedRow(
+            number=listed.number,
+            cells=[listed.cells[index] for index in self._own],
+            bad={self._places[found.column] for found in listed.failures if found.column in self._places},
+            reason="; ".join(found.reason for found in listed.failures),
+            detail="\n".join(found.detail for found in listed.failures if found.detail),
+            surplus=surplus if any(cell is not None for cell in surplus) else [],
+        )

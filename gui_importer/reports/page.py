@@ -1,0 +1,66 @@
+"""The report as one HTML page that needs no other file."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from gui_importer.language import tr
+from gui_importer.reports import overview
+from gui_importer.reports.failed import FailedTable
+from gui_importer.runs import Journal, ListedRow, Run
+from gui_importer.sources import Cell, cell_text
+
+PAGE_ROWS = 10_000  # a browser labours over a longer table
+CAUSES = 10
+
+# A browser drops control characters; Unicode has a picture for each.
+_PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t\n"} | {0x7F: 0x2421}
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Failures of one kind in one column, and the first of them."""
+
+    count: int
+    row: int
+    reason: str
+
+
+def write(journal: Journal, run: Run, path: Path) -> None:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters.update(seen=_seen, figure="{:,}".format)
+    template = environment.from_string((files("gui_importer.resources") / "templates/report.html").read_text("utf-8"))
+    table = FailedTable(run.plan)
+    pieces = template.generate(
+        tr=tr,
+        run=run,
+        verdict=overview.verdict(run),
+        tally=overview.tally(run),
+        facts=overview.facts(run),
+        remarks=overview.remarks(run),
+        causes=_causes(journal.failed(run.id)),
+        headers=table.own_headers,
+        failed=[table.row(row) for row in journal.failed(run.id, PAGE_ROWS)],
+        correction_headers=overview.correction_headers(),
+        corrected=list(journal.corrected(run.id, PAGE_ROWS)),
+    )
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(pieces)
+
+
+def _causes(rows: Iterable[ListedRow]) -> list[Cause]:
+    counts: Counter[tuple[str | None, str]] = Counter()
+    first: dict[tuple[str | None, str], tuple[int, str]] = {}
+    for row in rows:
+        for failure in row.failures:
+            counts[failure.column, failure.kind] += 1
+            first.setdefault((failure.column, failure.kind), (row.number, failure.reason))
+    return [Cause(count, *first[key]) for key, count in counts.most_common(CAUSES)]
+
+
+def _seen(cell: Cell) -> str:
+    return cell_text(cell).translate(_PICTURES)

@@ -1,0 +1,85 @@
+"""Writes a source's cell into a worksheet so that it looks the same, and reads back the same."""
+
+import datetime as dt
+from typing import Any
+
+from gui_importer.sources import Cell, ErrorCell, Shown, cell_text
+
+LONGEST_TEXT = 32_767
+TEXT = "@"
+LOST_DIGITS = 1e15
+
+# The errors that a formula can spell. Any other cell with no value becomes #N/A, which fails just as surely.
+_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+_MARK = {"bg_color": "#FFC7CE", "font_color": "#9C0006", "bold": True, "border": 1, "border_color": "#9C0006"}
+
+
+def fits(cell: Cell) -> bool:
+    """Excel counts a text's length in UTF-16 units."""
+    return (
+        not isinstance(cell, str) or len(cell) <= LONGEST_TEXT // 2 or len(cell.encode("utf-16-le")) <= 2 * LONGEST_TEXT
+    )
+
+
+def shortened(text: str) -> str:
+    """For text that is only read by people."""
+    return text if fits(text) else text[: LONGEST_TEXT // 2 - 1] + "…"
+
+
+class CellWriter:
+    def __init__(self, book: Any) -> None:
+        self._book = book
+        self._formats: dict[tuple[str, bool], Any] = {}
+        # Earlier days have no serial number that every program reads alike.
+        self._first_day = dt.date(1904, 1, 2) if book.date_1904 else dt.date(1900, 3, 1)
+
+    def write(self, sheet: Any, row: int, column: int, cell: Cell, bad: bool = False) -> None:
+        # Whatever is likely to be typed over is formatted as text, so that Excel keeps 007 and long numbers.
+        text = self._format(TEXT, bad)
+        match cell:
+            case None:
+                sheet.write_blank(row, column, None, text)
+            case str() if fits(cell):
+                sheet.write_string(row, column, cell, text)
+            case str():  # cut short, it could be imported as if it were whole
+                sheet.write_formula(row, column, "=#VALUE!", text, "#VALUE!")
+            case ErrorCell():
+                code = cell.code if cell.code in _ERRORS else "#N/A"
+                sheet.write_formula(row, column, f"={code}", text, code)
+            case bool():
+                sheet.write_boolean(row, column, cell, self._format("General", bad))
+            case Shown():
+                sheet.write_number(row, column, cell.value, self._format(cell.number_format, bad))
+            case float() | int():
+                sheet.write_number(row, column, cell, self._format(_number_format(cell), bad))
+            case dt.date() | dt.time() if not self._has_serial(cell):
+                sheet.write_string(row, column, cell_text(cell), text)
+            case _:
+                sheet.write_datetime(row, column, cell, self._format(_time_format(cell), bad))
+
+    def _has_serial(self, moment: dt.date | dt.time) -> bool:
+        if isinstance(moment, dt.datetime | dt.time) and (moment.tzinfo or moment.microsecond % 1000):
+            return False
+        return isinstance(moment, dt.time) or moment.toordinal() >= self._first_day.toordinal()
+
+    def _format(self, number_format: str, bad: bool) -> Any:
+        key = (number_format, bad)
+        if key not in self._formats:
+            self._formats[key] = self._book.add_format({"num_format": number_format, **(_MARK if bad else {})})
+        return self._formats[key]
+
+
+def _number_format(number: float) -> str:
+    if abs(number) >= LOST_DIGITS:
+        return TEXT
+    # General would show 13800138000123 as 1.38E+13.
+    return "0" if abs(number) >= 1e11 and number == int(number) else "General"
+
+
+def _time_format(moment: dt.date | dt.time | dt.timedelta) -> str:
+    if isinstance(moment, dt.timedelta):
+        return "[h]:mm:ss.000" if moment.microseconds else "[h]:mm:ss"
+    if not isinstance(moment, dt.datetime | dt.time):
+        return "yyyy-mm-dd"
+    clock = "hh:mm:ss.000" if moment.microsecond else "hh:mm:ss"
+    return clock if isinstance(moment, dt.time) else f"yyyy-mm-dd {clock}"

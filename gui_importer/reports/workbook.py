@@ -1,0 +1,136 @@
+"""The report as a workbook, whose Failed sheet can be mended and imported as it is."""
+
+import tempfile
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+from gui_importer.language import tr
+from gui_importer.mapping import PLAN_LABEL, plan_to_json
+from gui_importer.reports import overview
+from gui_importer.reports.failed import FailedRow, FailedTable
+from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, fits, shortened
+from gui_importer.runs import Journal, ListedRow, Run
+from gui_importer.sources import Cell, cell_text
+
+SHEET_ROWS = 1_048_575  # under the header
+MEASURED_ROWS = 200
+NARROWEST, WIDEST, WIDEST_LAST = 8, 40, 100
+PLAN_PIECE = LONGEST_TEXT // 2
+
+# A row's cells, and the indexes of those to mark.
+Line = tuple[list[Cell], set[int]]
+
+
+def write(journal: Journal, run: Run, path: Path) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {
+            "constant_memory": True,
+            "tmpdir": scratch,
+            "date_1904": run.plan.layout.date_1904,
+            "use_zip64": True,
+        }
+        book = xlsxwriter.Workbook(path, options)
+        sheets = _Sheets(book)
+        table = FailedTable(run.plan)
+        # Sheet names are not translated: `--sheet Failed` is the same everywhere.
+        _write_summary(book, run)
+        sheets.add("Failed", table.headers, (_failed_line(table.row(row)) for row in journal.failed(run.id)))
+        sheets.add("Corrected", overview.correction_headers(), _corrected_lines(journal.corrected(run.id)))
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _write_summary(book: Any, run: Run) -> None:
+    sheet = book.add_worksheet("Summary")
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
+    sheet.set_column(1, 1, 100, book.add_format({"text_wrap": True, "valign": "top"}))
+    sheet.write_string(0, 0, tr("Import report"), book.add_format({"bold": True, "font_size": 16}))
+    figure = book.add_format({"num_format": "#,##0", "align": "left"})
+    blocks: list[Sequence[tuple[str, str | int]]] = [
+        [(tr("Result"), overview.verdict(run)), *((tr("Next"), step) for step in _next_steps(run))],
+        overview.tally(run),
+        overview.facts(run),
+        [(tr("Note"), remark) for remark in overview.remarks(run)],
+    ]
+    rows = count(1)
+    for block in filter(None, blocks):
+        next(rows)
+        for (label, value), row in zip(block, rows, strict=False):
+            sheet.write_string(row, 0, label)
+            if isinstance(value, int):
+                sheet.write_number(row, 1, value, figure)
+            else:
+                sheet.write_string(row, 1, shortened(value))
+    row, plan = next(rows) + 1, plan_to_json(run.plan)
+    sheet.set_row(row, options={"hidden": True})
+    for column, piece in enumerate([PLAN_LABEL, *(plan[n : n + PLAN_PIECE] for n in range(0, len(plan), PLAN_PIECE))]):
+        sheet.write_string(row, column, piece)
+
+
+def _next_steps(run: Run) -> Iterator[str]:
+    if not run.counts.failed:
+        return
+    if run.rolled_back:
+        yield tr("The good rows are not in the table either. Mend the original file, and import that.")
+    else:
+        yield tr("Mend the marked cells on the sheet Failed, save this workbook, and import that sheet.")
+    if run.counts.failed > SHEET_ROWS:
+        yield tr("More rows failed than one sheet holds. They go on in Failed 2 and so on: import each sheet.")
+
+
+def _failed_line(row: FailedRow) -> Line:
+    reason = row.reason
+    if not all(map(fits, chain(row.cells, row.surplus))):
+        reason += " " + tr("(A text too long for Excel is shown as #VALUE!. A CSV report has it whole.)")
+    first_surplus = len(row.cells) + 2
+    bad = row.bad | {first_surplus + n for n, cell in enumerate(row.surplus) if cell is not None}
+    return [*row.cells, float(row.number), shortened(reason), *row.surplus], bad
+
+
+def _corrected_lines(rows: Iterable[ListedRow]) -> Iterator[Line]:
+    for row in rows:
+        for made in row.corrections:
+            texts = (made.column, made.before, made.after, made.reason)
+            yield [float(row.number), *(text and shortened(text) for text in texts)], set()
+
+
+class _Sheets:
+    """Writes tables, going on to further sheets where one is full."""
+
+    def __init__(self, book: Any) -> None:
+        self._book = book
+        self._cells = CellWriter(book)
+        self._header = book.add_format({"bold": True, "bg_color": "#1F3A5F", "font_color": "#FFFFFF"})
+
+    def add(self, name: str, headers: list[str], lines: Iterator[Line]) -> None:
+        for number in count(1):
+            part = islice(lines, SHEET_ROWS)
+            first = list(islice(part, MEASURED_ROWS))
+            if number > 1 and not first:
+                return
+            sheet = self._book.add_worksheet(name if number == 1 else f"{name} {number}")
+            self._write_header(sheet, headers, first)
+            for row, (cells, bad) in enumerate(chain(first, part), 1):
+                for column, cell in enumerate(cells):
+                    self._cells.write(sheet, row, column, cell, column in bad)
+
+    def _write_header(self, sheet: Any, headers: list[str], first: list[Line]) -> None:
+        sheet.freeze_panes(1, 0)
+        for column, header in enumerate(headers):
+            needed = max(map(_width, [header, *(cell_text(cells[column]) for cells, _ in first)])) + 3
+            most = WIDEST_LAST if column == len(headers) - 1 else WIDEST
+            sheet.set_column(column, column, min(max(needed, NARROWEST), most))
+            sheet.write_string(0, column, header, self._header)
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text[:WIDEST_LAST])

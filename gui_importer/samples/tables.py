@@ -1,0 +1,47 @@
+"""The table that the books go into."""
+
+from pathlib import Path
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.runs import unlocked
+from gui_importer.samples.books import TITLE_LENGTH
+from gui_importer.targets import Address, Fault, TableName, connect
+
+TABLE = "books"
+
+_IDS = {"sqlite": "INTEGER", "mysql": "INTEGER AUTO_INCREMENT", "postgresql": "SERIAL"}
+
+
+def create_statement(family: str, *constraints: str) -> str:
+    parts = (
+        f"id {_IDS[family]} PRIMARY KEY",
+        "isbn VARCHAR(17) NOT NULL UNIQUE",
+        f"title VARCHAR({TITLE_LENGTH}) NOT NULL",
+        "publisher VARCHAR(40)",
+        "shelf VARCHAR(8)",
+        "price DECIMAL(8, 2) NOT NULL",
+        "stock INTEGER NOT NULL DEFAULT 0",
+        "published DATE",
+        "in_print BOOLEAN",
+        "CONSTRAINT price_above_zero CHECK (price > 0)",
+        "CONSTRAINT stock_not_negative CHECK (stock >= 0)",
+        *constraints,
+    )
+    return f"CREATE TABLE {TABLE} ({', '.join(parts)})" + (" CHARACTER SET utf8mb4" if family == "mysql" else "")
+
+
+def make_table(address: Address) -> None:
+    """Make the empty table, and a SQLite file if need be. A table of that name is never touched."""
+    try:
+        if address.family == "sqlite" and not Path(address.database).exists():
+            Path(address.database).touch()  # to SQLite, an empty file is an empty database
+        with connect(unlocked(address)) as database:
+            if TableName(TABLE) in database.tables():
+                message = tr("{database} already has a table named {table}; it was left as it is.")
+                raise Refused(message.format(database=address, table=TABLE))
+            database.execute(create_statement(address.family))
+    except (OSError, Fault) as error:
+        cause = error.headline if isinstance(error, Fault) else error.strerror
+        message = tr("The table {table} cannot be made in {database}: {cause}.")
+        raise Refused(message.format(table=TABLE, database=address, cause=cause)) from None
