@@ -2,10 +2,20 @@
 
 from dataclasses import dataclass
 
+import msgspec
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
 from gui_importer.mapping.profile import Blank, DateOrder, DecimalMark, Mode, Rule
 from gui_importer.sources import Layout
 
 PLAN_VERSION = 1
+
+# A report workbook is read back by these, so they are the same in every language.
+ROW_HEADER = "[Source row]"
+REASON_HEADER = "[Why it failed]"
+PLAN_LABEL = "[Import plan]"
+ADDED_HEADERS = (ROW_HEADER, REASON_HEADER)
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,7 @@ class Feed:
     rules: tuple[Rule, ...] = ()
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
+    currencies: tuple[str, ...] = ()  # one sign for each currency that the column's amounts have
 
 
 @dataclass(frozen=True)
@@ -33,3 +44,21 @@ class Plan:
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(feed.column for feed in self.feeds)
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    version: int
+
+
+def plan_to_json(plan: Plan) -> str:
+    return msgspec.json.encode(plan).decode()
+
+
+def plan_from_json(text: str) -> Plan:
+    try:
+        if msgspec.json.decode(text, type=_Versioned).version > PLAN_VERSION:
+            raise Refused(tr("This import was set up by a later version of the program. Update it to go on."))
+        return msgspec.json.decode(text, type=Plan)
+    except msgspec.DecodeError as error:
+        raise Refused(tr("The saved settings of this import are damaged ({error}).").format(error=error)) from error

@@ -1,0 +1,189 @@
+"""Turns a chunk of cells into each column's values, with what failed and what was corrected."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from gui_importer.language import tr
+from gui_importer.mapping.casting import Cast, Repair, Unfit, bare
+from gui_importer.mapping.findings import Correction, Failure
+from gui_importer.mapping.number_casts import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
+from gui_importer.mapping.plan import ADDED_HEADERS, REASON_HEADER, Feed, Plan
+from gui_importer.mapping.profile import Rule
+from gui_importer.mapping.spelling import UNSEEN, full_text, listed, quoted, value_text
+from gui_importer.mapping.text_casts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
+from gui_importer.mapping.time_casts import DateCast, DatetimeCast, IntervalCast, TimeCast
+from gui_importer.sources import NO_RESULT, PICTURE, Cell, Chunk, ErrorCell, Flaw
+from gui_importer.targets import Kind, Table, Value
+
+CASTS: dict[Kind, type[Cast]] = {
+    Kind.INTEGER: IntegerCast,
+    Kind.DECIMAL: DecimalCast,
+    Kind.FLOAT: FloatCast,
+    Kind.TEXT: TextCast,
+    Kind.BOOLEAN: BooleanCast,
+    Kind.DATE: DateCast,
+    Kind.TIME: TimeCast,
+    Kind.DATETIME: DatetimeCast,
+    Kind.INTERVAL: IntervalCast,
+    Kind.ENUM: EnumCast,
+    Kind.SET: SetCast,
+    Kind.UUID: UuidCast,
+    Kind.JSON: JsonCast,
+    Kind.YEAR: YearCast,
+    Kind.BIT: BitCast,
+    Kind.BINARY: BinaryCast,
+    Kind.ANY: AnyCast,
+    Kind.OTHER: TextCast,
+}
+_REMEMBERED_TEXTS = 20_000
+_REMEMBERED_LENGTH = 40
+
+_Result = tuple[Value, Failure | Correction | None]
+
+
+@dataclass
+class Converted:
+    """`columns` has a list for each feed, with a value for each row. The rest go by a row's index in the chunk."""
+
+    columns: list[list[Value]] = field(default_factory=list)
+    failures: dict[int, list[Failure]] = field(default_factory=dict)
+    corrections: dict[int, list[Correction]] = field(default_factory=dict)
+    skipped: set[int] = field(default_factory=set)
+
+
+class Converter:
+    def __init__(self, plan: Plan, table: Table) -> None:
+        self._headers = plan.layout.headers
+        self._columns = [ColumnConverter(feed, plan, table) for feed in plan.feeds]
+
+    def convert(self, chunk: Chunk) -> Converted:
+        converted = Converted()
+        for column in self._columns:
+            at = column.feed.index
+            cells = [row[at] for row in chunk.rows]
+            converted.columns.append(column.convert(cells, converted))
+        for index, flaw in row_flaws(chunk, self._headers).items():
+            self._note_flaw(flaw, index, chunk.rows[index], converted)
+        for index in converted.failures.keys() | converted.skipped:
+            converted.corrections.pop(index, None)
+        return converted
+
+    def _note_flaw(self, flaw: Flaw, index: int, row: list[Cell], converted: Converted) -> None:
+        if flaw is Flaw.SHORT:
+            reason = tr("the line has fewer fields than the header; the missing ones are blank")
+            converted.corrections.setdefault(index, []).append(Correction(None, flaw.value, None, None, reason))
+        elif flaw is Flaw.SURPLUS:
+            # Its cells are out of place, so what the columns say of them would mislead.
+            reason = tr("the row has more fields than the header, so its values may be out of place; left over: {rest}")
+            rest = listed(_surplus(row, self._headers), most=3)
+            converted.failures[index] = [Failure(None, flaw.value, reason.format(rest=rest))]
+        else:
+            converted.skipped.add(index)
+            converted.failures.pop(index, None)
+
+
+def row_flaws(chunk: Chunk, headers: tuple[str, ...]) -> dict[int, Flaw]:
+    """The chunk's flaws by index. A report keeps surplus fields to the right of its reasons."""
+    flaws = {}
+    if chunk.flaws:
+        flaws = {index: chunk.flaws[number] for index, number in enumerate(chunk.numbers) if number in chunk.flaws}
+    if REASON_HEADER in headers:
+        for index, row in enumerate(chunk.rows):
+            if flaws.get(index, Flaw.SHORT) is Flaw.SHORT and _surplus(row, headers):
+                flaws[index] = Flaw.SURPLUS
+    return flaws
+
+
+def _surplus(row: list[Cell], headers: tuple[str, ...]) -> list[str]:
+    start = headers.index(REASON_HEADER) if REASON_HEADER in headers else len(headers)
+    texts = (
+        full_text(row[at]) for at in range(start, len(row)) if at >= len(headers) or headers[at] not in ADDED_HEADERS
+    )
+    return [text for text in texts if text.strip(UNSEEN)]
+
+
+class ColumnConverter:
+    """Does for one column what is the same for every type: blanks, trimming, error cells, and the wording."""
+
+    def __init__(self, feed: Feed, plan: Plan, table: Table) -> None:
+        column = table.column(feed.column)
+        self.feed = feed
+        self._cast = CASTS[column.kind](column, feed, plan, table)
+        self._verbatim = plan.layout.options.exact and self._cast.takes_text
+        self._wrapped = plan.layout.text_file
+        self._nulls = _null_cells(plan.nulls)
+        self._empty = self._outcome_of_empty() if Rule.EMPTY in feed.rules else (None, None)
+        self._remembered: dict[str, _Result] = {}
+
+    def convert(self, cells: Sequence[Cell], converted: Converted) -> list[Value]:
+        """The cells' values. Failures and corrections are added to `converted`."""
+        if nulls := self._nulls:
+            cells = [None if cell in nulls and type(cell) is not bool else cell for cell in cells]
+        values = self._cast.quick(cells)
+        for index in [index for index, value in enumerate(values) if value is None]:
+            cell = cells[index]
+            values[index], finding = self._empty if cell is None else self._recalled(cell)
+            if isinstance(finding, Failure):
+                converted.failures.setdefault(index, []).append(finding)
+            elif finding:
+                converted.corrections.setdefault(index, []).append(finding)
+        return values
+
+    def _recalled(self, cell: Cell) -> _Result:
+        """Typed dates and amounts repeat, and are slow to read."""
+        if type(cell) is not str or len(cell) > _REMEMBERED_LENGTH:
+            return self.convert_cell(cell)
+        result = self._remembered.get(cell)
+        if result is None:
+            if len(self._remembered) >= _REMEMBERED_TEXTS:
+                self._remembered.clear()
+            result = self._remembered[cell] = self.convert_cell(cell)
+        return result
+
+    def convert_cell(self, cell: Cell) -> _Result:
+        repairs: list[Repair] = []
+        content = cell
+        if isinstance(cell, str) and not self._verbatim:
+            content = bare(cell, self._wrapped, repairs)
+            if not content or content in self._nulls:
+                return self._empty
+        try:
+            if isinstance(content, ErrorCell):
+                raise _no_value(content)
+            value = self._cast.cast(content, repairs)
+        except Unfit as unfit:
+            return None, self._failure(unfit, content)
+        if not repairs:
+            return value, None
+        reason = "; ".join(repair.reason for repair in dict.fromkeys(repairs))
+        name = self.feed.column
+        return value, Correction(name, repairs[-1].value, full_text(cell), value_text(value), f"{name}: {reason}")
+
+    def _outcome_of_empty(self) -> _Result:
+        try:
+            return self._cast.cast("", []), None
+        except Unfit as unfit:
+            return None, self._failure(unfit, "")
+
+    def _failure(self, unfit: Unfit, cell: Cell) -> Failure:
+        reason = unfit.sentence.format(value=quoted(full_text(cell)), **unfit.fields)
+        return Failure(self.feed.column, unfit.kind, f"{self.feed.column}: {reason}")
+
+
+def _null_cells(texts: Sequence[str]) -> set[Cell]:
+    """The cells that show one of these texts: in a workbook -999 is a number and #N/A an error."""
+    cells: set[Cell] = {*texts, *map(ErrorCell, texts)}
+    for text in texts:
+        with suppress(ValueError):
+            if full_text(float(text)) == text:
+                cells.add(float(text))
+    return cells
+
+
+def _no_value(cell: ErrorCell) -> Unfit:
+    if cell == NO_RESULT:
+        return Unfit("no-result", tr("the formula was saved without its result; open the file in Excel and save it"))
+    if cell == PICTURE:
+        return Unfit("picture", tr("the cell holds a picture, which cannot be stored"))
+    return Unfit("error-cell", tr("the cell shows the error {value}"))

@@ -1,0 +1,229 @@
+"""What a column's texts show about its date order, decimal mark, currencies and zones."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from enum import StrEnum
+from itertools import filterfalse
+from typing import Generic, TypeVar
+
+from gui_importer.errors import Question, Refused, Topic
+from gui_importer.language import tr
+from gui_importer.mapping.casting import bare
+from gui_importer.mapping.moments import read_clock, read_moment
+from gui_importer.mapping.numerals import read_numeral
+from gui_importer.mapping.plan import Feed, Plan
+from gui_importer.mapping.profile import DateOrder, DecimalMark
+from gui_importer.mapping.spelling import listed, quoted, value_text
+from gui_importer.mapping.time_casts import ISO_MOMENT
+from gui_importer.sources import Cell
+from gui_importer.targets import Column, Kind, Value
+
+_SAMPLES = 3
+_MOST_CURRENCIES = 10
+_REMEMBERED_TEXTS = 20_000
+
+Way = TypeVar("Way", bound=StrEnum)
+
+
+class Ballot(Generic[Way]):
+    """Texts that can be read in two ways, or in only one of them. It keeps the first few of each sort."""
+
+    def __init__(self, ways: Iterable[Way]) -> None:
+        self.only: dict[Way, list[str]] = {way: [] for way in ways}
+        self.either: list[str] = []
+        self._readings: dict[str, Mapping[Way, Value]] = {}
+
+    def add(self, text: str, readings: Mapping[Way, Value]) -> None:
+        if len(readings) == 1:
+            samples = self.only[next(iter(readings))]
+        elif len(set(readings.values())) > 1:
+            samples = self.either
+        else:
+            return
+        if len(samples) < _SAMPLES and text not in samples:
+            samples.append(text)
+            self._readings[text] = readings
+
+    @property
+    def shown(self) -> list[Way]:
+        """The ways that some text can only be read in."""
+        return [way for way, samples in self.only.items() if samples]
+
+    def question(self, topic: Topic, text: str, column: str) -> Question:
+        samples = (*(sample for samples in self.only.values() for sample in samples[:2]), *self.either)
+        choices = {
+            way.value: tuple(value_text(self._readings[sample].get(way)) or tr("(fails)") for sample in samples)
+            for way in self.only
+        }
+        return Question(topic, text, column, samples, choices)
+
+
+class Evidence(ABC):
+    def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
+        self.column = column
+        self.feed = feed
+        self.plan = plan
+        self._seen: set[str] = set()
+
+    @abstractmethod
+    def look(self, cells: list[Cell]) -> None:
+        """Take in the next cells of the column."""
+
+    @abstractmethod
+    def settle(self, notes: list[str]) -> Feed:
+        """The feed with its open choices made, which are added to `notes`. Raises Refused with a question."""
+
+    def telling(self, cells: list[Cell], is_dull: Callable[[str], object]) -> Iterator[str]:
+        """The texts that may show something new, trimmed."""
+        if len(self._seen) > _REMEMBERED_TEXTS:
+            self._seen.clear()
+        for text in filterfalse(is_dull, dict.fromkeys([cell for cell in cells if type(cell) is str])):
+            if text not in self._seen:
+                self._seen.add(text)
+                content = bare(text, self.plan.layout.text_file, [])
+                if content not in self.plan.nulls and text not in self.plan.nulls:
+                    yield content
+
+
+class NumberEvidence(Evidence):
+    _DULL = {  # noqa: RUF012
+        None: re.compile(r"-?\d+").fullmatch,
+        DecimalMark.POINT: re.compile(r"-?[\d,]*\d(?:\.\d+)(?<!\.\d{3})|-?\d+(?:\.\d+)?").fullmatch,
+        DecimalMark.COMMA: re.compile(r"-?[\d.]*\d(?:,\d+)(?<!,\d{3})|-?\d+(?:,\d+)?").fullmatch,
+    }
+
+    def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
+        super().__init__(column, feed, plan)
+        self._marks = Ballot(DecimalMark)
+        self._currencies = set(feed.currencies)
+        self._open_point = False
+
+    def look(self, cells: list[Cell]) -> None:
+        # Once a mark is known, further plain numbers with that mark can change nothing.
+        known = self.feed.decimal or next(iter(self._marks.shown), None)
+        for text in self.telling(cells, self._DULL[known]):
+            if numeral := read_numeral(text):
+                if numeral.currency and len(self._currencies) < _MOST_CURRENCIES:
+                    self._currencies.add(numeral.currency)
+                if "," in numeral.body or len(numeral.readings) == 1:
+                    self._marks.add(text, numeral.readings)
+                elif "." in numeral.body:
+                    self._open_point = True
+
+    def settle(self, notes: list[str]) -> Feed:
+        name, mark = self.column.name, self.feed.decimal or self._mark()
+        if mark is DecimalMark.COMMA and self.feed.decimal is None:
+            note = tr("Numbers in {column} are read with a decimal comma, as {sample} shows.")
+            notes.append(note.format(column=quoted(name), sample=quoted(self._marks.only[mark][0])))
+        currencies = tuple(sorted(self._currencies))
+        if len(currencies) > 1:
+            note = tr("Amounts in {column} are in different currencies ({signs}), so each one with a sign fails.")
+            notes.append(note.format(column=quoted(name), signs=listed(currencies)))
+        return replace(self.feed, decimal=mark, currencies=currencies)
+
+    def _mark(self) -> DecimalMark | None:
+        marks, name = self._marks, self.column.name
+        if len(marks.shown) == 1:
+            return marks.shown[0]
+        if marks.shown:
+            message = tr("{column} has numbers with a decimal point ({point}) and with a decimal comma ({comma}).")
+            message = message.format(
+                column=quoted(name), **{way.value: quoted(marks.only[way][0]) for way in DecimalMark}
+            )
+        elif marks.either:
+            message = tr("In {column}, the comma in {sample} could separate thousands or decimals.")
+            message = message.format(column=quoted(name), sample=quoted(marks.either[0]))
+        else:
+            return DecimalMark.POINT if self._open_point else None
+        text = tr("Do the numbers in {column} have a decimal point or a decimal comma?").format(column=quoted(name))
+        advice = tr("Say which is the decimal mark with --decimal point or --decimal comma.")
+        raise Refused(f"{message} {advice}", marks.question(Topic.DECIMAL, text, name))
+
+
+class TimeEvidence(Evidence):
+    _PLAIN_CLOCK = re.compile(r"[\d:.]+")
+
+    def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
+        super().__init__(column, feed, plan)
+        self._orders = Ballot(DateOrder)
+        self._with_offset: list[str] = []
+        self._short_year: tuple[str, Mapping[DateOrder, Value]] | None = None
+        self._has_plain = False
+
+    def look(self, cells: list[Cell]) -> None:
+        is_dull = (self._PLAIN_CLOCK if self.column.kind is Kind.TIME else ISO_MOMENT).fullmatch
+        if self.column.zoned and not self._has_plain:
+            self._has_plain = any(is_dull(cell) if type(cell) is str else cell is not None for cell in cells)
+        for text in self.telling(cells, is_dull):
+            clock = read_clock(text) if self.column.kind is Kind.TIME else None
+            if self.column.kind is not Kind.TIME and (moment := read_moment(text)) and moment.days:
+                clock = moment.clock
+                self._orders.add(text, moment.days)
+                if moment.short_year and not self._short_year:
+                    self._short_year = text, moment.days
+            if clock and clock.offset is None:
+                self._has_plain = True
+            elif clock and len(self._with_offset) < _SAMPLES:
+                self._with_offset.append(text)
+
+    def settle(self, notes: list[str]) -> Feed:
+        name, order = quoted(self.column.name), self.feed.date_order or self._order()
+        if order and self.feed.date_order is None:
+            if order is DateOrder.DMY:
+                note = tr("Dates in {column} are read with the day first, as {sample} shows.")
+            else:
+                note = tr("Dates in {column} are read with the month first, as {sample} shows.")
+            notes.append(note.format(column=name, sample=quoted(self._orders.only[order][0])))
+        if self._short_year:
+            text, days = self._short_year
+            note = tr("Two-digit years in {column} are read as Excel reads them, from 1930 to 2029: {sample} is {day}.")
+            day = days.get(order or DateOrder.DMY) or next(iter(days.values()))
+            notes.append(note.format(column=name, sample=quoted(text), day=day))
+        if self._with_offset and not self.column.zoned:
+            note = tr("Times with an offset in {column} are stored as the time in {zone}.")
+            notes.append(note.format(column=name, zone=self.plan.tz or self._ask_for_zone()))
+        return replace(self.feed, date_order=order)
+
+    @property
+    def needs_zone(self) -> bool:
+        """The column has a zone, and some of its times have none."""
+        return self.column.zoned and self._has_plain
+
+    def _order(self) -> DateOrder | None:
+        orders, name = self._orders, self.column.name
+        if len(orders.shown) == 1:
+            return orders.shown[0]
+        if orders.shown:
+            message = tr("{column} has dates with the day first ({dmy}) and with the month first ({mdy}).")
+            message = message.format(
+                column=quoted(name), **{way.value: quoted(orders.only[way][0]) for way in DateOrder}
+            )
+        elif orders.either:
+            message = tr("In {column}, nothing shows whether {sample} has the day or the month first.")
+            message = message.format(column=quoted(name), sample=quoted(orders.either[0]))
+        else:
+            return None
+        text = tr("Do the dates in {column} have the day or the month first?").format(column=quoted(name))
+        advice = tr("Say which with --date-order dmy or --date-order mdy.")
+        raise Refused(f"{message} {advice}", orders.question(Topic.DATE_ORDER, text, name))
+
+    def _ask_for_zone(self) -> str:
+        fields = {"column": quoted(self.column.name), "sample": quoted(self._with_offset[0])}
+        message = tr(
+            "{column} has times with an offset, such as {sample}, but the table keeps no zone there."
+            " Name the zone that the column's times are in with --tz, such as --tz UTC or --tz Asia/Shanghai."
+        )
+        text = tr("The times in {column} have offsets, and the table keeps none. Which zone's time should be stored?")
+        question = Question(Topic.ZONE, text.format(**fields), self.column.name, tuple(self._with_offset))
+        raise Refused(message.format(**fields), question)
+
+
+def evidence_for(column: Column, feed: Feed, plan: Plan) -> Evidence | None:
+    """None for a column whose cells leave nothing open."""
+    if column.kind in (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT):
+        return NumberEvidence(column, feed, plan)
+    if column.kind in (Kind.DATE, Kind.DATETIME, Kind.TIME):
+        return TimeEvidence(column, feed, plan)
+    return None

@@ -1,0 +1,42 @@
+"""The key by which rows find their records."""
+
+from collections.abc import Collection
+
+from gui_importer.errors import Question, Refused, Topic
+from gui_importer.language import tr
+from gui_importer.mapping.profile import Mode
+from gui_importer.mapping.spelling import listed
+from gui_importer.targets import Table
+
+
+def mapped_keys(table: Table, columns: Collection[str]) -> list[tuple[str, ...]]:
+    """The primary and unique keys whose columns are all among `columns`, each set of columns once."""
+    keys: dict[frozenset[str], tuple[str, ...]] = {}
+    for key in table.keys:
+        if all(name in columns for name in key.columns):
+            keys.setdefault(frozenset(key.columns), key.columns)
+    return list(keys.values())
+
+
+def choose_key(table: Table, columns: Collection[str], mode: Mode, wanted: tuple[str, ...]) -> tuple[str, ...]:
+    if mode is Mode.INSERT:
+        return ()
+    if unfed := [name for name in wanted if name not in columns]:
+        raise Refused(tr("The key needs {columns}, which no header feeds.").format(columns=listed(unfed)))
+    if wanted:
+        return tuple(dict.fromkeys(wanted))
+    keys = mapped_keys(table, columns)
+    if len(keys) == 1:
+        return keys[0]
+    if keys:
+        choices: dict[str, tuple[str, ...]] = {", ".join(key): () for key in keys}
+        message = tr("Rows could find their records by more than one key: {keys}. Choose one with --key.")
+        question = Question(Topic.KEY, tr("Which key tells that a row is already in the table?"), choices=choices)
+        raise Refused(message.format(keys=listed(choices)), question)
+    if mode is Mode.SKIP_EXISTING:
+        return ()
+    message = tr(
+        "The mode {mode} needs a key, and the file feeds no primary or unique key of {table}."
+        " Name the columns that identify a record with --key."
+    )
+    raise Refused(message.format(mode=mode, table=table.name))

@@ -1,0 +1,139 @@
+"""Which header feeds which column."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from gui_importer.mapping.plan import ADDED_HEADERS
+from gui_importer.mapping.profile import Profile
+from gui_importer.mapping.spelling import UNSEEN
+from gui_importer.targets import Column, Table
+
+_NEAR_ENOUGH = 80  # of 100
+# Comments often go on to explain: "状态：0 停用，1 启用", "Weight (kg)".
+_EXPLANATION = re.compile(r"[:：(（\n].*", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Headers go by their index. A column that several headers claim is in `clashes`, and none of them feeds it."""
+
+    feeds: dict[int, str]
+    near: dict[int, str]  # only to be offered
+    clashes: dict[str, list[int]]
+
+
+def fold(text: str) -> str:
+    """Only the letters and digits, in one case and width."""
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(char for char in plain if unicodedata.category(char)[0] in "LNM")
+
+
+def _caseless(text: str) -> str:
+    return text.strip(UNSEEN).casefold()
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, _caseless, fold)
+# How a header is spelt and what of a column it is compared with, from the closest match to the loosest.
+_TIERS: tuple[tuple[Callable[[str], str], Callable[[Column], str]], ...] = (
+    *((spell, lambda column: column.name) for spell in _SPELLINGS),
+    (fold, lambda column: column.comment),
+    (fold, lambda column: _EXPLANATION.sub("", column.comment)),
+)
+
+
+def _alike(wanted: str, names: Sequence[str]) -> list[int]:
+    """The places of the names that are closest in spelling to `wanted`."""
+    for spell in _SPELLINGS:
+        spelt = spell(wanted)
+        if spelt and (places := [place for place, name in enumerate(names) if spell(name) == spelt]):
+            return places
+    return []
+
+
+def find_column(name: str, table: Table) -> Column | None:
+    """The column that a user means by `name`."""
+    places = _alike(name, [column.name for column in table.columns])
+    return table.columns[places[0]] if len(places) == 1 else None
+
+
+def find_headers(header: str | int, headers: Sequence[str]) -> list[int]:
+    """The places of the headers that a user means by a text or an index."""
+    if isinstance(header, int):
+        return [header] if 0 <= header < len(headers) else []
+    return _alike(header, headers)
+
+
+def knows(table: Table, profile: Profile) -> Callable[[str], bool]:
+    """A test of whether a text is a header that belongs with this table."""
+    named = [header for header, column in profile.maps if isinstance(header, str) and column]
+    named += [text(column) for _, text in _TIERS for column in table.columns]
+    spellings = {fold(name) or name for name in named if name}
+    return lambda text: text in ADDED_HEADERS or (fold(text) or text) in spellings
+
+
+def match(headers: Sequence[str], table: Table, profile: Profile) -> Matching:
+    """Match by the profile's maps, then by name and comment. A map that names nothing is passed over."""
+    claimed = claims(headers, table, profile)
+    writable = {name: places for name, places in claimed.items() if name and not table.column(name).computed}
+    feeds = {places[0]: name for name, places in writable.items() if len(places) == 1}
+    taken = {place for places in claimed.values() for place in places}
+    near = _near(
+        {place: header for place, header in enumerate(headers) if place not in taken and header not in ADDED_HEADERS},
+        [column for column in table.columns if column.name not in claimed and not column.computed],
+    )
+    clashes = {name: places for name, places in writable.items() if len(places) > 1}
+    return Matching(dict(sorted(feeds.items())), near, clashes)
+
+
+def claims(headers: Sequence[str], table: Table, profile: Profile) -> dict[str | None, list[int]]:
+    """The headers that claim each column, computed ones too. Under None are those mapped to nothing."""
+    free = {place: header for place, header in enumerate(headers) if header not in ADDED_HEADERS}
+    chosen: dict[int, str | None] = {}
+    for header, name in profile.maps:
+        column = None if name is None else find_column(name, table)
+        if column or name is None:
+            chosen |= dict.fromkeys(find_headers(header, headers), column.name if column else None)
+    claimed: dict[str | None, list[int]] = {}
+    for place in sorted(chosen.keys() & free.keys()):
+        claimed.setdefault(chosen[place], []).append(place)
+        del free[place]
+    for spell, text in _TIERS:
+        columns = _unique((spell(text(column)), column.name) for column in table.columns if column.name not in claimed)
+        for place, header in list(free.items()):
+            if name := columns.get(spell(header)):
+                claimed.setdefault(name, []).append(place)
+                del free[place]
+    return claimed
+
+
+def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str | None]:
+    """The column for each spelling, or None where two columns share it."""
+    names: dict[str, str | None] = {}
+    for spelling, name in pairs:
+        if spelling:
+            names[spelling] = None if spelling in names else name
+    return names
+
+
+def _near(headers: dict[int, str], columns: list[Column]) -> dict[int, str]:
+    if not headers or not columns:
+        return {}
+    from rapidfuzz import fuzz, process
+
+    names = [(fold(text), column.name) for column in columns for text in (column.name, column.comment) if fold(text)]
+    spellings = [spelling for spelling, _ in names]
+    scored = [
+        (-score, place, names[at][1])
+        for place, header in headers.items()
+        if len(spelt := fold(header)) > 1
+        for _, score, at in process.extract(spelt, spellings, scorer=fuzz.WRatio, score_cutoff=_NEAR_ENOUGH)
+        # A name as short as "id" is found inside all sorts of words.
+        if min(len(spelt.encode()), len(spellings[at].encode())) > 2
+    ]
+    near: dict[int, str] = {}
+    for _, place, name in sorted(scored):
+        if place not in near and name not in near.values():
+            near[place] = name
+    return near

@@ -1,0 +1,42 @@
+"""Time zones by name, and the wall-clock times that a zone skips or repeats."""
+
+import datetime as dt
+import re
+import zoneinfo
+
+_OFFSET = re.compile(r"(?:UTC|GMT)?([-+])([01]?\d)(?::?([0-5]\d))?", re.ASCII | re.IGNORECASE)
+
+
+def named_zone(name: str) -> dt.tzinfo | None:
+    """The zone of that name in the IANA database, if there is one."""
+    try:
+        return zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        return None
+
+
+def find_zone(name: str) -> dt.tzinfo | None:
+    """The zone that a user means: a name in any letter case, or an offset such as +08:00 or UTC+8."""
+    if found := _OFFSET.fullmatch(name):
+        span = dt.timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return dt.timezone(-span if found[1] == "-" else span)
+    if zone := named_zone(name):
+        return zone
+    wanted = name.strip().replace(" ", "_").casefold()
+    return next((named_zone(each) for each in zoneinfo.available_timezones() if each.casefold() == wanted), None)
+
+
+def occurrences(wall: dt.datetime, zone: dt.tzinfo) -> int:
+    """How often the zone's clocks show this time: 0 when they go forward, 2 when they go back."""
+    before, after = zone.utcoffset(wall), zone.utcoffset(wall.replace(fold=1))
+    if before is None or after is None or before == after:
+        return 1
+    return 0 if before < after else 2
+
+
+def steady_offset(zone: dt.tzinfo) -> dt.timezone | None:
+    """The zone's offset, unless it changes with the season. A time with no date can use no other."""
+    year = dt.date.today().year
+    offsets = {zone.utcoffset(dt.datetime(year, month, 1)) for month in range(1, 13)}
+    offset = offsets.pop()
+    return None if offsets or offset is None else dt.timezone(offset)
