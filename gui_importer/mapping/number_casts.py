@@ -106,7 +106,7 @@ class NumberCast(Cast):
         """Each cell as a numeral of at most `digits` digits where it plainly fits the column, else None."""
         (low, high), places = self.bounds, self.column.scale
         room = digits if high is None else len(str(int(high) + 1)) - 1
-        if places is not None and places < 0:
+        if places is not None and not 0 <= places <= (self.column.precision or places):
             return [None] * len(cells)
         sign = r"(?:-(?=[0.]*[1-9]))?" if low is None or low < 0 else ""
         whole = rf"(?:0|[1-9]\d{{0,{room - 1}}})" if room else "0"

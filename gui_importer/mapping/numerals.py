@@ -21,9 +21,9 @@ _SAME_CURRENCY = {
 _CODES = "AUD|BRL|CAD|CHF|CZK|DKK|HKD|HUF|IDR|INR|JPY|KRW|MXN|MYR|NOK|NZD|PLN|RUB|SEK|SGD|THB|TRY|TWD|VND|ZAR"
 _SIGN = "|".join([r"[A-Z]{0,3}[$£¥฿\u20a0-\u20c0]", *map(re.escape, _SAME_CURRENCY), _CODES, r"kr\.?|zł|Kč"])
 _AMOUNT = re.compile(
-    rf"""(?P<before>[-+(\ ]*) (?P<prefix>{_SIGN})? (?P<inside_before>[-+(\ ]*)
+    rf"""(?P<before>[-+(\ ]{{0,4}}) (?P<prefix>{_SIGN})? (?P<inside_before>[-+(\ ]{{0,4}})
     (?P<body>[.,]?\d(?:[\d.,'\ ]*\d)?\.?) (?:[eE](?P<exponent>[-+]?\d{{1,3}}))?
-    (?P<inside_after>[-+)%\ ]*) (?P<suffix>{_SIGN})? (?P<after>[-+)\ ]*)""",
+    (?P<inside_after>[-+)%\ ]{{0,4}}) (?P<suffix>{_SIGN})? (?P<after>[-+)\ ]{{0,4}})""",
     re.ASCII | re.VERBOSE,
 )
 # What may stand around the digits, which are the 0, and the sign that it gives.
@@ -37,6 +37,7 @@ def _digits_pattern(mark: str, separator: str) -> re.Pattern[str]:
 
 
 _DIGITS = {DecimalMark.POINT: _digits_pattern(".", ","), DecimalMark.COMMA: _digits_pattern(",", ".")}
+_GAP = re.compile("  +")
 _NO_SEPARATORS = str.maketrans("", "", ".,' ")
 _SCIENTIFIC = re.compile(r"-?[1-9](?:[.,](\d+))?[eE]\+(\d{2,3})", re.ASCII)
 
@@ -51,7 +52,7 @@ class Numeral(NamedTuple):
 
 def read_numeral(text: str) -> Numeral | None:
     """Read trimmed text under both decimal marks. None if it is a number under neither."""
-    found = _AMOUNT.fullmatch(ordinary(text)) if len(text) <= _LONGEST and "   " not in text else None
+    found = _AMOUNT.fullmatch(_GAP.sub(" ", ordinary(text))) if len(text) <= _LONGEST else None
     if not found:
         return None
     around = "{}{}0{}{}".format(*found.group("before", "inside_before", "inside_after", "after")).replace(" ", "")

@@ -1,0 +1,119 @@
+import datetime as dt
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Converter, DecimalMark, Feed, Plan, Rule
+from gui_importer.mapping.converter import ColumnConverter
+from gui_importer.sources import NO_RESULT, PICTURE, ErrorCell, Flaw, Shown
+from gui_importer.targets import Kind
+from tests.mapping.making import Fails, chunk, column, converter, layout, outcome, table
+
+ITEM = table(column(name="code", length=3), column(Kind.INTEGER, "qty"))
+
+
+def convert(rows, flaws=None, headers=("code", "qty")):
+    plan = Plan(layout(*headers), (Feed(0, "code"), Feed(1, "qty")))
+    return Converter(plan, ITEM).convert(chunk(rows, flaws))
+
+
+def test_every_failure_of_a_row_is_listed_in_plain_words():
+    converted = convert([["a", 1.0], ["long", "{abc}"]])
+    assert list(converted.failures) == [1]
+    assert [failure.reason for failure in converted.failures[1]] == [
+        "code: 'long' is too long: it has 4 characters, and the column has room for 3",
+        "qty: '{abc}' is not a number",
+    ]
+
+
+def test_a_correction_keeps_before_and_after_and_only_on_a_row_that_gets_in():
+    converted = convert([["a", " $1,200.00"], [" b", "x"]])
+    assert list(converted.corrections) == [0]
+    [correction] = converted.corrections[0]
+    assert (correction.column, correction.before, correction.after) == ("qty", " $1,200.00", "1200")
+    assert all(word in correction.reason for word in ("spaces", "thousands", "currency"))
+
+
+def test_flaws():
+    rows = [["a", None], ["b", "x", "y"], ["Total", 3.0], [" c", 1.0]]
+    converted = convert(rows, {2: Flaw.SHORT, 3: Flaw.SURPLUS, 4: Flaw.TOTALS, 5: Flaw.HIDDEN})
+    assert {index: [each.kind for each in found] for index, found in converted.corrections.items()} == {0: ["short"]}
+    assert {index: [each.kind for each in found] for index, found in converted.failures.items()} == {1: ["surplus"]}
+    assert converted.skipped == {2, 3}
+
+
+def test_a_surplus_field_left_in_a_report_fails_again():
+    rows = [["a", 1.0, 7.0, "why", "left"], ["b", 2.0, 8.0, "why", " "]]
+    converted = convert(rows, headers=("code", "qty", ROW_HEADER, REASON_HEADER, ""))
+    assert list(converted.failures) == [0]
+    assert "'left'" in converted.failures[0][0].reason
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_cells_with_no_value_fail_and_white_space_is_blank(kind):
+    cells = (ErrorCell("#N/A"), NO_RESULT, PICTURE, None, "\u3000 ")
+    expected = [Fails("error-cell"), Fails("no-result"), Fails("picture"), None, None]
+    assert [outcome(column(kind), cell) for cell in cells] == expected
+
+
+def test_null_markers_match_what_the_cell_shows():
+    nulls = ("\\N", "-999", "#N/A", "1")
+    for cell in ("\\N", " \\N ", "-999", -999.0, ErrorCell("#N/A")):
+        assert outcome(column(), cell, nulls=nulls) is None
+    assert outcome(column(), True, nulls=nulls) == "TRUE"
+
+
+def test_the_empty_rule():
+    assert [outcome(column(), cell, rules=(Rule.EMPTY,)) for cell in (None, " ", "x")] == ["", "", "x"]
+
+
+COLUMNS = [
+    *(column(kind) for kind in Kind),
+    column(Kind.INTEGER, minimum=0, maximum=255),
+    column(Kind.DECIMAL, precision=5, scale=2, minimum=0),
+    column(Kind.DECIMAL, precision=2, scale=4),
+    column(Kind.DECIMAL, precision=20, scale=0, affinity="numeric"),
+    column(Kind.FLOAT, single=True),
+    column(Kind.FLOAT, precision=5, scale=2),
+    column(Kind.BOOLEAN, minimum=-128, maximum=127),
+    column(Kind.BIT, length=4, minimum=0, maximum=15),
+    column(Kind.TIME, elapsed=True, scale=0),
+    column(Kind.TIME, zoned=True),
+    column(Kind.DATETIME, zoned=True, scale=0),
+    column(Kind.SET, members=("1", "a")),
+    column(Kind.OTHER, affinity="numeric"),
+    column(length=4, max_bytes=6, codec="gbk"),
+]
+PIECES = [*"0123456789.,-+:/ eETZ%()$年月日", "00", "12", "2024-03-05", "9999-12-31", "0001-01-01", "23:59:59", "E+17"]
+CELLS = st.one_of(
+    st.lists(st.sampled_from(PIECES), max_size=7).map("".join),
+    st.text(st.characters(), max_size=6),
+    st.decimals(-1000, 1000, places=2).map(str),
+    st.decimals(-1000, 1000, places=2).map(float),
+    st.floats(),
+    st.builds(Shown, st.floats(), st.just("0"), st.none() | st.just("007"), st.none() | st.integers(0, 3)),
+    *(st.booleans(), st.dates(), st.times(), st.datetimes(), st.datetimes().map(str), st.timedeltas()),
+    st.sampled_from([dt.datetime.max, dt.datetime.min, dt.timedelta.max, dt.timedelta.min, "9" * 5000]),
+)
+CHOICES = st.fixed_dictionaries(
+    {
+        "rules": st.sampled_from([(), (Rule.ROUND,), (Rule.TRUNCATE,)]),
+        "decimal": st.sampled_from([None, *DecimalMark]),
+        "tz": st.sampled_from([None, "America/New_York", "+08:00"]),
+        "exact": st.booleans(),
+    }
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(CELLS, min_size=10, max_size=30), CHOICES)
+def test_no_cell_raises_and_the_fast_path_changes_nothing(cells, choices):
+    for target in COLUMNS:
+        converted = converter(target, **choices).convert(chunk([[cell] for cell in cells]))
+        feed = Feed(0, "v", choices["rules"], decimal=choices["decimal"])
+        plan = Plan(layout("v", exact=choices["exact"]), (feed,), tz=choices["tz"])
+        slow = ColumnConverter(feed, plan, table(target))
+        for index, cell in enumerate(cells):
+            [finding] = converted.failures.get(index) or converted.corrections.get(index) or [None]
+            assert (converted.columns[0][index], finding) == slow.convert_cell(cell), (target, cell)
