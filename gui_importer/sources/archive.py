@@ -69,6 +69,10 @@ class Archive:
     def related(self, name: str, kind: str) -> str | None:
         return next((part for its, part in self.relations(name).values() if its == kind and part in self), None)
 
+    def has_cell_pictures(self, workbook: str) -> bool:
+        """Whether the workbook's rich values, which cells refer to from behind an error, include pictures."""
+        return any(kind in ("richValueRel", "rdRichValueWebImage") for kind, _ in self.relations(workbook).values())
+
     def copy_with(self, name: str, content: bytes) -> io.BytesIO:
         """The archive with one part replaced. The others are not unpacked."""
         copy = io.BytesIO(self._content)

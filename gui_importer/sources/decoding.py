@@ -3,6 +3,7 @@
 import codecs
 import io
 import locale
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
@@ -11,8 +12,10 @@ from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 
 DEFAULT_ENCODING = "utf-8-sig"
+_PIECE = 64 * 1024
+_DECLARATION = re.compile(rb"""<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I)
 # What programs that declare these really write.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "utf-8", "cp936": "gb18030"}
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "utf-8"}
 
 
 def usual_encodings() -> list[str]:
@@ -47,6 +50,18 @@ def decoded(stream: BinaryIO, encoding: str, file_name: str) -> Iterator[io.Text
                 name = "UTF-8" if encoding == DEFAULT_ENCODING else encoding
                 problem = tr("{file} is not {encoding} text.").format(file=file_name, encoding=name)
                 raise _ask_encoding(problem, stream) from None
+
+
+def markup_pieces(content: bytes, encoding: str | None, file_name: str) -> Iterator[str]:
+    """HTML or XML as text. Unlike delimited text, these say what their encoding is."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = encoding or "utf-16"
+    elif not content.startswith(codecs.BOM_UTF8) and (found := _DECLARATION.search(content, 0, 8192)):
+        encoding = encoding or declared_encoding(found[1].decode())
+    with decoded(io.BytesIO(content), encoding or DEFAULT_ENCODING, file_name) as text:
+        yield text.read(_PIECE).lstrip("\ufeff \t\r\n")
+        while piece := text.read(_PIECE):
+            yield piece
 
 
 def _ask_encoding(problem: str, stream: BinaryIO) -> Refused:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from operator import length_hint
 from typing import NamedTuple, Protocol
 
@@ -72,6 +73,11 @@ class Grid:
                 if (longest := max(map(length_hint, cells))) > limits.MAX_CELL_LENGTH:
                     raise limits.too_long(index * BLOCK_ROWS + 1 + list(map(length_hint, cells)).index(longest))
         self._spread_merges()
+
+    def has_gaps_at_top(self) -> bool:
+        """Whether merged ranges could shape the header. Some formats keep them last, where a preview would not look."""
+        columns = [line.cells.keys() for line in islice(self.lines(), 20)]
+        return any(keys != set().union(*columns) for keys in columns[:2])
 
     def filled_columns(self, first_row: int) -> set[int]:
         found: set[int] = set()

@@ -37,3 +37,7 @@ def damaged() -> Unreadable:
 
 def not_a_table() -> Unreadable:
     return Unreadable(tr("it is not a workbook or a text table, or it is damaged"))
+
+
+def unknown_encryption() -> Unreadable:
+    return Unreadable(tr("this kind of password protection is not supported; save a copy without the password"))

@@ -1,5 +1,6 @@
 """What a number format makes of a number: a date, a time, a duration, padded digits or hidden decimals."""
 
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache, partial
 from typing import TypeAlias
 
-from gui_importer.sources.cells import Cell, Shown
+from gui_importer.sources.cells import Cell, ErrorCell, Shown
 from gui_importer.sources.dates import Temporal, from_serial
 
 Show: TypeAlias = Callable[[float], Cell]
@@ -61,6 +62,18 @@ def show_by(code: str, date_1904: bool) -> Show | None:
     if all(section.decimals is None for section in sections):
         return None
     return partial(_show_number, code, sections)
+
+
+def number_cell(text: str, code: str, date_1904: bool) -> Cell:
+    """A number as XML holds it. Some programs put text in its place."""
+    try:
+        number = float(text)
+    except ValueError:
+        return text
+    if not math.isfinite(number):
+        return ErrorCell("#NUM!")
+    show = show_by(code, date_1904)
+    return show(number) if show else number
 
 
 @lru_cache(maxsize=1024)

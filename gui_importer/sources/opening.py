@@ -106,6 +106,8 @@ def _open_archive(content: bytes) -> Workbook:
     from gui_importer.sources.archive import Archive
 
     archive = Archive(content)
+    if "encrypted-package" in archive:
+        raise limits.unknown_encryption()
     if "content.xml" in archive:
         from gui_importer.sources.ods import Ods
 

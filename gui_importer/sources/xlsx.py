@@ -39,7 +39,7 @@ class Xlsx:
             formats=_formats(archive.tree(self._styles)) if self._styles else {},
             date_1904=self.date_1904,
             uncalculated=_is_set(root, "{*}calcPr", "fullCalcOnLoad"),
-            pictures=any(kind in ("richValueRel", "rdRichValueWebImage") for kind, _ in relations.values()),
+            pictures=archive.has_cell_pictures(main),
         )
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
@@ -59,13 +59,9 @@ class Xlsx:
         grid = walk.read(
             self._archive.pieces(part, 32 * 1024), rows if self._archive.size(part) > _SMALL_SHEET else None
         )
-        if not grid.whole:
-            # Merged ranges come last in the file. They can shape the header only if the top rows have gaps.
-            first, second, *others = islice(grid.lines(), max(rows, 2))
-            used = {column for line in others for column in line.cells}
-            if first.cells.keys() != second.cells.keys() or not used <= first.cells.keys():
-                for piece in self._archive.pieces_ending(part, b">"):
-                    grid.merges += find_merges(piece)
+        if not grid.whole and grid.has_gaps_at_top():
+            for piece in self._archive.pieces_ending(part, b"<"):
+                grid.merges += find_merges(piece)
         return grid
 
     def _read_quickly(self, sheet: str, part: str) -> Grid:

@@ -1,6 +1,5 @@
 """Reads an .xlsx sheet element by element: slowly, but from its first row on and however the XML is spelt."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from gui_importer.sources.archive import walk_xml
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell
 from gui_importer.sources.dates import from_iso
 from gui_importer.sources.grid import Grid, Merge, formula_text
-from gui_importer.sources.number_formats import show_by, temporal_kind
+from gui_importer.sources.number_formats import number_cell, temporal_kind
 
 TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -177,14 +176,4 @@ class SheetWalk:
         if kind == "e":
             return self._context.error(text, "vm" in self._attributes)
         code = self._context.formats.get(self._attributes.get("s", "0"), "")
-        return from_iso(temporal_kind(code), text) if kind == "d" else self._number(text, code)
-
-    def _number(self, text: str, code: str) -> Cell:
-        try:
-            number = float(text)
-        except ValueError:
-            return text
-        if not math.isfinite(number):
-            return ErrorCell("#NUM!")
-        show = show_by(code, self._context.date_1904)
-        return show(number) if show else number
+        return from_iso(temporal_kind(code), text) if kind == "d" else number_cell(text, code, self._context.date_1904)
