@@ -1,0 +1,87 @@
+"""The window's calls to the user's database: test, list the tables, read one's shape. Each connects anew."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from gui_importer import runs
+from gui_importer.errors import Refused, Topic
+from gui_importer.language import tr
+from gui_importer.targets import Address, Database, Table, TableName, connect
+from gui_importer.ui.draft import Draft
+from gui_importer.ui.tasks import Lane, Tasks
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Listing:
+    address: Address
+    about: str
+    tables: list[TableName]
+    chosen: Table | None
+
+
+class Connector(QObject):
+    tested = Signal(str)
+    listed = Signal(object)  # a Listing, or None when there is none any more
+    problem = Signal(str)
+    password_refused = Signal()
+
+    def __init__(self, parent: QObject, tasks: Tasks, draft: Draft) -> None:
+        super().__init__(parent)
+        self._tasks, self._draft = tasks, draft
+
+    def test(self, address: Address) -> None:
+        self._call(address, lambda database, _address: database.about(), self.tested.emit)
+
+    def list_tables(self, address: Address, remember: bool = False, table: TableName | str | None = None) -> None:
+        """Connect, and choose `table` if one is named, else the table that was chosen, else the only one."""
+        before = self._draft.table.name if self._draft.table else None
+
+        def work(database: Database, address: Address) -> Listing:
+            names = database.tables()
+            wanted = table or (before if before in names else names[0] if len(names) == 1 else None)
+            about = database.about()
+            if remember and (password := address.password) and not runs.save_password(address, password):
+                about += " " + tr("The system's keyring did not take the password.")
+            return Listing(address, about, names, database.table(wanted) if wanted else None)
+
+        def done(listing: Listing) -> None:
+            self.listed.emit(listing)
+            self._draft.set_table(listing.address, listing.chosen)
+
+        self._call(address, work, done)
+
+    def choose(self, name: TableName) -> None:
+        address = self._draft.address
+        assert address
+        # Until its shape is here, no table is chosen: the one before must not be imported into by mistake.
+        self._draft.set_table(address, None)
+        self._call(
+            address,
+            lambda database, _address: database.table(name),
+            lambda table: self._draft.set_table(address, table),
+        )
+
+    def forget(self) -> None:
+        """The form no longer describes the database that was listed."""
+        self._tasks.cancel(Lane.DATABASE)
+        if self._draft.address:
+            self.listed.emit(None)
+            self._draft.set_table(None, None)
+
+    def _call(self, address: Address, work: Callable[[Database, Address], T], done: Callable[[T], object]) -> None:
+        def connected() -> T:
+            unlocked = runs.unlocked(address)
+            with connect(unlocked) as database:
+                return work(database, unlocked)
+
+        self._tasks.start(Lane.DATABASE, connected, done, self._refused, text=tr("Asking the database…"))
+
+    def _refused(self, refusal: Refused) -> None:
+        self.problem.emit(refusal.question.text if refusal.question else str(refusal))
+        if refusal.question and refusal.question.topic is Topic.DB_PASSWORD:
+            self.password_refused.emit()

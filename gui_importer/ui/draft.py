@@ -1,0 +1,137 @@
+"""The import that the user is putting together. Every page reads it and writes to it, so no step forgets anything."""
+
+import threading
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, mapped_keys, match
+from gui_importer.runs import Request, Settings
+from gui_importer.sources import Book, Head, ReadOptions
+from gui_importer.targets import Address, Table
+
+
+@dataclass(frozen=True, eq=False)
+class OpenFile:
+    """A book serves one thread at a time, and a cancelled read may still be at it: hold `lock` to use it."""
+
+    book: Book
+    password: str | None = field(repr=False)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Draft(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.file: OpenFile | None = None
+        self.head: Head | None = None
+        self.address: Address | None = None
+        self.table: Table | None = None
+        self.chosen = Profile()  # all that the user chose, also for other files and tables
+        self.profile = Profile()  # what holds for this file and this table
+        self.settings = Settings()
+        self.matching = Matching({}, {}, {})
+        self.carried: Plan | None = None  # from a report workbook
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        return self.head.layout.headers if self.head else ()
+
+    @property
+    def matched(self) -> tuple[str, ...]:
+        """The table's columns that something feeds."""
+        return tuple(self.matching.feeds.values())
+
+    @property
+    def keys(self) -> list[tuple[str, ...]]:
+        return mapped_keys(self.table, self.matched) if self.table else []
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The key that was chosen, else the only one there is."""
+        keys = self.keys
+        return self.profile.key or (keys[0] if len(keys) == 1 else ())
+
+    @property
+    def lacking(self) -> list[str]:
+        """Required columns that nothing feeds."""
+        columns = self.table.columns if self.table else ()
+        return [column.name for column in columns if column.required and column.name not in self.matched]
+
+    def set_file(self, file: OpenFile, reading: ReadOptions, head: Head | None, carried: Plan | None) -> None:
+        """`head` is None when the file is open but cannot be read as `reading` asks."""
+        if not (head and self.head and self.file and _place(file, head) == _place(self.file, self.head)):
+            self.chosen = _without_answers(self.chosen)
+        if not head or head.layout.headers != self.headers:
+            self.chosen = replace(self.chosen, maps=tuple(m for m in self.chosen.maps if isinstance(m[0], str)))
+        self.file, self.head, self.carried = file, head, carried
+        self.change(reading=reading)
+
+    def set_table(self, address: Address | None, table: Table | None) -> None:
+        self.address, self.table = address, table
+        self.change()
+
+    def change(self, **choices: Any) -> None:
+        """Set fields of the profile."""
+        self.chosen = self.profile = replace(self.chosen, **choices)
+        self.matching = Matching({}, {}, {})
+        if self.table:
+            self.profile = _fitted(self.chosen, self.headers, self.table)
+            if self.carried:
+                self.profile = carry(self.profile, self.carried, self.headers, self.table)
+            self.matching = match(self.headers, self.table, self.profile)
+            if not set(self.profile.key).issubset(self.matched):
+                self.profile = replace(self.profile, key=())
+        self.changed.emit()
+
+    def change_settings(self, **choices: Any) -> None:
+        self.settings = replace(self.settings, **choices)
+        self.changed.emit()
+
+    def options(self, column: str) -> ColumnOptions:
+        return self.profile.columns.get(column, ColumnOptions())
+
+    def change_column(self, column: str, **choices: Any) -> None:
+        self.change(columns={**self.chosen.columns, column: replace(self.options(column), **choices)})
+
+    def feed(self, index: int, column: str | None) -> None:
+        """Make the file's column at `index` feed `column`, in place of any other that did."""
+        chosen = {self._handle(other): None for other, fed in self.matching.feeds.items() if fed == column}
+        kept = {handle: fed for handle, fed in self.chosen.maps if fed is None or fed != column}
+        self.change(maps=tuple({**kept, **chosen, self._handle(index): column}.items()))
+
+    def request(self) -> Request:
+        assert self.file and self.address and self.table
+        path, password = self.file.book.path, self.file.password
+        return Request(path, self.address, self.table.name, self.profile, self.settings, password)
+
+    def _handle(self, index: int) -> str | int:
+        """A header's text outlasts a change of file or of column order, so it is used wherever it is clear."""
+        header = self.headers[index]
+        return header if header and self.headers.count(header) == 1 else index
+
+
+def _place(file: OpenFile, head: Head) -> tuple[Path, str | None]:
+    return file.book.path, head.layout.options.sheet
+
+
+def _fitted(profile: Profile, headers: tuple[str, ...], table: Table) -> Profile:
+    """Less the choices that name a header of another file or a column of another table."""
+    names = {None, *(column.name for column in table.columns)}
+    return replace(
+        profile,
+        maps=tuple(
+            pair for pair in profile.maps if pair[1] in names and (isinstance(pair[0], int) or pair[0] in headers)
+        ),
+        columns={name: options for name, options in profile.columns.items() if name in names},
+    )
+
+
+def _without_answers(profile: Profile) -> Profile:
+    """How one sheet writes its dates and numbers says nothing about the next."""
+    columns = {name: ColumnOptions(options.rules) for name, options in profile.columns.items()}
+    return replace(profile, columns=columns, date_order=None, decimal=None, tz=None)

@@ -1,0 +1,110 @@
+"""Opens the user's file and keeps its preview in step with the reading options and the table."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gui_importer import runs
+from gui_importer.errors import Refused, Topic
+from gui_importer.language import tr
+from gui_importer.mapping import Plan, Profile, knows
+from gui_importer.sources import Head, ReadOptions
+from gui_importer.targets import Table
+from gui_importer.ui import dialogs, questions
+from gui_importer.ui.draft import Draft, OpenFile
+from gui_importer.ui.encoding_dialog import ask_encoding
+from gui_importer.ui.tasks import Lane, Tasks
+
+FAILED_SHEET = "Failed"
+
+
+@dataclass(frozen=True)
+class Reading:
+    head: Head
+    carried: Plan | None
+
+
+class FileLoader(QObject):
+    problem = Signal(str)  # empty once there is none
+
+    def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
+        super().__init__(window)
+        self._window, self._tasks, self._draft = window, tasks, draft
+        self._read_for: Table | None = None
+        draft.changed.connect(self._follow_table)
+
+    def open(self, path: Path, password: str | None = None, profile: Profile | None = None) -> None:
+        def opened(file: OpenFile) -> None:
+            self._read(file, profile.reading if profile else ReadOptions(), profile)
+
+        def refused(refusal: Refused) -> None:
+            self.problem.emit(refusal.question.text if refusal.question else str(refusal))
+            if refusal.question and refusal.question.topic is Topic.FILE_PASSWORD:
+                dialogs.ask_password(self._window, refusal.question.text, lambda typed: self.open(path, typed, profile))
+
+        text = tr("Opening {file}…").format(file=path.name)
+        self._tasks.start(
+            Lane.FILE, lambda: OpenFile(runs.open_file(path, password), password), opened, refused, text=text
+        )
+
+    def reload(self) -> None:
+        """Read the file again, as it now is on disk, with every choice kept."""
+        if file := self._draft.file:
+            self.open(file.book.path, file.password, self._draft.chosen)
+
+    def change(self, **choices: Any) -> None:
+        """Set reading options."""
+        if self._draft.file:
+            self._read(self._draft.file, replace(self._draft.profile.reading, **choices))
+
+    def ask(self, refusal: Refused) -> None:
+        """Put a question about how the open file is read. The header row is chosen in the preview itself."""
+        file, question = self._draft.file, refusal.question
+        assert file and question
+        self.problem.emit(question.text)
+        if question.topic is Topic.ENCODING:
+            reading = self._draft.profile.reading
+            ask_encoding(self._window, self._tasks, file, reading, question, lambda name: self.change(encoding=name))
+        elif question.topic is Topic.SHEET:
+            questions.ask_sheet(self._window, question, lambda name: self.change(sheet=name, header_row=None))
+
+    def _follow_table(self) -> None:
+        """The table's column names help to find the sheet and the header row."""
+        draft = self._draft
+        if draft.head and draft.table and draft.table is not self._read_for and not self._tasks.busy(Lane.FILE):
+            self.change()
+
+    def _read(self, file: OpenFile, options: ReadOptions, profile: Profile | None = None) -> None:
+        draft = self._draft
+        table = self._read_for = draft.table
+        chosen = profile or draft.chosen
+
+        def done(reading: Reading) -> None:
+            self.problem.emit("")
+            draft.set_file(file, options, reading.head, reading.carried)
+            if profile:
+                draft.change(**vars(profile))
+
+        def refused(refusal: Refused) -> None:
+            draft.set_file(file, options, None, None)
+            if refusal.question:
+                self.ask(refusal)
+            else:
+                self.problem.emit(str(refusal))
+
+        text = tr("Reading {file}…").format(file=file.book.path.name)
+        self._tasks.start(Lane.FILE, lambda: _preview(file, options, table, chosen), done, refused, text=text)
+
+
+def _preview(file: OpenFile, options: ReadOptions, table: Table | None, profile: Profile) -> Reading:
+    book = file.book
+    with file.lock:
+        if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
+            head = book.head(replace(options, sheet=FAILED_SHEET))
+            if carried := runs.carried_plan(book, head.layout):
+                return Reading(head, carried)
+        head = book.head(options, knows=knows(table, profile) if table else None)
+        return Reading(head, runs.carried_plan(book, head.layout))

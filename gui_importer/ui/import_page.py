@@ -1,0 +1,159 @@
+"""Step 4: what is about to happen, the safeguards, and the button."""
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QStackedWidget, QWidget
+
+from gui_importer.language import tr
+from gui_importer.mapping import Mode
+from gui_importer.runs import Strategy
+from gui_importer.ui import words
+from gui_importer.ui.draft import Draft
+from gui_importer.ui.page import Page, Step
+from gui_importer.ui.widgets import (
+    STRETCH,
+    Advanced,
+    Choice,
+    Empty,
+    Hint,
+    Label,
+    across,
+    button,
+    down,
+    form,
+    heading,
+    holder,
+)
+
+
+class ImportPage(Page):
+    import_pressed = Signal()
+    check_pressed = Signal()
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self._draft = draft
+        self._lines = {caption: Label() for caption in (tr("From"), tr("Into"), tr("Columns"), tr("Mode"))}
+        summary = QFormLayout()
+        summary.setHorizontalSpacing(24)
+        summary.setVerticalSpacing(10)
+        summary.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for caption, line in self._lines.items():
+            summary.addRow(Label(caption, wrap=False, bold=True), line)
+        self.all_or_nothing = QCheckBox(tr("&All or nothing"))
+        self.all_or_nothing.clicked.connect(lambda on: draft.change_settings(all_or_nothing=on))
+        self.keep_undo = QCheckBox(tr("&Keep what is needed to undo this import"))
+        self.keep_undo.clicked.connect(lambda on: draft.change_settings(undo=on))
+        body = down(
+            summary,
+            _explained(
+                self.all_or_nothing,
+                tr(
+                    "If any row fails, write none. Otherwise the good rows go in, and the failed ones are listed for "
+                    "you to mend."
+                ),
+            ),
+            _explained(
+                self.keep_undo, tr("It stays on this computer, and includes the old values of updated records.")
+            ),
+            self._make_advanced(),
+            STRETCH,
+            Hint(
+                tr(
+                    "Check does the whole import and then takes it back, to show what would fail. While it runs it "
+                    "holds locks on the table, and it may use up automatic ids."
+                )
+            ),
+        )
+        body.setSpacing(16)
+        body.setContentsMargins(0, 8, 0, 0)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(
+            Empty(
+                tr("Nothing to import yet"),
+                tr("Choose a file and a table, and match at least one column."),
+                self.link(tr("&Start with the file"), Step.FILE),
+            )
+        )
+        self._stack.addWidget(holder(body))
+        self.check = button(
+            tr("&Check"), self.check_pressed.emit, hint=tr("Try the import and leave the table as it is.")
+        )
+        self.start = button(tr("&Import"), self.import_pressed.emit, primary=True)
+        footer = across(self.back_to(Step.COLUMNS), STRETCH, self.check, self.start)
+        self.setLayout(down(heading(tr("Import")), self.banner, self._stack, footer, grow=self._stack))
+        draft.changed.connect(self._refresh)
+        self._refresh()
+
+    def allow(self, allowed: bool) -> None:
+        self.check.setEnabled(allowed)
+        self.start.setEnabled(allowed)
+
+    def _make_advanced(self) -> QWidget:
+        change = self._draft.change_settings
+        self.strategy = Choice(lambda: change(strategy=self.strategy.value()), 34)
+        self.strategy.offer(
+            {
+                Strategy.ADAPTIVE: tr("Adaptive: batch size follows the data"),
+                Strategy.CLASSIC: tr("Classic: batches of 128 rows at most"),
+            }
+        )
+        self.max_rate = _limit(0, tr("No limit"))
+        self.max_rate.valueChanged.connect(lambda rate: change(max_rate=float(rate) or None))
+        self.max_failures = _limit(-1, tr("No limit"))
+        self.max_failures.valueChanged.connect(lambda count: change(max_failures=None if count < 0 else count))
+        fields = form(
+            (tr("S&trategy"), self.strategy),
+            (tr("Most &rows a second"), self.max_rate),
+            (tr("&Most failed rows before stopping"), self.max_failures),
+        )
+        self.advanced = Advanced(across(fields, STRETCH))
+        return self.advanced
+
+    def _refresh(self) -> None:
+        draft, settings = self._draft, self._draft.settings
+        self.banner.clear()
+        self._stack.setCurrentIndex(int(bool(draft.matched)))
+        self.all_or_nothing.setChecked(settings.all_or_nothing)
+        self.keep_undo.setChecked(settings.undo)
+        self.strategy.choose(settings.strategy)
+        with QSignalBlocker(self.max_rate), QSignalBlocker(self.max_failures):
+            self.max_rate.setValue(round(settings.max_rate or 0))
+            self.max_failures.setValue(-1 if settings.max_failures is None else settings.max_failures)
+        if draft.matched:
+            for line, text in zip(self._lines.values(), _summary(draft), strict=True):
+                line.setText(text)
+
+
+def _explained(box: QCheckBox, text: str) -> QWidget:
+    hint = Hint(text)
+    hint.setContentsMargins(22, 0, 0, 0)
+    layout = down(box, hint)
+    layout.setSpacing(0)
+    return holder(layout)
+
+
+def _limit(none: int, text: str) -> QSpinBox:
+    box = QSpinBox()
+    box.setRange(none, 100_000_000)
+    box.setSpecialValueText(text)
+    return box
+
+
+def _summary(draft: Draft) -> tuple[str, str, str, str]:
+    assert draft.file and draft.head and draft.table and draft.address
+    layout, profile = draft.head.layout, draft.profile
+    source = tr("{file}, from row {row}") if layout.text_file else tr("{file}, sheet {sheet}, from row {row}")
+    columns = words.listing(draft.matched, 14)
+    if left_out := [header for index, header in enumerate(draft.headers) if index not in draft.matching.feeds]:
+        columns += "\n" + tr("Not imported: {names}").format(names=words.listing(left_out))
+    mode = words.modes()[profile.mode]
+    if profile.mode is Mode.INSERT and draft.keys:
+        mode += "\n" + tr("If some are already in the table, you are asked what to do with them.")
+    elif profile.mode is not Mode.INSERT and draft.key:
+        mode += "\n" + tr("Records are found by {key}.").format(key=" + ".join(draft.key))
+    return (
+        source.format(file=draft.file.book.path.name, sheet=layout.options.sheet, row=layout.first_row),
+        tr("Table {table} in {database}").format(table=draft.table.name, database=words.database(draft.address)),
+        columns,
+        mode,
+    )

@@ -1,0 +1,74 @@
+"""The list of steps, each with what has been chosen in it."""
+
+from typing import Any
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from gui_importer.language import tr
+from gui_importer.ui import look
+from gui_importer.ui.page import Step
+from gui_importer.ui.widgets import Index, Role, tip
+
+DETAIL, DONE = Role.UserRole, Role.UserRole + 1
+BADGE = 22
+
+
+def step_names() -> list[str]:
+    return [tr("File"), tr("Database"), tr("Columns"), tr("Import"), tr("Results"), tr("History")]
+
+
+class StepPainter(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        given: Any = option
+        return QSize(0, given.fontMetrics.height() * 2 + 22)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        given: Any = option
+        box, text = given.rect.adjusted(6, 3, -6, -3), given.palette.text().color()
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if given.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(
+                QPen(QColor(look.BLUE)) if given.state & QStyle.StateFlag.State_HasFocus else QPen(Qt.PenStyle.NoPen)
+            )
+            painter.setBrush(look.tint(look.BLUE))
+            painter.drawRoundedRect(box, 6, 6)
+        self._badge(painter, QRect(box.left() + 8, box.center().y() - BADGE // 2, BADGE, BADGE), index, text)
+        lines = box.adjusted(BADGE + 18, 7, -4, -7)
+        detail = given.fontMetrics.elidedText(index.data(DETAIL) or "", Qt.TextElideMode.ElideMiddle, lines.width())
+        painter.setPen(look.faint(given.palette))
+        painter.drawText(lines, Qt.AlignmentFlag.AlignBottom, detail)
+        painter.setPen(text)
+        painter.setFont(look.bold())
+        painter.drawText(lines, Qt.AlignmentFlag.AlignTop if detail else Qt.AlignmentFlag.AlignVCenter, index.data())
+        painter.restore()
+
+    @staticmethod
+    def _badge(painter: QPainter, place: QRect, index: Index, text: QColor) -> None:
+        done = index.data(DONE)
+        painter.setPen(QColor(look.GREEN) if done else look.tint(text.name(), 110))
+        painter.setBrush(QColor(look.GREEN) if done else Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(place)
+        painter.setPen(QColor("white") if done else text)
+        sign = "✓" if done else "≡" if index.row() == Step.HISTORY else str(index.row() + 1)
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, sign)
+
+
+class Sidebar(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(tr("Steps"))
+        self.setItemDelegate(StepPainter(self))
+        self.setFrameShape(QListWidget.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 18 + 56)
+        self.addItems(step_names())
+
+    def describe(self, step: Step, detail: str, done: bool) -> None:
+        item = self.item(step)
+        item.setData(DETAIL, detail)
+        item.setData(DONE, done)
+        item.setData(Role.AccessibleDescriptionRole, detail)
+        item.setToolTip(tip(detail))

@@ -1,0 +1,48 @@
+"""Reads and writes of the journal, for a worker to call."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+from gui_importer.runs import Journal, ListedRow, Run, State
+from gui_importer.sources import Cell
+from gui_importer.ui.chart import Trace
+from gui_importer.ui.rows_model import MOST_ROWS
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that the Results page shows of a run."""
+
+    run: Run
+    failed: list[ListedRow]
+    corrected: list[ListedRow]
+    edits: dict[int, list[Cell]]
+    trace: Trace
+
+
+def take(run_id: str) -> Snapshot:
+    with Journal() as journal:
+        failed, corrected = list(journal.failed(run_id, MOST_ROWS)), list(journal.corrected(run_id, MOST_ROWS))
+        trace = Trace()
+        trace.add(journal.tries(run_id), chain(failed, corrected))
+        return Snapshot(journal.run(run_id), failed, corrected, journal.edits(run_id), trace)
+
+
+def save_edit(run_id: str, number: int, cells: list[Cell] | None) -> None:
+    with Journal() as journal:
+        journal.save_edits(run_id, {number: cells})
+
+
+def all_runs() -> list[Run]:
+    with Journal() as journal:
+        return list(journal.runs())
+
+
+def delete(run_ids: list[str]) -> None:
+    with Journal() as journal:
+        for run_id in run_ids:
+            journal.delete(run_id)
+
+
+def can_resume(run: Run) -> bool:
+    return run.state is State.INTERRUPTED and not run.rolled_back and not run.settings.dry_run

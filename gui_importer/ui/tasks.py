@@ -1,0 +1,134 @@
+"""Slow work on other threads, with its result or error handed back on the interface thread."""
+
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from gui_importer.errors import Cancelled, Refused
+
+T = TypeVar("T")
+
+# At Python's usual 5 ms, a busy worker makes each of the window's many short calls wait its turn.
+BUSY_SWITCH_INTERVAL = 0.0002
+
+
+class Lane(Enum):
+    """A kind of work, of which one piece is under way at a time."""
+
+    FILE = auto()
+    ENCODING = auto()
+    DATABASE = auto()
+    PREPARE = auto()
+    RUN = auto()
+    RESULTS = auto()
+    HISTORY = auto()
+    REPORT = auto()
+    KEYRING = auto()
+    ZONES = auto()
+    START_UP = auto()
+    EDITS = auto()
+
+
+@dataclass(eq=False)
+class _Task:
+    lane: Lane
+    text: str
+    stop: threading.Event
+    after: list["_Task"]
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class Tasks(QObject):
+    """Runs work and knows what is under way.
+
+    Edits are saved in order, and other work first waits for those made before it. In any other lane new work
+    replaces the old. Work that is given up may go on for a while, as a connection attempt does: its result is dropped.
+    """
+
+    changed = Signal()
+    cancelled = Signal(object)
+    refused = Signal(object)
+    crashed = Signal(object)
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._tasks: list[_Task] = []
+        self._usual_interval = sys.getswitchinterval()
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        lane: Lane,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        refused: Callable[[Refused], object] | None = None,
+        *,
+        text: str = "",
+        stop: threading.Event | None = None,
+    ) -> None:
+        """With `text` the wait is shown and can be cancelled, which sets `stop`."""
+        if lane is not Lane.EDITS:
+            self._drop(lane)
+        task = _Task(lane, text, stop or threading.Event(), [t for t in self._tasks if t.lane is Lane.EDITS][-1:])
+        self._tasks.append(task)
+        self._announce()
+        arguments = (task, work, done or (lambda _result: None), refused or self.refused.emit)
+        threading.Thread(target=self._work, args=arguments, name=lane.name.lower(), daemon=True).start()
+
+    def busy(self, *lanes: Lane) -> bool:
+        """Whether work is under way in one of `lanes`, or in any if none is named."""
+        return any(task.lane in lanes or not lanes for task in self._tasks)
+
+    def waiting_for(self) -> str:
+        return next((task.text for task in reversed(self._tasks) if task.text), "")
+
+    def cancel(self, *lanes: Lane) -> None:
+        """Give up the work in `lanes`, or every wait that is shown if none is named."""
+        for lane in lanes or {task.lane for task in self._tasks if task.text}:
+            if self._drop(lane):
+                self.cancelled.emit(lane)
+        self._announce()
+
+    def _drop(self, lane: Lane) -> bool:
+        dropped = [task for task in self._tasks if task.lane is lane]
+        for task in dropped:
+            task.stop.set()
+            self._tasks.remove(task)
+        return bool(dropped)
+
+    def _announce(self) -> None:
+        sys.setswitchinterval(BUSY_SWITCH_INTERVAL if self._tasks else self._usual_interval)
+        self.changed.emit()
+
+    def _work(
+        self, task: _Task, work: Callable[[], Any], done: Callable[[Any], object], refused: Callable[[Refused], object]
+    ) -> None:
+        while task.after:
+            task.after.pop().ended.wait()
+        then: Callable[[], object]
+        try:
+            then = partial(done, work())
+        except Refused as refusal:
+            then = partial(refused, refusal)
+        except Cancelled:
+            then = partial(self.cancelled.emit, task.lane)
+        except BaseException as error:  # a panic in a native reader is no Exception
+            then = partial(self.crashed.emit, error)
+        task.ended.set()
+        if task in self._tasks:
+            self._ended.emit(task, then)
+
+    def _deliver(self, task: _Task, then: Callable[[], object]) -> None:
+        if task in self._tasks:
+            self._tasks.remove(task)
+            try:
+                then()
+            finally:
+                self._announce()

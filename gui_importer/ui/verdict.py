@@ -1,0 +1,51 @@
+"""How a run stands, and what to do next."""
+
+from gui_importer.language import tr, trn
+from gui_importer.runs import Run, State, Undone
+from gui_importer.ui.banner import Tone
+from gui_importer.ui.rows_model import MOST_ROWS
+
+
+def verdict(run: Run) -> tuple[str, Tone]:
+    counts = run.counts
+    failed = counts.failed
+    if run.state is State.UNDONE:
+        return tr("This import was undone. The counts are those from before."), Tone.NOTE
+    if run.state is State.RUNNING:
+        return tr("This import is running in another window or terminal."), Tone.NOTE
+    if run.settings.dry_run and run.state is State.FINISHED:
+        text = trn("Checked: {count:,} row would fail.", "Checked: {count:,} rows would fail.", failed)
+        text = text.format(count=failed) if failed else tr("Checked: no row would fail.")
+        return text + " " + tr("The table is as it was."), Tone.WARNING if failed else Tone.GOOD
+    if run.rolled_back or run.settings.dry_run:
+        return run.stop_reason or tr("Nothing was written."), Tone.WARNING
+    if run.state is State.INTERRUPTED:
+        text = tr("{done:,} of {total:,} rows are done. Resume goes on from there.")
+        return f"{run.stop_reason or ''} {text.format(done=counts.read, total=run.total)}".strip(), Tone.WARNING
+    if run.stop_reason:
+        return run.stop_reason, Tone.WARNING
+    if not failed:
+        return tr("Finished, and no row failed."), Tone.GOOD
+    text = trn(
+        "Finished, but {count:,} row failed and is not stored. Mend it below, then press Re-import.",
+        "Finished, but {count:,} rows failed and are not stored. Mend them below, then press Re-import.",
+        failed,
+    )
+    return text.format(count=failed), Tone.WARNING
+
+
+def notes(run: Run) -> list[str]:
+    lines = list(run.notes)
+    if max(run.counts.failed, run.counts.corrected) > MOST_ROWS:
+        lines.append(tr("The tables here stop at {count:,} rows. The report has them all.").format(count=MOST_ROWS))
+    if run.no_undo and run.no_undo not in lines and not run.rolled_back:
+        lines.append(run.no_undo)
+    return lines
+
+
+def undo_summary(undone: Undone) -> str:
+    text = tr("Records removed: {removed:,}. Restored: {restored:,}. Left alone: {left:,}.")
+    text = text.format(removed=undone.removed, restored=undone.restored, left=len(undone.left))
+    if undone.stop_reason:
+        text += f"\n{undone.stop_reason} " + tr("Press Undo again to go on.")
+    return text

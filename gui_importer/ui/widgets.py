@@ -1,0 +1,232 @@
+"""Small parts that the pages share. None of them reads its text as markup."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui_importer.language import tr
+from gui_importer.sources import Cell, Shown
+from gui_importer.ui import look
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+STRETCH = None
+
+
+def tip(text: str) -> str:
+    """`text` as a tooltip, which Qt would otherwise read as HTML if it looked like it."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(shorten(text, 1500))}</p>" if text else ""
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def one_line(text: str) -> str:
+    """`text` for a table's cell."""
+    return shorten(text, 300).replace("\r\n", "↵").replace("\n", "↵")
+
+
+def alignment(cell: Cell) -> Qt.AlignmentFlag:
+    """Numbers stand to the right, as in a spreadsheet."""
+    side = Qt.AlignmentFlag.AlignRight if isinstance(cell, float | Shown) else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", *, wrap: bool = True, bold: bool = False, scale: float = 1.0) -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        if wrap:
+            # A long file name, which cannot wrap, must not widen the window.
+            self.setMinimumWidth(40)
+        font = self.font()
+        font.setBold(bold)
+        font.setPointSizeF(font.pointSizeF() * scale)
+        self.setFont(font)
+
+
+class Hint(Label):
+    """Secondary text."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Polish, QEvent.Type.PaletteChange):
+            colour = look.faint(QApplication.palette())
+            palette = self.palette()
+            if palette.color(QPalette.ColorRole.WindowText) != colour:
+                palette.setColor(QPalette.ColorRole.WindowText, colour)
+                self.setPalette(palette)
+        return super().event(event)
+
+
+def heading(text: str = "") -> Label:
+    return Label(text, bold=True, scale=1.4)
+
+
+def button(text: str, pressed: Callable[[], object], *, primary: bool = False, hint: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.clicked.connect(lambda: pressed())
+    made.setToolTip(tip(hint))
+    made.setAutoDefault(False)
+    made.setMinimumSize(max(88, made.sizeHint().width() + 16), made.sizeHint().height() + 6)
+    if primary:
+        palette = QPalette()
+        for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
+            palette.setColor(group, QPalette.ColorRole.Button, QColor(look.ACCENT))
+            palette.setColor(group, QPalette.ColorRole.ButtonText, QColor("white"))
+        made.setPalette(palette)
+    return made
+
+
+def timer(parent: QObject, milliseconds: int, due: Callable[[], object], *, repeats: bool = False) -> QTimer:
+    made = QTimer(parent)
+    made.setInterval(milliseconds)
+    made.setSingleShot(not repeats)
+    made.timeout.connect(due)
+    return made
+
+
+def _fill(box: Box, parts: Iterable[QWidget | QLayout | None], grow: QWidget | QLayout | None) -> Box:
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(8)
+    for part in parts:
+        if part is STRETCH:
+            box.addStretch(1)
+        elif isinstance(part, QWidget):
+            box.addWidget(part, int(part is grow))
+        else:
+            box.addLayout(part, int(part is grow))
+    return box
+
+
+def across(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), parts, grow)
+
+
+def down(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, grow)
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for text, widget in rows:
+        layout.addRow(text, widget)
+    return layout
+
+
+def captioned(text: str, widget: QWidget) -> QWidget:
+    """`widget` after a caption that gives it the focus by its mnemonic."""
+    caption = Label(text, wrap=False)
+    caption.setBuddy(widget)
+    return holder(across(caption, widget))
+
+
+def table_view(name: str) -> QTableView:
+    """A table with rows of one height, which stays quick however many there are. Tab leaves it."""
+    view = QTableView()
+    view.setAccessibleName(name)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setCornerButtonEnabled(False)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 10)
+    view.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setResizeContentsPrecision(30)
+    return view
+
+
+def fit_columns(view: QTableView, widest: int = 260) -> None:
+    """Size the columns by their first values; those of a very wide sheet keep the usual width past the first 60."""
+    header = view.horizontalHeader()
+    for column in range(min(header.count(), 60)):
+        view.resizeColumnToContents(column)
+        header.resizeSection(column, max(56, min(header.sectionSize(column) + 10, widest)))
+
+
+class Choice(QComboBox):
+    """A drop-down list of Python values, which Qt's own item data would turn into plain strings and lists."""
+
+    def __init__(self, chosen: Callable[[], object] | None = None, characters: int = 14) -> None:
+        super().__init__()
+        self._values: list[object] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(characters)
+        if chosen:
+            self.activated.connect(lambda: chosen())
+
+    def offer(self, texts: dict[Any, str], current: object = None) -> None:
+        self.clear()
+        self._values = list(texts)
+        self.addItems(list(texts.values()))
+        self.choose(current)
+
+    def choose(self, value: object) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None
+
+
+class Advanced(QWidget):
+    """Options that stay folded away until they are asked for."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__()
+        self._body = holder(layout)
+        self._body.hide()
+        self.toggle = QToolButton()
+        self.toggle.setText(tr("Ad&vanced options"))
+        self.toggle.setCheckable(True)
+        self.toggle.setAutoRaise(True)
+        self.toggle.setArrowType(Qt.ArrowType.RightArrow)
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.toggled.connect(self._unfold)
+        self.setLayout(down(self.toggle, self._body))
+
+    def _unfold(self, shown: bool) -> None:
+        self.toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+        self._body.setVisible(shown)
+
+
+class Empty(QWidget):
+    """Stands in for content that is not there yet, and says how to get it."""
+
+    def __init__(self, title: str, text: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        self.title, self.text = Label(title, bold=True, scale=1.25), Hint(text)
+        for label in (self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(down(STRETCH, self.title, self.text, across(STRETCH, *buttons, STRETCH), STRETCH))

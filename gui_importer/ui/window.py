@@ -1,0 +1,217 @@
+"""The window: holds the steps, and connects them to the parts that do the work."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from gui_importer import runs
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.reports import state_text
+from gui_importer.runs import Request, Run
+from gui_importer.targets import Address
+from gui_importer.ui import dialogs, snapshot
+from gui_importer.ui.banner import Banner, Tone
+from gui_importer.ui.columns_page import ColumnsPage
+from gui_importer.ui.connector import Connector
+from gui_importer.ui.database_page import DatabasePage
+from gui_importer.ui.draft import Draft
+from gui_importer.ui.file_loader import FileLoader
+from gui_importer.ui.file_page import FilePage
+from gui_importer.ui.history_page import HistoryPage
+from gui_importer.ui.import_page import ImportPage
+from gui_importer.ui.menus import Menus
+from gui_importer.ui.obstacles import obstacle
+from gui_importer.ui.page import Page, Step
+from gui_importer.ui.preparer import Preparer
+from gui_importer.ui.results_page import ResultsPage
+from gui_importer.ui.runner import Runner
+from gui_importer.ui.sidebar import Sidebar
+from gui_importer.ui.tasks import Lane, Tasks
+from gui_importer.ui.wait_bar import WaitBar
+from gui_importer.ui.widgets import across, down, holder
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self._closing = self._showing_error = False
+        self.tasks, self.draft = Tasks(self), Draft(self)
+        self.loader = FileLoader(self, self.tasks, self.draft)
+        self.connector = Connector(self, self.tasks, self.draft)
+        self.preparer = Preparer(self, self.tasks, self.draft)
+        self.runner = Runner(self, self.tasks, self.draft)
+        self.file_page = FilePage(self.draft, self.loader)
+        self.database_page = DatabasePage(self.draft, self.connector)
+        self.columns_page = ColumnsPage(self.draft, self.tasks)
+        self.import_page = ImportPage(self.draft)
+        self.results_page = ResultsPage(self.runner)
+        self.history_page = HistoryPage(self.tasks, self.runner)
+        self._drafting: list[Page] = [self.file_page, self.database_page, self.columns_page, self.import_page]
+        self._lay_out([*self._drafting, self.results_page, self.history_page])
+        self._menus = Menus(self)
+        self._wire()
+        self.setWindowTitle("gui-importer")
+        self.setAcceptDrops(True)
+        self.resize(QSize(1240, 760).boundedTo(self.screen().availableSize() - QSize(20, 50)))
+        self.go(Step.FILE)
+        self._refresh()
+
+    def begin(self, file: Path | None = None, request: Request | None = None) -> None:
+        if request:
+            self.draft.change_settings(**vars(request.settings))
+            self.database_page.form.fill(request.address)
+            self.loader.open(request.file, request.file_password, request.profile)
+            self.connector.list_tables(request.address, table=request.table)
+            self.go(Step.IMPORT)
+        elif file:
+            self.loader.open(file)
+        self.tasks.start(Lane.KEYRING, runs.can_save_passwords, self.database_page.form.offer_keyring)
+        if not request:
+            self.tasks.start(Lane.START_UP, _past, lambda past: self._recall(*past))
+
+    @property
+    def step(self) -> Step:
+        return Step(self._pages.currentIndex())
+
+    def go(self, step: int) -> None:
+        self.sidebar.setCurrentRow(step)
+
+    def choose_file(self) -> None:
+        self.go(Step.FILE)
+        self.file_page.choose()
+
+    def show_unexpected(self, error: BaseException) -> None:
+        """One dialog at a time: a fault in painting would otherwise open them without end."""
+        if not self._showing_error:
+            self._showing_error = True
+            dialogs.tell_unexpected(self, error).finished.connect(self._error_seen)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()) and not self._occupied():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+            self.go(Step.FILE)
+            self.loader.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """A run is stopped first, and edits are saved. The window closes by itself once that is done."""
+        self.results_page.commit()
+        if not self.tasks.busy(Lane.RUN, Lane.EDITS):
+            self._closing = False
+            self.tasks.cancel(*Lane)
+            return
+        event.ignore()
+        if self._closing:
+            text = tr("The database has not answered yet. If you quit now, the import can be resumed next time.")
+            dialogs.confirm(self, tr("Quit without waiting?"), text, tr("&Quit"), lambda: self.tasks.cancel(*Lane))
+        self._closing = True
+        self.runner.stop()
+
+    def _lay_out(self, pages: list[Page]) -> None:
+        self.sidebar, self.offer, self.wait_bar = Sidebar(), Banner(), WaitBar(self.tasks)
+        self._pages = QStackedWidget()
+        for page in pages:
+            self._pages.addWidget(page)
+            page.go.connect(self.go)
+        right = down(self.offer, self._pages, self.wait_bar, grow=self._pages)
+        right.setContentsMargins(8, 10, 16, 12)
+        self.setCentralWidget(holder(across(self.sidebar, right, grow=right)))
+
+    def _wire(self) -> None:
+        self.sidebar.currentRowChanged.connect(self._turn_to)
+        self.tasks.refused.connect(lambda refusal: dialogs.tell(self, tr("That did not work"), str(refusal)))
+        self.tasks.crashed.connect(self.show_unexpected)
+        self.tasks.cancelled.connect(lambda: self.file_page.refresh())
+        self.loader.problem.connect(lambda text: self.go(Step.FILE) if text else None)
+        self.connector.problem.connect(lambda: self.go(Step.DATABASE))
+        self.import_page.import_pressed.connect(lambda: self._prepare(dry_run=False))
+        self.import_page.check_pressed.connect(lambda: self._prepare(dry_run=True))
+        self.preparer.problem.connect(self.import_page.show_problem)
+        self.preparer.reading_refused.connect(self._reading_refused)
+        self.preparer.resume_instead.connect(self._resume)
+        self.preparer.ready.connect(self.runner.start)
+        self.runner.working_changed.connect(self._working_changed)
+        self.runner.not_begun.connect(self._not_begun)
+        for signal in (self.tasks.changed, self.draft.changed, self.runner.shown, self.runner.working_changed):
+            signal.connect(self._refresh)
+
+    def _turn_to(self, step: int) -> None:
+        self.results_page.commit()
+        self._pages.setCurrentIndex(step)
+        if step == Step.HISTORY:
+            self.history_page.load()
+
+    def _prepare(self, dry_run: bool) -> None:
+        self.go(Step.IMPORT)
+        self.preparer.begin(dry_run)
+
+    def _resume(self, run_id: str) -> None:
+        self.runner.show(run_id, self.runner.resume)
+
+    def _working_changed(self) -> None:
+        if self.runner.working:
+            self.offer.clear()
+            self.go(Step.RESULTS)
+
+    def _not_begun(self, reason: str) -> None:
+        self.go(Step.IMPORT)
+        self.import_page.show_problem(reason)
+
+    def _reading_refused(self, refusal: Refused) -> None:
+        self.go(Step.FILE)
+        self.loader.ask(refusal)
+
+    def _error_seen(self) -> None:
+        self._showing_error = False
+
+    def _recall(self, last: Address | None, interrupted: Run | None) -> None:
+        if last and self.database_page.form.is_blank():
+            self.database_page.form.fill(last)
+        if interrupted:
+            text = tr("The import of {file} into {table} stopped after {done:,} of {total:,} rows.").format(
+                file=interrupted.file.name,
+                table=interrupted.table,
+                done=interrupted.counts.read,
+                total=interrupted.total,
+            )
+            resume = (tr("Resume it"), lambda: self._resume(interrupted.id))
+            self.offer.say(text, Tone.WARNING, resume, (tr("Not now"), self.offer.clear))
+
+    def _occupied(self) -> bool:
+        return self.tasks.busy(Lane.PREPARE, Lane.RUN)
+
+    def _refresh(self) -> None:
+        draft, free = self.draft, not self._occupied()
+        for page in self._drafting:
+            page.setEnabled(free)
+        self.offer.setEnabled(free)
+        self.import_page.allow(bool(draft.matched) and not self.tasks.busy(Lane.FILE, Lane.DATABASE))
+        self._menus.refresh(may_open=free)
+        self._describe_steps()
+        if self._closing and not self.tasks.busy(Lane.RUN, Lane.EDITS):
+            QTimer.singleShot(0, self, self.close)
+
+    def _describe_steps(self) -> None:
+        draft, run, describe = self.draft, self.runner.run, self.sidebar.describe
+        describe(Step.FILE, draft.file.book.path.name if draft.file else "", draft.head is not None)
+        describe(Step.DATABASE, str(draft.table.name) if draft.table else "", draft.table is not None)
+        matched = tr("{matched} of {count} matched").format(matched=len(draft.matched), count=len(draft.headers))
+        describe(Step.COLUMNS, matched if draft.head and draft.table else "", not obstacle(draft))
+        describe(Step.RESULTS, tr("running") if self.runner.working else state_text(run) if run else "", False)
+
+
+def _past() -> tuple[Address | None, Run | None]:
+    """The database that was last used, and the latest run that waits to be resumed."""
+    past = snapshot.all_runs()
+    return Address.parse(past[0].database) if past else None, next(filter(snapshot.can_resume, past), None)
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    urls = data.urls()
+    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None
