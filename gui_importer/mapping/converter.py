@@ -114,6 +114,7 @@ class ColumnConverter:
         self._wrapped = plan.layout.text_file
         self._nulls = _null_cells(plan.nulls)
         self._empty = self._outcome_of_empty() if Rule.EMPTY in feed.rules else (None, None)
+        self._reasons = {repair: repair.reason for repair in Repair}
         self._remembered: dict[str, _Result] = {}
 
     def convert(self, cells: Sequence[Cell], converted: Converted) -> list[Value]:
@@ -156,7 +157,7 @@ class ColumnConverter:
             return None, self._failure(unfit, content)
         if not repairs:
             return value, None
-        reason = "; ".join(repair.reason for repair in dict.fromkeys(repairs))
+        reason = "; ".join([self._reasons[repair] for repair in dict.fromkeys(repairs)])
         name = self.feed.column
         return value, Correction(name, repairs[-1].value, full_text(cell), value_text(value), f"{name}: {reason}")
 

@@ -1,5 +1,6 @@
 """What a column's texts show about its date order, decimal mark, currencies and zones."""
 
+import datetime as dt
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,18 +12,27 @@ from typing import Generic, TypeVar
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping.casting import bare
-from gui_importer.mapping.moments import read_clock, read_moment
+from gui_importer.mapping.moments import read_clock, read_moment, year_first
 from gui_importer.mapping.numerals import read_numeral
 from gui_importer.mapping.plan import Feed, Plan
 from gui_importer.mapping.profile import DateOrder, DecimalMark
 from gui_importer.mapping.spelling import listed, quoted, value_text
-from gui_importer.mapping.time_casts import ISO_MOMENT
 from gui_importer.sources import Cell
 from gui_importer.targets import Column, Kind, Value
 
 _SAMPLES = 3
 _MOST_CURRENCIES = 10
 _REMEMBERED_TEXTS = 20_000
+
+_PLAIN_NUMBER = {
+    None: re.compile(r"-?\d+"),
+    DecimalMark.POINT: re.compile(r"-?\d+(?:\.\d+)?"),
+    DecimalMark.COMMA: re.compile(r"-?\d+(?:,\d+)?"),
+}
+_ONES = str.maketrans("23456789", "11111111")
+_PLAIN_CLOCK = re.compile(r"[\d:.]+")
+_PLAIN_MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?:[ T][\d:.]+)?")
+_CLOCK = re.compile(r"[ T](?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?")
 
 Way = TypeVar("Way", bound=StrEnum)
 
@@ -75,35 +85,37 @@ class Evidence(ABC):
     def settle(self, notes: list[str]) -> Feed:
         """The feed with its open choices made, which are added to `notes`. Raises Refused with a question."""
 
+    @abstractmethod
+    def likeness(self, text: str) -> str:
+        """What is the same in texts that show the same, so that only one of them need be read."""
+
     def telling(self, cells: list[Cell], is_dull: Callable[[str], object]) -> Iterator[str]:
         """The texts that may show something new, trimmed."""
         if len(self._seen) > _REMEMBERED_TEXTS:
             self._seen.clear()
+        nulls = self.plan.nulls
         for text in filterfalse(is_dull, dict.fromkeys([cell for cell in cells if type(cell) is str])):
-            if text not in self._seen:
-                self._seen.add(text)
+            if (likeness := self.likeness(text)) not in self._seen:
                 content = bare(text, self.plan.layout.text_file, [])
-                if content not in self.plan.nulls and text not in self.plan.nulls:
+                if content not in nulls and text not in nulls:
+                    self._seen.add(likeness)
                     yield content
 
 
 class NumberEvidence(Evidence):
-    _DULL = {  # noqa: RUF012
-        None: re.compile(r"-?\d+").fullmatch,
-        DecimalMark.POINT: re.compile(r"-?[\d,]*\d(?:\.\d+)(?<!\.\d{3})|-?\d+(?:\.\d+)?").fullmatch,
-        DecimalMark.COMMA: re.compile(r"-?[\d.]*\d(?:,\d+)(?<!,\d{3})|-?\d+(?:,\d+)?").fullmatch,
-    }
-
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
         self._marks = Ballot(DecimalMark)
         self._currencies = set(feed.currencies)
         self._open_point = False
 
+    def likeness(self, text: str) -> str:
+        return text.translate(_ONES)
+
     def look(self, cells: list[Cell]) -> None:
         # Once a mark is known, further plain numbers with that mark can change nothing.
         known = self.feed.decimal or next(iter(self._marks.shown), None)
-        for text in self.telling(cells, self._DULL[known]):
+        for text in self.telling(cells, _PLAIN_NUMBER[known].fullmatch):
             if numeral := read_numeral(text):
                 if numeral.currency and len(self._currencies) < _MOST_CURRENCIES:
                     self._currencies.add(numeral.currency)
@@ -143,17 +155,19 @@ class NumberEvidence(Evidence):
 
 
 class TimeEvidence(Evidence):
-    _PLAIN_CLOCK = re.compile(r"[\d:.]+")
-
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
         self._orders = Ballot(DateOrder)
         self._with_offset: list[str] = []
         self._short_year: tuple[str, Mapping[DateOrder, Value]] | None = None
         self._has_plain = False
+        self._year_first: set[dt.date | None] = set()
+
+    def likeness(self, text: str) -> str:
+        return _CLOCK.sub("@", text)
 
     def look(self, cells: list[Cell]) -> None:
-        is_dull = (self._PLAIN_CLOCK if self.column.kind is Kind.TIME else ISO_MOMENT).fullmatch
+        is_dull = (_PLAIN_CLOCK if self.column.kind is Kind.TIME else _PLAIN_MOMENT).fullmatch
         if self.column.zoned and not self._has_plain:
             self._has_plain = any(is_dull(cell) if type(cell) is str else cell is not None for cell in cells)
         for text in self.telling(cells, is_dull):
@@ -161,8 +175,10 @@ class TimeEvidence(Evidence):
             if self.column.kind is not Kind.TIME and (moment := read_moment(text)) and moment.days:
                 clock = moment.clock
                 self._orders.add(text, moment.days)
-                if moment.short_year and not self._short_year:
-                    self._short_year = text, moment.days
+                if moment.short_year:
+                    self._short_year = self._short_year or (text, moment.days)
+                if len(moment.days) == 1:
+                    self._year_first.add(year_first(text))
             if clock and clock.offset is None:
                 self._has_plain = True
             elif clock and len(self._with_offset) < _SAMPLES:
@@ -193,6 +209,13 @@ class TimeEvidence(Evidence):
 
     def _order(self) -> DateOrder | None:
         orders, name = self._orders, self.column.name
+        if orders.shown == [DateOrder.DMY] and self._may_be_year_first():
+            message = tr(
+                "The dates in {column}, such as {sample}, seem to begin with the year. If they do, write the years"
+                " with four digits."
+            ).format(column=quoted(name), sample=quoted(orders.only[DateOrder.DMY][0]))
+            advice = tr("If the day is first, say so with --date-order dmy.")
+            raise Refused(f"{message} {advice}", orders.question(Topic.DATE_ORDER, message, name))
         if len(orders.shown) == 1:
             return orders.shown[0]
         if orders.shown:
@@ -208,6 +231,12 @@ class TimeEvidence(Evidence):
         text = tr("Do the dates in {column} have the day or the month first?").format(column=quoted(name))
         advice = tr("Say which with --date-order dmy or --date-order mdy.")
         raise Refused(f"{message} {advice}", orders.question(Topic.DATE_ORDER, text, name))
+
+    def _may_be_year_first(self) -> bool:
+        """24/03/05, 24/03/06, 24/03/09, 24/03/11 are more likely days of one year than the 24th of four years."""
+        days = [day for day in self._year_first if day]
+        years, days_of_month = {day.year for day in days}, {day.day for day in days}
+        return None not in self._year_first and len(days_of_month) > 2 * len(years) + 1 and max(years) < 2030
 
     def _ask_for_zone(self) -> str:
         fields = {"column": quoted(self.column.name), "sample": quoted(self._with_offset[0])}

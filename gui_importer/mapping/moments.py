@@ -49,6 +49,7 @@ _CLOCKS = [
     )
 ]
 _DURATION = re.compile(rf"(-?)(\d{{1,9}}):([0-5]\d)(?::{_SECOND})?", re.ASCII)
+_THREE_PARTS = re.compile(r"(\d\d)[-/. ]+(\d\d?)[-/. ]+(\d\d?)(?!\d)", re.ASCII)
 _SERIAL = re.compile(r"\d{4,5}(?:[.,]\d+)?", re.ASCII)
 
 
@@ -82,6 +83,12 @@ def read_moment(text: str, date_1904: bool = False) -> Moment | None:
     return None
 
 
+@lru_cache(maxsize=32_768)
+def days_of(text: str) -> dict[DateOrder, dt.date]:
+    moment = read_moment(text)
+    return moment.days if moment else {}
+
+
 def _days(parts: dict[str, str]) -> dict[DateOrder, dt.date]:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
@@ -93,6 +100,12 @@ def _days(parts: dict[str, str]) -> dict[DateOrder, dt.date]:
         month = _MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
         days = dict.fromkeys(DateOrder, _day(year, month, int(parts["day"])))
     return {order: day for order, day in days.items() if day}
+
+
+def year_first(text: str) -> dt.date | None:
+    """The day, if a date such as 24/03/05 begins with its year."""
+    found = _THREE_PARTS.match(_tidy(text))
+    return _day(2000 + int(found[1]), int(found[2]), int(found[3])) if found else None
 
 
 def _day(year: int, month: int, day: int) -> dt.date | None:

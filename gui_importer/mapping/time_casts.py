@@ -11,6 +11,7 @@ from gui_importer.mapping.casting import Cast, Repair, Unfit
 from gui_importer.mapping.moments import (
     Clock,
     Moment,
+    days_of,
     read_clock,
     read_duration,
     read_moment,
@@ -29,7 +30,11 @@ _MOST_ELAPSED = 839 * 3600 - 1
 _MOST_PLACES = 6
 _MICROSECOND = dt.timedelta(microseconds=1)
 _ISO_CLOCK = r"(?:[01]\d|2[0-3]):\d\d(?::\d\d)?"
-ISO_MOMENT = re.compile(rf"\d{{4}}-\d\d-\d\d(?:[ T]{_ISO_CLOCK})?", re.ASCII)
+_SAVED_MOMENT = re.compile(
+    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}) ([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?: ([AP])M)?", re.ASCII
+)
+# An interval that is declared to end at one of these drops anything smaller, and from days up all hours.
+_INTERVAL_STEPS = {"minute": 60, "hour": 3600, "day": None, "month": None, "year": None}
 
 
 def _seconds(span: dt.timedelta | dt.time | dt.datetime) -> Decimal:
@@ -59,8 +64,12 @@ class TemporalCast(Cast):
     def zone(self) -> dt.tzinfo | None:
         return find_zone(self.plan.tz) if self.plan.tz else None
 
+    @property
+    def places(self) -> int:
+        return _MOST_PLACES if self.column.scale is None else min(self.column.scale, _MOST_PLACES)
+
     def fitted(self, seconds: Decimal, repairs: list[Repair]) -> Decimal:
-        places = _MOST_PLACES if self.column.scale is None else min(self.column.scale, _MOST_PLACES)
+        places = self.places
         shortened = self.shortened(seconds, places, repairs)
         if shortened is not None:
             return shortened
@@ -146,25 +155,50 @@ class DatetimeCast(DayCast):
         """The zone that plain times are read in, where it matters and is known."""
         return (self.zone or named_zone(self.table.server_zone)) if self.column.zoned else None
 
+    @cached_property
+    def _iso(self) -> re.Pattern[str]:
+        """ISO timestamps that need no rounding, and have an offset only where it can be followed."""
+        fraction = rf"(?:\.\d{{1,{self.places}}}0*)?" if self.places else r"(?:\.0+)?"
+        offset = r"(?:Z|[-+][01]\d(?::[0-5]\d)?)?" if self.column.zoned or self.zone else ""
+        clock = rf"(?:[01]\d|2[0-3]):\d\d(?::\d\d{fraction})?{offset}"
+        return re.compile(rf"[12]\d{{3}}-\d\d-\d\d(?:[ T]{clock})?", re.ASCII)
+
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
-        is_iso = ISO_MOMENT.fullmatch
-        walls: list[Value] = [
+        is_iso = self._iso.fullmatch
+        moments: list[Value] = [
             (None if cell.microsecond else cell)
             if type(cell) is dt.datetime
             else dt.datetime(cell.year, cell.month, cell.day)
             if type(cell) is dt.date
-            else _parsed(dt.datetime.fromisoformat, cell)
-            if type(cell) is str and is_iso(cell)
+            else (_parsed(dt.datetime.fromisoformat, cell) if is_iso(cell) else self._as_excel_saves(cell))
+            if type(cell) is str
             else None
             for cell in cells
         ]
-        zone = self._wall_zone
-        if zone is None:
-            return walls
-        return [
-            self._placed(wall) if isinstance(wall, dt.datetime) and occurrences(wall, zone) == 1 else None
-            for wall in walls
-        ]
+        if self.zone is None and self._wall_zone is None:
+            return moments
+        return [self._quickly_placed(moment) if isinstance(moment, dt.datetime) else None for moment in moments]
+
+    def _as_excel_saves(self, text: str) -> dt.datetime | None:
+        """Timestamps such as 2024/3/5 9:30 seldom repeat, but their days do."""
+        found = _SAVED_MOMENT.fullmatch(text)
+        if not found:
+            return None
+        date, hours, minutes, seconds, half = found.groups()
+        days, order, hour = days_of(date), self.feed.date_order, int(hours)
+        day = days.get(order or DateOrder.DMY)
+        if day is None or (order is None and day != days.get(DateOrder.MDY)) or (half and not 0 < hour <= 12):
+            return None
+        if half:
+            hour = hour % 12 + 12 * (half == "P")
+        return dt.datetime(day.year, day.month, day.day, hour, int(minutes), int(seconds or 0))
+
+    def _quickly_placed(self, moment: dt.datetime) -> dt.datetime | None:
+        if moment.tzinfo:
+            return moment if self.column.zoned else moment.astimezone(self.zone).replace(tzinfo=None, fold=0)
+        if self._wall_zone is None:
+            return moment
+        return self._placed(moment) if occurrences(moment, self._wall_zone) == 1 else None
 
     def cast(self, cell: Cell, repairs: list[Repair]) -> Value:
         day, clock = self.day_and_clock(cell)
@@ -244,11 +278,25 @@ class TimeCast(TemporalCast):
 class IntervalCast(TemporalCast):
     def cast(self, cell: Cell, repairs: list[Repair]) -> Value:
         if isinstance(cell, dt.time | dt.timedelta):
-            return _span(self.fitted(_seconds(cell), repairs))
+            return self._length(_seconds(cell), repairs)
         if isinstance(cell, str):
             if (seconds := read_duration(cell)) is not None:
-                return _span(self.fitted(seconds, repairs))
+                return self._length(seconds, repairs)
             # The database knows its own units, but would take a bare number for seconds.
             if cell.isprintable() and not read_numeral(cell):
                 return cell
         raise Unfit("not-a-duration", tr("{value} is not a length of time; write it like 26:30:00 or 3 days"))
+
+    def _length(self, seconds: Decimal, repairs: list[Repair]) -> dt.timedelta:
+        last_field = self.column.declared.lower().rpartition(" ")[2]
+        if seconds and last_field in _INTERVAL_STEPS:
+            step = _INTERVAL_STEPS[last_field]
+            steps = None if step is None else self.shortened(seconds / step, 0, repairs)
+            if step is None or steps is None:
+                sentence = tr("{value} is finer than the column's type, {type}, keeps")
+                raise Unfit("too-many-decimals", sentence, type=self.column.declared)
+            seconds = steps * step
+        try:
+            return _span(self.fitted(seconds, repairs))
+        except OverflowError:
+            raise Unfit("out-of-range", tr("{value} is too long a time")) from None

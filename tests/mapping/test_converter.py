@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Converter, DecimalMark, Feed, Plan, Rule
+from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Converter, DateOrder, DecimalMark, Feed, Plan, Rule
 from gui_importer.mapping.converter import ColumnConverter
 from gui_importer.sources import NO_RESULT, PICTURE, ErrorCell, Flaw, Shown
 from gui_importer.targets import Kind
@@ -92,6 +92,11 @@ CELLS = st.one_of(
     st.decimals(-1000, 1000, places=2).map(str),
     st.decimals(-1000, 1000, places=2).map(float),
     st.floats(),
+    st.from_regex(
+        r"(2024[-/](0?3|11)[-/](03|10)|(3|13)/(4|13)/(24|2024))[ T](0|01|02|12|13|24):30(:[06]0(\.[05]0{0,7})?)?"
+        r"( [AP]M|Z|-07|\+05:30)?",
+        fullmatch=True,
+    ),
     st.builds(Shown, st.floats(), st.just("0"), st.none() | st.just("007"), st.none() | st.integers(0, 3)),
     *(st.booleans(), st.dates(), st.times(), st.datetimes(), st.datetimes().map(str), st.timedeltas()),
     st.sampled_from([dt.datetime.max, dt.datetime.min, dt.timedelta.max, dt.timedelta.min, "9" * 5000]),
@@ -101,6 +106,7 @@ CHOICES = st.fixed_dictionaries(
         "rules": st.sampled_from([(), (Rule.ROUND,), (Rule.TRUNCATE,)]),
         "decimal": st.sampled_from([None, *DecimalMark]),
         "tz": st.sampled_from([None, "America/New_York", "+08:00"]),
+        "date_order": st.sampled_from([None, *DateOrder]),
         "exact": st.booleans(),
     }
 )
@@ -111,7 +117,7 @@ CHOICES = st.fixed_dictionaries(
 def test_no_cell_raises_and_the_fast_path_changes_nothing(cells, choices):
     for target in COLUMNS:
         converted = converter(target, **choices).convert(chunk([[cell] for cell in cells]))
-        feed = Feed(0, "v", choices["rules"], decimal=choices["decimal"])
+        feed = Feed(0, "v", choices["rules"], choices["date_order"], choices["decimal"])
         plan = Plan(layout("v", exact=choices["exact"]), (feed,), tz=choices["tz"])
         slow = ColumnConverter(feed, plan, table(target))
         for index, cell in enumerate(cells):

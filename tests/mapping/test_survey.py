@@ -76,6 +76,13 @@ def test_skipped_rows_shifted_rows_and_null_markers_are_no_evidence():
     assert found.plan.feeds[0].date_order is DateOrder.DMY
 
 
+def test_dates_that_seem_to_begin_with_a_short_year_are_not_read_day_first_unasked():
+    cells = ["24/03/05", "24/03/16", "24/04/09", "24/04/11"]
+    with pytest.raises(Refused, match="begin with the year"):
+        of_column(DATE, cells)
+    assert read(DATE, cells, date_order=DateOrder.DMY)[0] == read(DATE, [*cells, "24/4/99"])[0] == dt.date(2005, 3, 24)
+
+
 def test_two_digit_years_are_noted():
     assert "'15/04/45' is 1945-04-15" in of_column(DATE, ["15/04/45"]).notes[-1]
 

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gui_importer.mapping import DateOrder, Rule
-from gui_importer.targets import Kind
+from gui_importer.targets import Column, Kind
 from tests.mapping.making import Fails, Fixed, column, outcome
 
 DATE = column(Kind.DATE)
@@ -154,3 +154,11 @@ def test_interval():
     assert outcome(interval, dt.time(1, 30)) == dt.timedelta(minutes=90)
     assert outcome(interval, "1 year") == "1 year"
     assert outcome(interval, 5.0) == outcome(interval, "5") == Fails("not-a-duration")
+
+
+def test_an_interval_that_ends_at_a_larger_unit():
+    minutes = Column("v", Kind.INTERVAL, "interval hour to minute")
+    assert outcome(minutes, "26:30") == dt.timedelta(hours=26.5)
+    assert outcome(minutes, "26:30:40") == Fails("too-many-decimals")
+    assert outcome(minutes, "26:29:40", rules=(Rule.ROUND,)) == Fixed(dt.timedelta(hours=26.5), "rounded")
+    assert outcome(Column("v", Kind.INTERVAL, "interval day"), "48:00") == Fails("too-many-decimals")
