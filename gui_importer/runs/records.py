@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gui_importer.mapping import Correction, Failure, Plan
 from gui_importer.sources import Cell
-from gui_importer.targets import TableName
+from gui_importer.targets import TableName, Wires
 
 
 class Outcome(StrEnum):
@@ -89,7 +89,11 @@ class ListedRow:
     cells: list[Cell]
     failures: list[Failure]  # on a corrected row: why its last edit was not stored
     corrections: list[Correction]
-    editable: bool = True  # not so for a corrected row whose record cannot be found again
+    handle: Wires | None = None  # what finds its record again
+
+    @property
+    def editable(self) -> bool:
+        return self.outcome is Outcome.FAILED or self.handle is not None
 
 
 @dataclass(frozen=True)

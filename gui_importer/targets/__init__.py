@@ -2,10 +2,10 @@
 
 from gui_importer.targets.address import Address
 from gui_importer.targets.database import Database, connect
-from gui_importer.targets.faults import Cause, Fault, refusing
-from gui_importer.targets.records import Found, Records, Update
+from gui_importer.targets.faults import Cause, Fault, diagnose, refusing
+from gui_importer.targets.records import Found, Names, Records, Update
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName, Value
-from gui_importer.targets.wire import Wire, Wires, decode, same
+from gui_importer.targets.wire import Wire, Wires, comparable, decode, same
 
 __all__ = [
     "Address",
@@ -16,6 +16,7 @@ __all__ = [
     "Found",
     "Key",
     "Kind",
+    "Names",
     "Records",
     "Reference",
     "Table",
@@ -24,8 +25,10 @@ __all__ = [
     "Value",
     "Wire",
     "Wires",
+    "comparable",
     "connect",
     "decode",
+    "diagnose",
     "refusing",
     "same",
 ]

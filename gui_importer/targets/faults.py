@@ -43,8 +43,10 @@ class Fault(Exception):
     def headline(self) -> str:
         return self.message.partition("\n")[0].rstrip(". ")
 
-    def diagnosis(self) -> Diagnosis:
-        return Diagnosis(self.blame, self.index, self.kept)
+
+def diagnose(error: Exception) -> Diagnosis:
+    """For `stepping`. What is not the database's doing is never a row's fault."""
+    return Diagnosis(error.blame, error.index, error.kept) if isinstance(error, Fault) else Diagnosis(Blame.FATAL)
 
 
 def dropped(index: int | None = None) -> Fault:

@@ -28,8 +28,8 @@ class Records(ABC):
         self.table = table
         self.name = self.quote_table(table.name)
         self.columns = {column.name: column for column in table.columns}
-        # What a fingerprint covers. A run keeps its list, so that a column added later hinders no undo.
-        self.fingerprinted = tuple(c.name for c in table.columns if not (c.computed or c.touched_on_update))
+        # A run keeps its own list, so that a column added later hinders no undo.
+        self.fingerprinted = table.fingerprinted
         # Whether the transaction may yet be rolled back by design: what outlives a rollback must then wait.
         self.tentative = False
 

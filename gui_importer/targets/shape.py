@@ -123,5 +123,10 @@ class Table:
         return next((key for key in self.keys if set(key.columns) <= set(columns)), None)
 
     @property
+    def fingerprinted(self) -> tuple[str, ...]:
+        """The columns that show whether a record has been changed."""
+        return tuple(column.name for column in self.columns if not (column.computed or column.touched_on_update))
+
+    @property
     def refers_to_itself(self) -> bool:
         return any(reference.parent == self.name for reference in self.references)

@@ -9,7 +9,7 @@ import json
 import re
 import struct
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Any, TypeAlias
 
 from gui_importer.targets.shape import Column, Kind, Value
@@ -58,16 +58,18 @@ def decode(column: Column, wire: Wire) -> Value:
         return wire
 
 
-def same(column: Column, one: Wire, other: Wire) -> bool:
-    """Whether two wire values are one value. SQL cannot be asked: it may ignore case, and misses floats."""
-    if one == other:
-        return True
-    if column.kind is Kind.JSON and isinstance(one, str) and isinstance(other, str):
+def comparable(column: Column, wire: Wire) -> Value:
+    """Equal for two wire values that are one value. SQL cannot be asked: it may ignore case, and misses floats."""
+    if column.kind is Kind.JSON and isinstance(wire, str):
         try:
-            return bool(_document(one) == _document(other))
-        except (ValueError, RecursionError):
-            return False
-    return column.kind in _PARSED and decode(column, one) == decode(column, other)
+            return json.dumps(json.loads(wire, parse_int=_json_number, parse_float=_json_number), sort_keys=True)
+        except (ValueError, ArithmeticError, RecursionError):
+            return wire
+    return decode(column, wire)
+
+
+def same(column: Column, one: Wire, other: Wire) -> bool:
+    return one == other or comparable(column, one) == comparable(column, other)
 
 
 _PARSED = {
@@ -104,6 +106,6 @@ def _shortest_single(value: float) -> float:
     return next((short for short in spellings if as_single(short) == kept), kept)
 
 
-def _document(text: str) -> object:
-    # Numbers are wrapped so that they stay exact, and 1 differs from true.
-    return json.loads(text, parse_int=lambda n: (Decimal(n),), parse_float=lambda n: (Decimal(n),))
+def _json_number(text: str) -> dict[str, str]:
+    # Wrapped, so that it stays exact and differs from the same digits as text.
+    return {"": str(Decimal(text).normalize(Context(prec=len(text))))}

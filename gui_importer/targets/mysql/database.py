@@ -28,6 +28,7 @@ from gui_importer.targets.mysql.records import MysqlRecords
 from gui_importer.targets.shape import Table, TableName
 
 _ANSWER_SECONDS = 300  # a connection that says nothing for so long counts as lost
+_NO_DECODERS: Any = pymysql.converters.encoders  # so that results stay text
 _PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
 # The time zone stays the server's: defaults and triggers that read the clock depend on it.
 _SESSION = f"""SET SESSION
@@ -50,7 +51,7 @@ class MysqlDatabase(Database):
                 password=(address.password or "").encode(),
                 database=address.database or None,
                 charset="utf8mb4",
-                conv=dict(pymysql.converters.encoders),  # no decoders: results stay text
+                conv=_NO_DECODERS,
                 autocommit=True,
                 client_flag=CLIENT.FOUND_ROWS | CLIENT.MULTI_STATEMENTS,
                 connect_timeout=CONNECT_SECONDS,

@@ -32,7 +32,8 @@ _COLUMN = re.compile(r"(?:[Cc]olumn|Field) (?:`[^`]*`\.)*[`']([^`']*)[`']")
 def explain(error: pymysql.Error | UnicodeEncodeError) -> Fault:
     if isinstance(error, UnicodeEncodeError):
         return Fault(Blame.ROW, str(error))
-    code, message = (*error.args, "")[:2] if error.args and isinstance(error.args[0], int) else (0, str(error))
+    coded = len(error.args) > 1 and isinstance(error.args[0], int)
+    code, message = (int(error.args[0]), str(error.args[1])) if coded else (0, str(error))
     state = getattr(error, "sqlstate", None) or ""
     blame = _BLAMES.get(code, Blame.ROW if state[:2] in ("22", "23", "45") else Blame.FATAL)
     fault = Fault(blame, message or "Lost connection to the server", _CAUSES.get(code, Cause.OTHER))

@@ -87,7 +87,8 @@ def oid_of(database: "PostgresqlDatabase", name: TableName) -> int:
 def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
     oid = [str(oid_of(database, name))]
     [(kind, has_rules, row_security, zone)] = database.execute(
-        "SELECT relkind, relhasrules, row_security_active(oid), current_setting('TimeZone') FROM pg_class WHERE oid = $1",
+        """SELECT relkind, relhasrules, row_security_active(oid), current_setting('TimeZone')
+        FROM pg_class WHERE oid = $1""",
         oid,
     )
     triggers = database.execute(_TRIGGERS, oid)

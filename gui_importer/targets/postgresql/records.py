@@ -10,7 +10,7 @@ from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.sequences import IdSequence
 from gui_importer.targets.records import Names, Update
 from gui_importer.targets.server_records import ServerRecords
-from gui_importer.targets.shape import Column, Kind, Reference, Table
+from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 
 if TYPE_CHECKING:
@@ -29,6 +29,14 @@ class PostgresqlRecords(ServerRecords):
         super().__init__(table)
         self._database = database
         self._sequences: dict[str, IdSequence | None] = {}
+
+    def encode(self, column: Column, values: list[Value]) -> list[Wire]:
+        wires = super().encode(column, values)
+        if column.zoned and any(getattr(value, "tzinfo", True) is None for value in values):
+            # With the server's offset spelt out, a time can be compared with a stored one.
+            spelt = f"SELECT to_json(v::{column.bare_type}) #>> '{{}}' FROM unnest($1::text[]) v"
+            return [wire for (wire,) in self._database.execute(spelt, [_array(wires)])]
+        return wires
 
     def begin(self) -> None:
         for sequence in filter(None, self._sequences.values()):
@@ -73,6 +81,13 @@ class PostgresqlRecords(ServerRecords):
         with self._database.explained():
             if self._database.connection.execute(sql, parameters).rowcount != len(updates):
                 raise dropped()
+
+    def update_each(self, by: Names, updates: Sequence[Update]) -> None:
+        super().update_each(by, updates)
+        for update in updates:
+            for name, wire in zip(update.columns, update.values, strict=True):
+                if wire is not None and (sequence := self._sequence(name)):
+                    sequence.supplied([str(wire)])
 
     def scan(self, columns: Names) -> Iterator[Wires]:
         wanted = ", ".join(self._read(self.columns[name]) for name in columns)
@@ -179,7 +194,10 @@ class PostgresqlRecords(ServerRecords):
         return f"{sql}::numeric::money" if column.bare_type == "money" else f"{sql}::{column.bare_type}"
 
     def _read(self, column: Column) -> str:
-        return f"t.{self.quote(column.name)}{'::numeric' if column.bare_type == 'money' else ''}::text"
+        name = f"t.{self.quote(column.name)}"
+        if column.kind is Kind.OTHER:  # a cast may add to what the type prints, as /32 to an address
+            return f"CASE WHEN num_nonnulls({name}) = 1 THEN concat({name}) END"
+        return f"{name}{'::numeric' if column.bare_type == 'money' else ''}::text"
 
     def _fingerprint(self) -> str:
         return f"hashtextextended(ROW({', '.join(f't.{self.quote(name)}' for name in self.fingerprinted)})::text, 0)"

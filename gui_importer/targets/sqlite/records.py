@@ -199,13 +199,14 @@ class SqliteRecords(Records):
     def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
         join = "CROSS JOIN" if self.table.key_over(by) else "JOIN"
         matching = self._matching(by, "t.", [f"v.column{place + 2}" for place in range(len(by))])
+        wanted = ", ".join(expressions)
         step = _MAX_PARAMETERS // (len(by) + 1)
         found = []
         for start in range(0, len(handles), step):
             part = handles[start : start + step]
             values = ", ".join([f"({', '.join('?' * (len(by) + 1))})"] * len(part))
             found += self._database.execute(
-                f"SELECT v.column1, {', '.join(expressions)} FROM (VALUES {values}) v {join} {self.name} t ON {matching}",
+                f"SELECT v.column1, {wanted} FROM (VALUES {values}) v {join} {self.name} t ON {matching}",
                 [value for index, handle in enumerate(part, start) for value in (index, *handle)],
             )
         return found

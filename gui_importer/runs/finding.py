@@ -1,0 +1,48 @@
+"""How a run finds its records again, and whether that allows an undo."""
+
+from gui_importer.language import tr
+from gui_importer.mapping import Plan
+from gui_importer.runs.journal_format import Finder
+from gui_importer.runs.records import Settings
+from gui_importer.targets import Key, Records
+
+
+def choose_finder(plan: Plan, records: Records) -> Finder:
+    def rank(key: Key) -> tuple[bool, bool, bool]:
+        columns = [records.columns[name] for name in key.columns]
+        # A key that the rows bring spares asking the database for generated ids.
+        brought = all(column.name in plan.columns and column.required for column in columns)
+        return not set(key.columns) <= set(plan.key), any(column.nullable for column in columns), not brought
+
+    def usable(key: Key) -> bool:
+        if set(key.columns) <= set(plan.key):
+            return True
+        mapped = set(key.columns) <= set(plan.columns)
+        if any(records.columns[name].nullable for name in key.columns):
+            return mapped and not plan.key  # an update could not find a record that has NULL there
+        return mapped or records.can_return(key.columns)
+
+    keys = sorted(filter(usable, records.table.keys), key=rank) if records.is_readable() else []
+    return Finder(keys[0].columns, lasting=True) if keys else Finder(plan.key)
+
+
+def why_no_undo(finder: Finder, records: Records, settings: Settings) -> str | None:
+    """A sentence, unless the run can be undone."""
+    name = records.table.name
+    if settings.dry_run:
+        return None
+    if not settings.undo:
+        return tr("This import cannot be undone: no undo data is kept for it.")
+    if not records.table.transactional:
+        reason: str | None = tr("{table} has no transactions").format(table=name)
+    elif not records.table.keys:
+        reason = tr("{table} has no key by which to find its records again").format(table=name)
+    elif not finder.lasting:
+        reason = tr("the new records of {table} cannot be found again by a key").format(table=name)
+    else:
+        reason = records.undo_obstacle()
+    return reason and cannot_undo(reason)
+
+
+def cannot_undo(reason: str) -> str:
+    return tr("This import cannot be undone: {reason}.").format(reason=reason)

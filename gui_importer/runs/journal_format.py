@@ -1,0 +1,175 @@
+"""What the journal stores. Every later release must open this, so a change needs a new version and a migration."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import msgspec
+
+from gui_importer.mapping import Correction, Failure
+from gui_importer.runs.records import Counts, ListedRow, Outcome, Settings, Try
+from gui_importer.sources import Cell, cell_from_plain, cell_to_plain
+from gui_importer.targets import Names, TableName, Wire, Wires
+
+VERSION = 1
+
+# A commit is journalled before the database is asked to commit, and counts once it has landed.
+# A row's latest landed entry in `listed` is the one that holds.
+SCHEMA = """
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    started TEXT NOT NULL,
+    state TEXT NOT NULL,
+    header TEXT NOT NULL,   -- JSON: Header
+    plan TEXT NOT NULL,     -- JSON: Plan
+    notes TEXT NOT NULL,    -- JSON: sentences
+    seconds REAL NOT NULL,
+    stop_reason TEXT,
+    rolled_back INTEGER NOT NULL DEFAULT 0,
+    no_undo TEXT,
+    intent BLOB             -- MessagePack: Intent
+);
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    landed INTEGER NOT NULL,
+    position INTEGER NOT NULL,  -- data rows of the file that are settled after it
+    last_try INTEGER NOT NULL,
+    counts TEXT NOT NULL,   -- JSON: what it adds to the run's Counts
+    witness BLOB,           -- MessagePack: Witness
+    undoing BLOB,           -- MessagePack: an undo's Witness, and the Changes that it leaves
+    tries BLOB NOT NULL,    -- MessagePack: each Try as an array
+    changes BLOB            -- MessagePack: each Change as an array
+);
+CREATE INDEX commits_of_run ON commits (run);
+CREATE TABLE listed (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    in_commit INTEGER NOT NULL,
+    list TEXT,              -- failed, corrected, or none once the row has left both
+    uses_edit INTEGER NOT NULL,  -- the row's edit, if any, is in these cells
+    body BLOB NOT NULL,     -- MessagePack: see pack_listed
+    PRIMARY KEY (run, number, in_commit)
+) WITHOUT ROWID;
+CREATE TABLE edits (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    cells BLOB NOT NULL,    -- MessagePack
+    PRIMARY KEY (run, number)
+) WITHOUT ROWID;
+"""
+
+
+@dataclass(frozen=True)
+class Finder:
+    """The columns by which a run finds its records again. Their values in one record are its handle."""
+
+    columns: Names = ()
+    lasting: bool = False  # they are a key of the table, so a handle holds beyond the run
+
+
+@dataclass(frozen=True)
+class Header:
+    """What is settled when a run starts."""
+
+    token: str  # names the run's locks
+    file: str
+    file_digest: str
+    database: str
+    place: str
+    table: TableName
+    settings: Settings
+    total: int
+    finder: Finder
+    fingerprinted: Names
+
+
+class Change(NamedTuple):
+    """What one row did to one record."""
+
+    number: int
+    handle: Any
+    fingerprint: Any  # None if the record could not be found again
+    old_fingerprint: Any  # None for an insert
+    old_values: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Witness:
+    """How to tell later whether a commit landed."""
+
+    rows: tuple[int, int]  # the numbers of the first and the last row
+    token: tuple[Any, ...] | None = None
+    samples: tuple[tuple[Any, Any, Any], ...] = ()  # a handle, with its fingerprints before and after
+    twin: dict[str, Any] | None = None  # an inserted row, or {} for any
+    twins: tuple[int, int] | None = None  # how many records were like it before and after
+    harmless: bool = False  # doing it again would change nothing
+
+
+@dataclass(frozen=True)
+class Intent:
+    """Inserts into a table without transactions, which the journal has not yet recorded."""
+
+    done: tuple[int, ...] = ()  # the numbers of rows that are in
+    sending: tuple[int, ...] = ()  # and of those about to be sent, when the table had `count` records
+    count: int = 0
+
+
+@dataclass
+class Commit:
+    position: int
+    last_try: int
+    counts: Counts
+    tries: list[Try]
+    listed: list[ListedRow]
+    changes: list[Change] = field(default_factory=list)
+    witness: Witness | None = None
+    intent: Intent | None = None
+
+
+pack = msgspec.msgpack.Encoder().encode
+unpack = msgspec.msgpack.decode
+
+
+def pack_cells(cells: list[Cell]) -> bytes:
+    return pack(_plain(cells))
+
+
+def unpack_cells(packed: bytes) -> list[Cell]:
+    return [cell_from_plain(plain) for plain in unpack(packed)]
+
+
+def pack_tries(tries: list[Try]) -> bytes:
+    return pack([[getattr(made, name) for name in Try.__slots__] for made in tries])
+
+
+def unpack_tries(packed: bytes) -> list[Try]:
+    return [Try(*fields) for fields in unpack(packed)]
+
+
+def pack_listed(row: ListedRow) -> bytes:
+    failures = [(each.column, each.kind, each.reason, each.detail) for each in row.failures]
+    corrections = [(each.column, each.kind, each.before, each.after, each.reason) for each in row.corrections]
+    return pack((row.position, row.try_number, row.outcome, _plain(row.cells), failures, corrections, row.handle))
+
+
+def unpack_listed(number: int, packed: bytes) -> ListedRow:
+    position, try_number, outcome, cells, failures, corrections, handle = unpack(packed)
+    return ListedRow(
+        number,
+        position,
+        try_number,
+        Outcome(outcome),
+        [cell_from_plain(plain) for plain in cells],
+        [Failure(*fields) for fields in failures],
+        [Correction(*fields) for fields in corrections],
+        as_handle(handle),
+    )
+
+
+def as_handle(values: list[Wire] | Wires | None) -> Wires | None:
+    """NULL equals nothing, so values with one find no record."""
+    return tuple(values) if values and None not in values else None
+
+
+def _plain(cells: list[Cell]) -> list[Any]:
+    return [cell if type(cell) in (str, float) else cell_to_plain(cell) for cell in cells]

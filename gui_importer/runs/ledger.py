@@ -1,0 +1,163 @@
+"""The rows of the open transaction, and the order of steps that makes a commit safe.
+
+First the journal gets the outcomes with a witness, then the database commits, then the journal says so.
+"""
+
+import time
+from collections import Counter
+from dataclasses import replace
+
+from gui_importer.runs import witnessing
+from gui_importer.runs.journal_format import Change, Commit, Intent, Witness
+from gui_importer.runs.log import Log
+from gui_importer.runs.records import Counts, ListedRow, Outcome, Try
+from gui_importer.runs.rows import Row
+from gui_importer.runs.session import Session
+from gui_importer.targets import Wire
+
+MOST_TRIES = 60  # PostgreSQL slows down past 64 subtransactions
+MOST_SECONDS = 1.0
+
+_WRITES = (Outcome.INSERTED, Outcome.UPDATED)
+
+
+class Ledger:
+    def __init__(self, log: Log, session: Session, tentative: bool) -> None:
+        """A `tentative` ledger keeps one transaction open to the end."""
+        run = log.run()
+        self.counts = run.counts
+        self.position = log.position()
+        self.last_try = run.tries
+        self.already_in = set(log.intent().done)
+        self.rows: list[Row] = []
+        self.tries: list[Try] = []
+        self._log = log
+        self._session = session
+        self._tentative = tentative
+        self._columns = run.plan.columns
+        self._finder = log.header.finder
+        self._keeps_undo = not (run.no_undo or run.settings.dry_run)
+        self._readable = self._finder.lasting or session.records.is_readable()
+        self._begun: float | None = None
+        self._journalled = time.monotonic()
+        self._last_written: list[Row] = []
+        self._numbers: list[int] = []
+        self._inserting: list[int] = []
+
+    def begin(self) -> None:
+        if self._begun is None:
+            self._session.begin()
+            self._begun = time.monotonic()
+
+    def is_due(self) -> bool:
+        if not self._session.records.table.transactional:
+            return True
+        since = max(self._begun or 0, self._journalled)
+        return len(self.tries) >= MOST_TRIES or time.monotonic() - since > MOST_SECONDS
+
+    def announce(self, rows: list[Row]) -> None:
+        """These rows are about to be inserted where nothing rolls back: the table's growth will tell how many were."""
+        self.already_in.update(self._inserting)
+        self._inserting = [row.number for row in rows]
+        count = self._session.records.count() if self._readable else -1
+        self._log.set_intent(Intent(tuple(self.already_in), tuple(self._inserting), count))
+
+    def forget(self) -> None:
+        """The database has rolled the transaction back."""
+        self.rows, self._begun = [], None
+
+    def commit(self, last: bool = False) -> list[ListedRow]:
+        """Gives the rows that are newly listed. A tentative ledger only journals, until the `last` commit."""
+        rows, database = self.rows, self._session.database
+        written = [row for row in rows if row.outcome in _WRITES and not row.settled]
+        self._last_written = written or (self._last_written if self._tentative else [])
+        self._numbers = (self._numbers[:1] if self._tentative else []) + [row.number for row in rows[:1] + rows[-1:]]
+        for_good = self._begun is not None and (last or not self._tentative)
+        commit = self._draw_up(rows)
+        if written and self._keeps_undo:
+            commit.changes = self._changes(written)
+        if for_good:
+            self._log.add_notes(self._session.records.before_commit())
+            if self._last_written and self._session.records.table.transactional:
+                commit.witness = self._witness(self._last_written)
+        landed = not commit.witness and (last or not self._tentative)
+        self._log.add(commit, time.monotonic() - self._journalled, landed)
+        self._journalled = time.monotonic()
+        if for_good:
+            database.commit()
+            self._begun = None
+            self._session.made_progress()
+        if commit.witness:
+            self._log.land()
+        self.counts += commit.counts
+        self.position, self.last_try = commit.position, commit.last_try
+        self.rows, self.tries = [], []
+        return [row for row in commit.listed if row.failures or row.corrections]
+
+    def _draw_up(self, rows: list[Row]) -> Commit:
+        listed = [self._listed(row) for row in rows if row.was or row.failures or row.repairs or row.updates]
+        tally = Counter(row.outcome for row in rows if not row.was)
+        corrected = sum(bool(row.corrections) for row in listed)
+        if rows and rows[0].was:
+            before = [row.was for row in rows if row.was]
+            tally.update(row.outcome for row in listed)
+            tally.subtract(row.outcome for row in before)
+            corrected -= sum(bool(row.corrections) for row in before)
+        self._inserting = []
+        self.already_in.difference_update(row.number for row in rows if self.already_in)
+        return Commit(
+            position=max(self.position, rows[-1].position + 1 if rows else 0),
+            last_try=self.tries[-1].number if self.tries else self.last_try,
+            counts=Counts(*(tally[outcome] for outcome in Outcome), corrected=corrected),
+            tries=self.tries,
+            listed=listed,
+            intent=Intent(tuple(self.already_in)) if self.already_in else None,
+        )
+
+    def _listed(self, row: Row) -> ListedRow:
+        assert row.outcome
+        was = row.was if row.was and row.was.outcome is not Outcome.FAILED else None
+        if was and row.outcome is Outcome.FAILED:
+            return replace(was, failures=list(row.failures))
+        outcome, corrections = row.outcome, [*row.repairs, *row.updates]
+        if was:  # the row is still what it was, with an edit
+            outcome = row.outcome if was.outcome is Outcome.UNCHANGED else was.outcome
+            corrections = [*row.repairs, *(each for each in was.corrections if each.kind == "updated")] or corrections
+        got_in = outcome not in (Outcome.FAILED, Outcome.SKIPPED)
+        return ListedRow(
+            *(row.number, row.position, row.try_number, outcome, row.cells, list(row.failures)),
+            corrections=corrections if got_in else [],
+            handle=row.handle if got_in and self._finder.lasting else None,
+        )
+
+    def _changes(self, written: list[Row]) -> list[Change]:
+        findable = [row for row in written if row.handle]
+        found = self._session.records.find(self._finder.columns, [row.handle or () for row in findable])
+        final = {findable[record[0]].number: record[1] for record in found}
+        # Of a record that changed twice, the first change left what the second one found.
+        next_found: dict[Wire, Wire] = {}
+        changes = []
+        for row in reversed(written):
+            fingerprint = left = final.get(row.number)
+            if fingerprint is not None:
+                left = next_found.get(fingerprint, fingerprint)
+                next_found[fingerprint] = row.old_fingerprint
+            changes.append(Change(row.number, row.handle, left, row.old_fingerprint, row.old_values))
+        return changes[::-1]
+
+    def _witness(self, written: list[Row]) -> Witness:
+        records = self._session.records
+        witness = Witness((self._numbers[0], self._numbers[-1]), self._session.database.commit_token())
+        if not self._readable:
+            return witness
+        touched = [(row.handle, row.old_fingerprint) for row in written if row.handle]
+        if samples := witnessing.sample(records, self._finder.columns, touched):
+            return replace(witness, samples=samples)
+        inserted = [row.values for row in written if row.outcome is Outcome.INSERTED]
+        if not inserted:
+            return replace(witness, harmless=not self._tentative)
+        twin = dict(zip(self._columns, inserted[-1], strict=True))
+        if witness.token:
+            return replace(witness, twin=None if records.table.view else twin)
+        twin, before, after = witnessing.count_twins(records, twin, inserted.count(inserted[-1]), len(inserted))
+        return replace(witness, twin=twin, twins=(before, after)) if before >= 0 else witness

@@ -1,0 +1,118 @@
+"""In plain words: why the table refused a row, and what a row changed."""
+
+import re
+from collections.abc import Mapping
+
+from gui_importer.language import tr
+from gui_importer.mapping import Correction, Failure, Mode, value_text
+from gui_importer.sources import Cell, cell_text
+from gui_importer.targets import Cause, Column, Fault, Names, Table, Wire, decode
+
+_LONGEST = 60
+
+
+class Reasons:
+    """`values` are always one row's, by column."""
+
+    def __init__(self, table: Table, mode: Mode) -> None:
+        self._table = table
+        self._mode = mode
+
+    def refusal(self, fault: Fault, values: Mapping[str, Wire]) -> Failure:
+        columns = tuple(name for name in self._columns(fault, values) if name in values)
+        column = columns[0] if columns else None
+        if fault.cause is Cause.DUPLICATE and columns:
+            return self.duplicate(columns, values, fault.message)
+        if fault.cause is Cause.REQUIRED and fault.columns:
+            return required(fault.columns[0], fault.columns[0] in values, fault.message)
+        return Failure(column, fault.cause, self._sentence(fault, columns, values), fault.message)
+
+    def duplicate(self, columns: Names, values: Mapping[str, Wire], detail: str = "") -> Failure:
+        if self._mode is Mode.INSERT:
+            text = tr("{key} is already in the table; the mode upsert would update that record")
+        else:
+            text = tr("{key} is already in the table, in another record")
+        return Failure(columns[0], Cause.DUPLICATE, text.format(key=self._pairs(columns, values)), detail)
+
+    def no_parent(self, columns: Names, parent: object, values: Mapping[str, Wire]) -> Failure:
+        text = tr("{key} is not in the table {parent}").format(key=self._pairs(columns, values), parent=parent)
+        return Failure(columns[0], Cause.NO_PARENT, text)
+
+    def missing(self, key: Names, values: Mapping[str, Wire]) -> Failure:
+        text = tr("{key} is not in the table, and the mode update adds no records")
+        return Failure(key[0], "missing", text.format(key=self._pairs(key, values)))
+
+    def ambiguous(self, key: Names, values: Mapping[str, Wire], count: int) -> Failure:
+        text = tr("{key} is in {count} records, so it is not clear which one to update")
+        return Failure(key[0], "ambiguous", text.format(key=self._pairs(key, values), count=count))
+
+    def _columns(self, fault: Fault, values: Mapping[str, Wire]) -> Names:
+        named = [each.columns for each in (*self._table.keys, *self._table.references) if each.name == fault.constraint]
+        if fault.cause is Cause.CHECK:
+            rule = re.sub(r"'[^']*'", "", self._rule(fault))
+            return tuple(name for name in values if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", rule, re.IGNORECASE))
+        if named:  # MySQL gives a foreign key and its index one name
+            return named[-1] if fault.cause is Cause.NO_PARENT else named[0]
+        return fault.columns
+
+    def _rule(self, fault: Fault) -> str:
+        rule = dict(self._table.checks).get(fault.constraint or "", fault.constraint or "")
+        return re.sub(r"`|::[a-z ]+(?:\[\])?(?<! )", "", rule)
+
+    def _sentence(self, fault: Fault, columns: Names, values: Mapping[str, Wire]) -> str:
+        parents = [each.parent for each in self._table.references if each.name == fault.constraint]
+        match fault.cause:
+            case Cause.NO_PARENT if columns and parents:
+                return self.no_parent(columns, parents[0], values).reason
+            case Cause.CHECK if columns:
+                text = tr("{values} breaks the table's rule {rule}")
+                return text.format(values=self._pairs(columns, values), rule=self._rule(fault))
+            case Cause.DUPLICATE:
+                return tr("the table already has a record like this one, and allows no second")
+            case Cause.REFERRED_TO:
+                return tr("other records refer to a value that this row would change")
+            case Cause.POLICY:
+                return tr("the table's security policy does not let this user store the row")
+            case Cause.DROPPED:
+                return tr("a trigger, rule or policy of the table discarded the row")
+        refused = tr("the database refused it: {message}").format(message=fault.headline)
+        return f"{columns[0]}: {refused}" if columns else refused
+
+    def _pairs(self, columns: Names, values: Mapping[str, Wire]) -> str:
+        texts = [(name, wire_text(self._table.column(name), values[name]) or tr("(blank)")) for name in columns]
+        return ", ".join(f"{name} {text if len(text) <= _LONGEST else text[:_LONGEST] + '…'}" for name, text in texts)
+
+
+def required(column: str, mapped: bool, detail: str = "") -> Failure:
+    if mapped:
+        text = tr("{column}: the cell is blank, and a value is required")
+    else:
+        text = tr("{column}: a new record needs a value, and no header feeds it")
+    return Failure(column, Cause.REQUIRED, text.format(column=column), detail)
+
+
+def blank_key(column: str) -> Failure:
+    text = tr("{column}: the cell is blank, and the key is needed to find the record")
+    return Failure(column, Cause.REQUIRED, text.format(column=column))
+
+
+def record_gone() -> Failure:
+    return Failure(None, "missing", tr("the record that this row made is no longer in the table"))
+
+
+def unstorable(column: str, text: str | None, fault: Fault) -> Failure:
+    reason = tr("{column}: {value} cannot be stored: {reason}")
+    return Failure(column, "range", reason.format(column=column, value=text, reason=fault.headline))
+
+
+def updated(column: Column, before: Wire, after: Wire) -> Correction:
+    reason = tr("the existing record was updated")
+    return Correction(column.name, "updated", wire_text(column, before), wire_text(column, after), reason)
+
+
+def edited(column: str, before: Cell, after: Cell) -> Correction:
+    return Correction(column, "edited", cell_text(before) or None, cell_text(after) or None, tr("edited by hand"))
+
+
+def wire_text(column: Column, wire: Wire) -> str | None:
+    return value_text(decode(column, wire))

@@ -1,0 +1,108 @@
+"""Sending a run's mended rows again."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.runs.file_supply import FileSupply, compares_whole_rows, reopen
+from gui_importer.runs.finding import why_no_undo
+from gui_importer.runs.log import Log
+from gui_importer.runs.passwords import unlocked
+from gui_importer.runs.preparing import Prepared, Request, dry_run_notes
+from gui_importer.runs.records import ListedRow, Run, State, Watcher
+from gui_importer.runs.rows import Row, RowMaker
+from gui_importer.runs.sending import Sender
+from gui_importer.runs.session import Session
+from gui_importer.runs.starting import open_session, start
+from gui_importer.runs.twins import Twins
+from gui_importer.sources import CHUNK_ROWS, Chunk
+from gui_importer.targets import Address, connect, refusing
+
+
+def reimport(
+    run_id: str,
+    watcher: Watcher | None = None,
+    password: str | None = None,
+    file_password: str | None = None,
+    rows: Collection[int] | None = None,
+) -> Run:
+    """Send the failed rows and the edited corrected ones, or those of them whose numbers are in `rows`.
+
+    After a run that was rolled back, the whole file is imported with the edits, as a new run.
+    """
+    watcher = watcher or Watcher()
+    with Log.claimed(run_id) as log:
+        run = log.run()
+        if run.state is State.UNDONE:
+            raise Refused(tr("Run {run} was undone, so its rows cannot be imported again.").format(run=run.id))
+        if run.rolled_back:
+            edits = {row.number: row.cells for row in log.journal.failed(log.id)} | log.journal.edits(log.id)
+            return start(_for_real(log, password, file_password), watcher, edits)
+        with open_session(log, password, watcher) as session:
+            file = FileSupply(log, session, *reopen(log, file_password)) if compares_whole_rows(run.plan) else None
+            settings = replace(run.settings, all_or_nothing=False, max_failures=None)
+            sender = Sender(log, session, watcher, settings, _MendedRows(log, session, rows, file))
+            whole = log.position() >= run.total
+            return sender.send() if whole else sender.send(State.INTERRUPTED, run.stop_reason)
+
+
+class _MendedRows:
+    def __init__(self, log: Log, session: Session, numbers: Collection[int] | None, file: FileSupply | None) -> None:
+        self._log, self._session, self._file = log, session, file
+        self._edits = log.journal.edits(log.id)
+        edited = (row for row in log.journal.corrected(log.id) if row.number in self._edits and row.editable)
+        listed = chain(log.journal.failed(log.id), edited if self._edits else ())
+        self._listed = sorted((row for row in listed if numbers is None or row.number in numbers), key=_number)
+        self._since = log.last_commit()
+        self.total = len(self._listed)
+
+    def remaining(self) -> tuple[int, Iterable[list[Row]]]:
+        settled = self._log.listed_since(self._since)
+        todo = [row for row in self._listed if row.number not in settled]
+        if not self._file:
+            return self.total - len(todo), self._rows(todo)
+        # The file's other rows claim their records first, so that a mended row may be the twin of one of them.
+        journal, run = self._log.journal, self._log.run()
+        failed = {row.number for row in journal.failed(run.id)}
+        cells = {row.number: row.cells for row in journal.corrected(run.id)}
+        position = self._log.position()
+        others = [
+            row
+            for rows in self._file.rows(0, cells)
+            for row in rows
+            if row.number not in failed and row.position < position
+        ]
+        chunks = list(self._rows(todo))
+        mended = [row for rows in chunks for row in rows if row.number in failed]
+        Twins(run.plan, self._session, [others, mended]).claim(others + mended)
+        return self.total - len(todo), chunks
+
+    def _rows(self, todo: list[ListedRow]) -> Iterator[list[Row]]:
+        maker = RowMaker(self._log.run().plan, self._session.records)
+        for first in range(0, len(todo), CHUNK_ROWS):
+            listed = todo[first : first + CHUNK_ROWS]
+            chunk = Chunk([row.number for row in listed], [self._edits.get(row.number, row.cells) for row in listed])
+            originals = {number: self._log.journal.first_cells(self._log.id, number) for number in chunk.numbers}
+            rows = maker.make(chunk, [row.position for row in listed], originals)
+            for row, was in zip(rows, listed, strict=True):
+                row.was = was
+            yield rows
+
+
+def _number(row: ListedRow) -> int:
+    return row.number
+
+
+def _for_real(log: Log, password: str | None, file_password: str | None) -> Prepared:
+    run, header = log.run(), log.header
+    source, file = reopen(log, file_password)
+    address = unlocked(Address.parse(header.database, password))
+    settings = replace(run.settings, dry_run=False)
+    with connect(address) as database, refusing():
+        table = database.table(run.table)
+        no_undo = why_no_undo(header.finder, database.records(table), settings)
+    notes = [note for note in run.notes if note not in dry_run_notes(table, run.settings)]
+    request = Request(run.file, address, run.table, settings=settings)
+    return Prepared(request, table, source, run.plan, notes, no_undo, file, header.finder, seconds=0)

@@ -1,0 +1,94 @@
+"""Rows on their way to the table: checked, and in wire values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from gui_importer.mapping import Converter, Correction, Failure, Plan, value_text
+from gui_importer.runs import reasons
+from gui_importer.runs.records import ListedRow, Outcome
+from gui_importer.sources import Cell, Chunk, Flaw, cell_text
+from gui_importer.stepping import Blame
+from gui_importer.targets import Column, Fault, Records, Value, Wire, Wires
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    number: int
+    position: int
+    cells: list[Cell]
+    values: Wires  # one for each feed
+    # Known before any try.
+    settled: Outcome | None = None
+    repairs: Sequence[Correction] = ()
+    screened: bool = False
+    was: ListedRow | None = None  # on a re-import
+    # Set by each try that holds the row; the last one counts.
+    outcome: Outcome | None = None
+    failures: Sequence[Failure] = ()
+    updates: Sequence[Correction] = ()
+    handle: Wires | None = None
+    old_values: dict[str, Wire] | None = None
+    old_fingerprint: Wire = None
+    try_number: int = 0
+
+    def fail(self, failures: Sequence[Failure]) -> None:
+        """For good: it is not sent again."""
+        self.settled = self.outcome = Outcome.FAILED
+        self.failures = failures
+
+
+class RowMaker:
+    def __init__(self, plan: Plan, records: Records) -> None:
+        self._plan = plan
+        self._records = records
+        self._converter = Converter(plan, records.table)
+        self._columns = [records.columns[name] for name in plan.columns]
+
+    def make(self, chunk: Chunk, positions: Sequence[int], originals: Mapping[int, list[Cell]]) -> list[Row]:
+        """`originals` has the sheet's own cells for the rows that were edited. Each edit is listed as a correction."""
+        if not originals:
+            return self._convert(chunk, positions)
+        width = len(self._plan.layout.headers)
+        for number, cells in zip(chunk.numbers, chunk.rows, strict=True):
+            if number in originals:
+                chunk.flaws.pop(number, None)
+                if any(cell_text(cell).strip() for cell in cells[width:]):
+                    chunk.flaws[number] = Flaw.SURPLUS
+        rows = self._convert(chunk, positions)
+        for row in rows:
+            if original := originals.get(row.number):
+                edits = [
+                    reasons.edited(feed.column, original[feed.index], row.cells[feed.index])
+                    for feed in self._plan.feeds
+                    if cell_text(original[feed.index]) != cell_text(row.cells[feed.index])
+                ]
+                row.repairs = [*edits, *row.repairs]
+        return rows
+
+    def _convert(self, chunk: Chunk, positions: Sequence[int]) -> list[Row]:
+        converted = self._converter.convert(chunk)
+        wires = [
+            self._encode(column, values, converted.failures)
+            for column, values in zip(self._columns, converted.columns, strict=True)
+        ]
+        rows = list(map(Row, chunk.numbers, positions, chunk.rows, zip(*wires, strict=True)))
+        for index, corrections in converted.corrections.items():
+            rows[index].repairs = corrections
+        for index, failures in converted.failures.items():
+            rows[index].fail(failures)
+        for index in converted.skipped:
+            rows[index].settled = Outcome.SKIPPED
+        return rows
+
+    def _encode(
+        self, column: Column, values: list[Value], failures: dict[int, list[Failure]], first: int = 0
+    ) -> list[Wire]:
+        try:
+            return self._records.encode(column, values)
+        except Fault as fault:
+            if fault.blame is not Blame.ROW:
+                raise
+            if len(values) == 1:
+                failures.setdefault(first, []).append(reasons.unstorable(column.name, value_text(values[0]), fault))
+                return [None]
+        return [self._encode(column, [value], failures, index)[0] for index, value in enumerate(values)]

@@ -1,0 +1,213 @@
+"""Sending rows through the variable-step algorithm, commit by commit, until they are settled or the run stops."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr, trn
+from gui_importer.mapping import Failure
+from gui_importer.runs import witnessing
+from gui_importer.runs.journal import JournalError
+from gui_importer.runs.ledger import Ledger
+from gui_importer.runs.log import Log
+from gui_importer.runs.pretending import pretending
+from gui_importer.runs.records import Outcome, Progress, Run, Settings, State, Strategy, Try, Watcher
+from gui_importer.runs.rows import Row
+from gui_importer.runs.session import Session, Stopped
+from gui_importer.runs.writing import Writer
+from gui_importer.stepping import Adaptive, Blame, Classic, Settled, Step, Stepper
+from gui_importer.targets import Fault, diagnose
+
+FIRST_ROWS = 100  # enough to tell that most rows fail
+_PACE_SECONDS = 0.5  # under a rate limit, a transaction holds this much of the allowance
+
+
+class _Spoiled(Exception):
+    """A row took the whole transaction with it."""
+
+
+class Supply(Protocol):
+    total: int
+
+    def remaining(self) -> tuple[int, Iterable[list[Row]]]:
+        """How many rows the journal shows as settled, and the others in chunks. Asked anew after each fault."""
+
+
+class Sender:
+    def __init__(self, log: Log, session: Session, watcher: Watcher, settings: Settings, supply: Supply) -> None:
+        self._log, self._session, self._watcher, self._settings, self._supply = log, session, watcher, settings, supply
+        self._tentative = settings.dry_run or settings.all_or_nothing
+        strategy = Classic() if settings.strategy is Strategy.CLASSIC else Adaptive()
+        self._stepper = Stepper(self._try, None, strategy, self._note_try, diagnose, retries=0)
+        self._spoilers: dict[int, Sequence[Failure]] = {}
+        self._sent: list[Row] = []
+        self._may_ask = not self._tentative and log.position() == 0
+        self._started = time.monotonic()
+        self._first_done: int | None = None
+        self._done = self._failed = 0
+        self.stop: Exception | None = None
+
+    def send(self, final_state: State = State.FINISHED, final_reason: str | None = None) -> Run:
+        """Why it stopped early, if it did, is in the run and in `stop`."""
+        log = self._log
+        run = log.run()
+        try:
+            log.set_state(State.RUNNING)
+            self._session.persist(self._send_remaining)
+            log.set_state(final_state, self._why_nothing_written() or final_reason)
+        except (Stopped, Refused) as stop:
+            self.stop = stop
+            self._session.database.rollback()
+            with suppress(JournalError):  # a full disk: the run then shows as interrupted by itself
+                run = log.run()
+                if self._tentative and not log.witness() and not log.position():
+                    log.show_rolled_back()
+                log.set_state(State.INTERRUPTED, str(stop))
+                run = log.run()
+            return replace(run, state=State.INTERRUPTED, stop_reason=str(stop))
+        return log.run()
+
+    def _why_nothing_written(self) -> str | None:
+        if self._settings.dry_run or not (self._tentative and self._failed):
+            return None
+        text = trn(
+            "Nothing was written: {count} row failed.", "Nothing was written: {count} rows failed.", self._failed
+        )
+        return text.format(count=f"{self._failed:,}")
+
+    def _send_remaining(self) -> None:
+        while True:
+            self._recover()
+            self._done, chunks = self._supply.remaining()
+            self._first_done = min(self._done, self._done if self._first_done is None else self._first_done)
+            self._watcher.on_commit(self._progress(), [])
+            with suppress(_Spoiled):
+                for chunk in chunks:
+                    for rows in self._paced(chunk):
+                        self._send(rows)
+                break
+        if self._settings.dry_run or (self._tentative and self._failed):
+            self._session.database.rollback()
+            self._log.show_rolled_back()
+        elif self._tentative:
+            self._ledger.commit(last=True)
+
+    def _recover(self) -> None:
+        log, records = self._log, self._session.records
+        witnessing.settle(log, self._session)
+        records.tentative = self._tentative
+        self._ledger = Ledger(log, self._session, self._tentative)
+        self._failed = self._ledger.counts.failed
+        self._stepper.tries = self._ledger.last_try
+        plan, finder = log.run().plan, log.header.finder
+        if self._settings.dry_run and not records.table.transactional:
+            self._writer = Writer(plan, pretending(records), finder, lambda rows: None)
+        else:
+            self._writer = Writer(plan, records, finder, self._ledger.announce)
+
+    def _paced(self, chunk: list[Row]) -> Iterable[list[Row]]:
+        rate = self._settings.max_rate
+        size = max(int(rate * _PACE_SECONDS), 1) if rate else len(chunk) or 1
+        for start in range(0, len(chunk), size):
+            rows = chunk[start : start + size]
+            self._session.check_stop()
+            began = time.monotonic()
+            yield rows
+            if rate:
+                self._session.sleep(len(rows) / rate - (time.monotonic() - began))
+
+    def _send(self, rows: list[Row]) -> None:
+        if self._spoilers or self._ledger.already_in:
+            for row in rows:
+                if row.number in self._ledger.already_in:
+                    row.settled = Outcome.INSERTED
+                elif row.number in self._spoilers:
+                    row.fail(self._spoilers[row.number])
+        done = self._done
+        while todo := rows[self._done - done :]:
+            try:
+                self._step_through(todo)
+            except _Spoiled:
+                if self._tentative:
+                    raise
+                self._failed -= sum(row.outcome is Outcome.FAILED for row in self._ledger.rows)
+                self._ledger.forget()
+
+    def _step_through(self, rows: list[Row]) -> None:
+        for settled in self._stepper.run(rows):
+            self._take(settled)
+            too_many = self._failures_allowed() < 0
+            asking = self._may_ask and self._done + len(self._ledger.rows) >= FIRST_ROWS
+            last = bool(self._ledger.rows) and self._ledger.rows[-1] is rows[-1]
+            stopping = self._watcher.should_stop() and self._done + len(self._ledger.rows) < self._supply.total
+            if too_many or asking or last or stopping or self._ledger.is_due():
+                self._commit()
+            if too_many:
+                text = tr("Stopped: more than {limit} rows have failed.")
+                raise Stopped(text.format(limit=self._settings.max_failures))
+            if stopping:
+                self._session.check_stop()
+            if asking:
+                self._ask_if_most_fail()
+
+    def _try(self, rows: list[Row]) -> None:
+        self._sent = rows
+        self._ledger.begin()
+        database, transactional = self._session.database, self._session.records.table.transactional
+        try:
+            self._writer.write(rows, self._failures_allowed())
+        except Fault as fault:
+            if fault.ended_transaction and fault.index is not None:
+                row = rows[fault.index]
+                row.fail([self._writer.refusal(row, fault)])
+                self._spoilers[row.number] = row.failures
+                raise _Spoiled(fault.message) from None
+            if fault.blame in (Blame.ROW, Blame.TOO_LARGE) and transactional:
+                database.discard()
+            raise
+        if transactional:
+            database.keep()
+
+    def _note_try(self, step: Step) -> None:
+        first, last = self._sent[0], self._sent[-1]
+        error = str(step.error or "").partition("\n")[0]
+        made = Try(
+            *(step.number, step.kind, step.level, step.size, step.count, first.position, step.in_error, step.ok),
+            *(first.number, last.number, error),
+        )
+        self._ledger.tries.append(made)
+        self._watcher.on_try(made)
+
+    def _take(self, settled: Settled[Row]) -> None:
+        rows = [row for row in settled.succeeded if row.outcome]
+        for failed in settled.failed:
+            assert isinstance(failed.error, Fault)
+            failed.item.outcome = Outcome.FAILED
+            failed.item.failures = [self._writer.refusal(failed.item, failed.error)]
+            rows.append(failed.item)
+        for row in rows:
+            row.try_number = settled.step.number
+            self._failed += row.outcome is Outcome.FAILED
+        self._ledger.rows += rows
+
+    def _commit(self) -> None:
+        count = len(self._ledger.rows)
+        listed = self._ledger.commit()
+        self._done += count
+        self._watcher.on_commit(self._progress(), listed)
+
+    def _failures_allowed(self) -> float:
+        return math.inf if self._settings.max_failures is None else self._settings.max_failures - self._failed
+
+    def _ask_if_most_fail(self) -> None:
+        self._may_ask = False
+        if 2 * self._failed > self._done < self._supply.total and not self._watcher.go_on_failing(self._progress()):
+            raise Stopped(tr("Stopped: most of the first rows failed."))
+
+    def _progress(self) -> Progress:
+        rate = (self._done - (self._first_done or 0)) / max(time.monotonic() - self._started, 1e-3)
+        return Progress(self._log.id, self._ledger.counts, self._done, self._supply.total, self._stepper.tries, rate)

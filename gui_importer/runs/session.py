@@ -1,0 +1,117 @@
+"""A connection that holds the table's run lock, and comes back after a fault that is no row's."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from gui_importer.errors import Refused, Topic
+from gui_importer.language import tr
+from gui_importer.runs.journal_format import Header
+from gui_importer.runs.passwords import unlocked
+from gui_importer.runs.records import Watcher
+from gui_importer.stepping import Blame
+from gui_importer.targets import Address, Database, Fault, Records, Table, connect, refusing
+
+PATIENCE_SECONDS = 60.0  # with no commit, before a run gives up
+FIRST_WAIT = 0.1
+LONGEST_WAIT = 5.0
+
+
+class Stopped(Exception):
+    """The work ends part way; the text says why."""
+
+
+class GaveUp(Stopped):
+    """A fault that should have passed did not."""
+
+
+class Session:
+    database: Database
+    records: Records
+
+    def __init__(self, address: Address, table: Table | None, header: Header, watcher: Watcher) -> None:
+        """Raises `Refused`. With no `table`, it is reflected."""
+        self._address, self._table, self._header, self._watcher = address, table, header, watcher
+        self._failing_since: float | None = None
+        self._wait = FIRST_WAIT
+        with refusing():
+            self._open()
+
+    @classmethod
+    def of_run(cls, header: Header, password: str | None, watcher: Watcher) -> Self:
+        return cls(unlocked(Address.parse(header.database, password)), None, header, watcher)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.database.close()
+
+    def begin(self) -> None:
+        self.database.begin()
+        self.records.begin()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        self.begin()
+        yield
+        self.database.rollback()
+
+    def made_progress(self) -> None:
+        self._failing_since, self._wait = None, FIRST_WAIT
+
+    def persist(self, work: Callable[[], None]) -> None:
+        """Do `work`, and after each passing fault do it again: it must go on from its last commit."""
+        connected = True
+        while True:
+            try:
+                if not connected:
+                    self._reopen()
+                    connected = True
+                return work()
+            except Fault as fault:
+                connected = connected and self.database.rollback()
+                if fault.blame is not Blame.TRANSIENT:
+                    raise Stopped(
+                        tr("The database stopped the work: {message}.").format(message=fault.headline)
+                    ) from None
+                self._back_off(fault)
+
+    def sleep(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while not self._watcher.should_stop() and (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, 0.05))
+
+    def check_stop(self) -> None:
+        if self._watcher.should_stop():
+            raise Stopped(tr("Stopped on request."))
+
+    def _back_off(self, fault: Fault) -> None:
+        self._failing_since = self._failing_since or time.monotonic()
+        if time.monotonic() - self._failing_since > PATIENCE_SECONDS:
+            raise GaveUp(tr("The database did not become available: {message}.").format(message=fault.headline))
+        text = tr("Waiting for the database ({message}); trying again in {seconds:g} s.")
+        self._watcher.on_wait(text.format(message=fault.headline, seconds=self._wait))
+        self.sleep(self._wait)
+        self.check_stop()
+        self._wait = min(self._wait * 2, LONGEST_WAIT)
+
+    def _reopen(self) -> None:
+        self.database.close()
+        try:
+            self._open()
+        except Refused as refused:
+            bad_login = refused.question and refused.question.topic is Topic.DB_PASSWORD
+            raise Fault(Blame.FATAL if bad_login else Blame.TRANSIENT, str(refused)) from None
+
+    def _open(self) -> None:
+        self.database = connect(self._address)
+        try:
+            self._table = self._table or self.database.table(self._header.table)
+            self.database.lock(self._table, self._header.token)
+            self.records = self.database.records(self._table)
+        except BaseException:
+            self.database.close()
+            raise
+        self.records.fingerprinted = tuple(name for name in self._header.fingerprinted if name in self.records.columns)

@@ -1,0 +1,108 @@
+"""Starting a run, and taking up one that was interrupted."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.mapping import Plan
+from gui_importer.runs import witnessing
+from gui_importer.runs.file_supply import FileSupply, reopen
+from gui_importer.runs.journal import Journal
+from gui_importer.runs.journal_format import Header
+from gui_importer.runs.log import Log
+from gui_importer.runs.preparing import Prepared
+from gui_importer.runs.records import Run, State, Watcher
+from gui_importer.runs.repeats import refuse_repeat
+from gui_importer.runs.sending import Sender
+from gui_importer.runs.session import GaveUp, Session
+from gui_importer.sources import Cell
+from gui_importer.targets import refusing
+
+
+def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int, list[Cell]] | None = None) -> Run:
+    """Import the file, with `edits` in place of its own cells. Raises `Refused` only if nothing was begun."""
+    watcher = watcher or Watcher()
+    request, plan = prepared.request, prepared.plan
+    settings = request.settings
+    prepared.file.check()
+    header = Header(
+        token=secrets.token_hex(6),
+        file=str(prepared.file.path),
+        file_digest=prepared.file.digest,
+        database=str(request.address),
+        place=request.address.place,
+        table=prepared.table.name,
+        settings=settings,
+        total=prepared.source.row_count(),
+        finder=prepared.finder,
+        fingerprinted=prepared.table.fingerprinted,
+    )
+    with (
+        Journal() as journal,
+        journal.claim(header.token),
+        Session(request.address, prepared.table, header, watcher) as session,
+    ):
+        if not (settings.again or settings.dry_run):
+            with refusing():  # again, since the import that held the lock may have been of this file
+                refuse_repeat(prepared.file, request.address, plan, prepared.source, session.records)
+        log = Log.create(journal, header, plan, prepared.notes, prepared.no_undo)
+        log.add_seconds(prepared.seconds)
+        journal.save_edits(log.id, edits or {})
+        sender = Sender(log, session, watcher, settings, FileSupply(log, session, prepared.source, prepared.file))
+        run = sender.send()
+        if isinstance(sender.stop, GaveUp) and not run.counts.read and not log.may_have_written():
+            log.erase()
+            raise Refused(str(sender.stop))
+        return run
+
+
+def resume(
+    run_id: str,
+    watcher: Watcher | None = None,
+    password: str | None = None,
+    file_password: str | None = None,
+    landed: bool | None = None,
+    max_failures: int | None = None,
+) -> Run:
+    """Finish an interrupted run. `landed` answers the question about rows in doubt."""
+    watcher = watcher or Watcher()
+    with Log.claimed(run_id) as log:
+        run = log.run()
+        if run.state is State.UNDONE:
+            raise Refused(tr("Run {run} was undone, so it cannot be resumed.").format(run=run.id))
+        if run.state is State.FINISHED:
+            return run
+        with open_session(log, password, watcher, landed) as session:
+            if run.rolled_back:
+                log.start_over()
+            if log.position() >= run.total:
+                log.set_state(State.FINISHED)
+                return log.run()
+            settings = run.settings
+            # A limit that has stopped the run once would stop it again at once.
+            if max_failures is not None or run.counts.failed > (settings.max_failures or 0):
+                settings = replace(settings, max_failures=max_failures)
+            supply = FileSupply(log, session, *reopen(log, file_password))
+            return Sender(log, session, watcher, settings, supply).send()
+
+
+def open_session(log: Log, password: str | None, watcher: Watcher, landed: bool | None = None) -> Session:
+    """A session for more work on a run, with the fate of its last commit settled."""
+    session = Session.of_run(log.header, password, watcher)
+    try:
+        _check_columns(log.run().plan, log.header.finder.columns, session)
+        with refusing():
+            witnessing.settle(log, session, landed)
+    except BaseException:
+        session.database.close()
+        raise
+    return session
+
+
+def _check_columns(plan: Plan, finder: Sequence[str], session: Session) -> None:
+    for name in (*plan.columns, *finder):
+        if name not in session.records.columns:
+            text = tr("The table {table} no longer has the column {column}.")
+            raise Refused(text.format(table=session.records.table.name, column=name))

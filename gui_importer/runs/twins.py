@@ -1,0 +1,50 @@
+"""`skip-existing` with no key: whole rows are compared and counted.
+
+A row is skipped while the table has a record like it that no earlier row has claimed. So overlapping
+statements load once, two equal payments both stay, and a resumed run decides as the first did.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from gui_importer.mapping import Plan
+from gui_importer.runs.deciding import places_of_defaults
+from gui_importer.runs.records import Outcome
+from gui_importer.runs.rows import Row
+from gui_importer.runs.session import Session
+from gui_importer.targets import Value, Wires, comparable
+
+_ANY = object()  # a blank that the database fills in
+
+
+class Twins:
+    def __init__(self, plan: Plan, session: Session, chunks: Iterable[list[Row]]) -> None:
+        self._columns = [session.records.columns[name] for name in plan.columns]
+        self._defaults = places_of_defaults(plan, self._columns)
+        unmatched = Counter(self._likeness(row.values) for rows in chunks for row in rows if not row.settled)
+        patterns = sorted({tuple(i for i in self._defaults if like[i] is _ANY) for like in unmatched}, key=len)
+        self._stored: Counter[tuple[object, ...]] = Counter()
+        with session.reading():
+            for record in session.records.scan(plan.columns):
+                values = self._comparable(record)
+                for blanks in patterns:
+                    like = tuple(_ANY if place in blanks else value for place, value in enumerate(values))
+                    if unmatched.get(like):
+                        unmatched[like] -= 1
+                        self._stored[like] += 1
+                        break
+
+    def claim(self, rows: list[Row]) -> list[Row]:
+        """Mark the rows that are in the table. It must see the same rows as were counted, in their order."""
+        for row in rows:
+            if not row.settled and self._stored.get(like := self._likeness(row.values)):
+                self._stored[like] -= 1
+                row.settled = Outcome.SKIPPED
+        return rows
+
+    def _comparable(self, wires: Wires) -> list[Value]:
+        return [comparable(column, wire) for column, wire in zip(self._columns, wires, strict=True)]
+
+    def _likeness(self, wires: Wires) -> tuple[object, ...]:
+        values = self._comparable(wires)
+        return tuple(_ANY if value is None and place in self._defaults else value for place, value in enumerate(values))

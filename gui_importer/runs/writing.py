@@ -1,0 +1,124 @@
+"""One try: a batch of rows written so that the table ends as if each had been applied alone, in order."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+
+from gui_importer.mapping import Failure, Mode, Plan
+from gui_importer.runs.deciding import Decider
+from gui_importer.runs.journal_format import Finder, as_handle
+from gui_importer.runs.records import Outcome
+from gui_importer.runs.rows import Row
+from gui_importer.targets import Cause, Fault, Names, Records, Update
+
+
+class Writer:
+    def __init__(self, plan: Plan, records: Records, finder: Finder, on_insert: Callable[[list[Row]], None]) -> None:
+        """`on_insert` is told of rows that are about to be inserted for good, in a table without transactions."""
+        table = records.table
+        self._plan = plan
+        self._records = records
+        self._finder = finder
+        self._on_insert = on_insert
+        self._names = plan.columns
+        self._decider = Decider(plan, records, finder)
+        self._keeps_order = table.has_triggers or table.has_other_uniques or not table.transactional
+        # One row may free a value of these columns for the next, or need one that an earlier row brings.
+        self._linked = {name for key in table.keys for name in key.columns} | {
+            name for reference in table.references if reference.parent == table.name for name in reference.columns
+        }
+        self._mapped_keys = [key.columns for key in table.keys if set(key.columns) <= set(self._names)]
+        # A trigger may change a key on its way in, so that a lookup proves nothing.
+        self._may_screen = plan.mode is Mode.INSERT and finder.lasting and not table.has_triggers
+        self._screening = False
+
+    def write(self, rows: list[Row], failures_allowed: float) -> None:
+        """Give each row its outcome. Rows after one failure too many are left with none."""
+        if self._screening:
+            self._screen([row for row in rows if not (row.screened or row.settled or row.was)])
+        done = 0
+        try:
+            for stretch in self._decider.stretches(rows):
+                failed = [index for index, row in enumerate(stretch) if row.outcome is Outcome.FAILED]
+                if len(failed) > failures_allowed:
+                    del stretch[failed[int(failures_allowed)] + 1 :]
+                failures_allowed -= len(failed)
+                self._apply(stretch, rows)
+                self._decider.verify(stretch)
+                done += len(stretch)
+                if failures_allowed < 0:
+                    break
+        except Fault as fault:
+            self._screening |= self._may_screen and fault.cause is Cause.DUPLICATE
+            if not self._records.table.transactional:
+                fault.kept = done if fault.index is None else fault.index
+            raise
+        for row in rows[done:]:
+            row.outcome = None
+
+    def refusal(self, row: Row, fault: Fault) -> Failure:
+        return self._decider.reasons.refusal(fault, self._decider.values(row))
+
+    def _screen(self, rows: list[Row]) -> None:
+        """Once one key has clashed, more will: look them up, so that they break no batch."""
+        for key in self._mapped_keys:
+            for index, *_ in self._records.find(key, self._decider.pick(key, rows)):
+                if not rows[index].settled:
+                    rows[index].fail([self._decider.reasons.duplicate(key, self._decider.values(rows[index]))])
+        for row in rows:
+            row.screened = True
+
+    def _apply(self, stretch: list[Row], batch: list[Row]) -> None:
+        writes = [row for row in stretch if row.outcome in (Outcome.INSERTED, Outcome.UPDATED) and not row.settled]
+        updates = [row for row in writes if row.old_values]
+        if self._keeps_order or any(not self._linked.isdisjoint(row.old_values or ()) for row in updates):
+            for updating, group in groupby(writes, lambda row: row.outcome is Outcome.UPDATED):
+                with _naming(list(group), batch) as rows:
+                    self._update(rows, self._records.update_each) if updating else self._insert(rows)
+            return
+        alike: dict[Names, list[Row]] = defaultdict(list)
+        for row in updates:
+            alike[tuple(row.old_values or ())].append(row)
+        for group_of_updates in alike.values():
+            with _naming(group_of_updates, batch) as rows:
+                self._update(rows, self._records.update)
+        if inserts := [row for row in writes if not row.old_values] if updates else writes:
+            with _naming(inserts, batch) as rows:
+                self._insert(rows)
+
+    def _insert(self, rows: list[Row]) -> None:
+        records, by = self._records, self._finder.columns
+        brought = bool(by) and set(by) <= set(self._names) and not any(records.columns[c].trigger_fills for c in by)
+        handles = self._decider.pick(by, rows) if brought else []
+        complete = brought and not any(None in handle for handle in handles)
+        returning = by if by and not complete and records.can_return(by) else ()
+        for row, handle in zip(rows, handles, strict=False):
+            row.handle = handle if complete else as_handle(handle)
+        if not records.table.transactional:
+            self._on_insert(rows)
+        returned = records.insert(self._names, [row.values for row in rows], self._decider.defaults, returning)
+        for row, handle in zip(rows, returned, strict=False):
+            row.handle = as_handle(handle)
+
+    def _update(self, rows: list[Row], send: Callable[[Names, list[Update]], None]) -> None:
+        by = self._finder.columns
+        updates = []
+        for row in rows:
+            assert row.handle and row.old_values
+            new = {name: row.values[self._names.index(name)] for name in row.old_values}
+            updates.append(Update(row.handle, tuple(new), tuple(new.values())))
+            if not new.keys().isdisjoint(by):
+                row.handle = as_handle([new.get(name, old) for name, old in zip(by, row.handle, strict=True)])
+        send(by, updates)
+
+
+@contextmanager
+def _naming(rows: list[Row], batch: list[Row]) -> Iterator[list[Row]]:
+    """Turn the place that a fault names among `rows` into that row's place in the batch."""
+    try:
+        yield rows
+    except Fault as fault:
+        index = 0 if len(rows) == 1 else fault.index
+        fault.index = batch.index(rows[index]) if index is not None and 0 <= index < len(rows) else None
+        raise
