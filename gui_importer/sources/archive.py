@@ -74,13 +74,14 @@ class Archive:
         return any(kind in ("richValueRel", "rdRichValueWebImage") for kind, _ in self.relations(workbook).values())
 
     def copy_with(self, name: str, content: bytes) -> io.BytesIO:
-        """The archive with one part replaced. The others are not unpacked."""
+        """The archive with one part replaced, if it has it. The others are not unpacked."""
         copy = io.BytesIO(self._content)
-        real_name = self._parts[_key(name)].filename
-        with zipfile.ZipFile(copy, "a") as archive:
-            archive.filelist = [part for part in archive.filelist if part.filename != real_name]
-            del archive.NameToInfo[real_name]
-            archive.writestr(real_name, content)
+        if name in self:
+            real_name = self._parts[_key(name)].filename
+            with zipfile.ZipFile(copy, "a") as archive:
+                archive.filelist = [part for part in archive.filelist if part.filename != real_name]
+                del archive.NameToInfo[real_name]
+                archive.writestr(real_name, content)
         copy.seek(0)
         return copy
 

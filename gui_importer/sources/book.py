@@ -1,8 +1,7 @@
 """An opened file: its sheets, and the table in each."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +10,7 @@ from gui_importer.language import tr, trn
 from gui_importer.sources import limits
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.grid import Grid, SheetInfo, Workbook
-from gui_importer.sources.header import TOP_ROWS, Knows, Top, find_layout
+from gui_importer.sources.header import TOP_ROWS, Knows, Top, find_layout, takes_record_for_header
 from gui_importer.sources.opening import explained, open_workbook
 from gui_importer.sources.sheet import Sheet
 from gui_importer.sources.source import Layout, ReadOptions, Source
@@ -63,11 +62,18 @@ class Book:
         knows = knows and cache(knows)
         settled = self._settle_sheet(options, knows)
         rows = self._rows(settled, None)
-        layout = self._layout(rows, rows.top(TOP_ROWS, options.header_row), settled, knows)
-        other_notes: Callable[[], list[str]] = list
-        if options.sheet is None and len(self.sheets) > 1:
-            other_notes = cache(partial(self._other_sheets, settled))
-        return Table(layout, rows, other_notes)
+        top = rows.top(TOP_ROWS, options.header_row)
+        layout = self._layout(rows, top, settled, knows)
+
+        @cache
+        def notes_on_choices() -> list[str]:
+            notes = self._other_sheets(settled) if self._workbook and options.sheet is None else []
+            if options.header_row is None and takes_record_for_header(top, layout):
+                text = tr("Row {row} is read as the header but looks like data; if there is none, use --header-row 0.")
+                notes.append(text.format(row=layout.options.header_row))
+            return notes
+
+        return Table(layout, rows, notes_on_choices)
 
     def source_by(self, layout: Layout) -> Source:
         """The table as it was found before."""

@@ -42,14 +42,14 @@ def decoded(stream: BinaryIO, encoding: str, file_name: str) -> Iterator[io.Text
             text = io.TextIOWrapper(stream, encoding, newline="")
         except LookupError:
             problem = tr("There is no encoding called {encoding}.").format(encoding=encoding)
-            raise _ask_encoding(problem, stream) from None
+            raise ask_encoding(problem, stream) from None
         with text:
             try:
                 yield text
             except UnicodeError:
                 name = "UTF-8" if encoding == DEFAULT_ENCODING else encoding
                 problem = tr("{file} is not {encoding} text.").format(file=file_name, encoding=name)
-                raise _ask_encoding(problem, stream) from None
+                raise ask_encoding(problem, stream) from None
 
 
 def markup_pieces(content: bytes, encoding: str | None, file_name: str) -> Iterator[str]:
@@ -64,7 +64,7 @@ def markup_pieces(content: bytes, encoding: str | None, file_name: str) -> Itera
             yield piece
 
 
-def _ask_encoding(problem: str, stream: BinaryIO) -> Refused:
+def ask_encoding(problem: str, stream: BinaryIO) -> Refused:
     stream.seek(0)
     start = stream.read(1024 * 1024)
     choices = {name: _telling_lines(start.decode(name, "replace")) for name in usual_encodings()}

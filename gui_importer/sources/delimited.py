@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TextIO, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 from gui_importer.language import tr
 from gui_importer.sources import limits
 from gui_importer.sources.cells import Cell
+from gui_importer.sources.notes import Places
 
 Batch: TypeAlias = tuple[range, list[list[Cell]]]
 
@@ -29,7 +30,7 @@ class Dialect:
     escape: str | None
     exact: bool
 
-    def reader(self, lines: list[str]) -> "csv.Reader":
+    def reader(self, lines: list[str]) -> Any:
         return csv.reader(lines, delimiter=self.delimiter, escapechar=self.escape)
 
     def fields(self, record: str) -> Iterator[tuple[str | None, str]]:
@@ -99,8 +100,8 @@ class Records:
     def __init__(self, stream: TextIO, dialect: Dialect) -> None:
         self._stream, self._dialect = stream, dialect
         self._next_row = 1
-        self._width = 0
-        self.doubtful: list[int] = []  # rows with quoted lines that could be rows of their own
+        self._widths: set[int] = set()
+        self.doubtful = Places()  # rows with quoted lines that could be rows of their own
 
     def __iter__(self) -> Iterator[Batch]:
         text = self._stream.read(_PIECE).removeprefix("\ufeff")
@@ -137,14 +138,14 @@ class Records:
                     break
                 if end - start > 1:
                     self._check_quotes(lines[start:end], self._next_row + len(rows))
-                elif len(fields) > self._width:
-                    self._width = len(fields)
-                if len(fields) > limits.MAX_COLUMNS:
-                    raise limits.too_wide(self._next_row + len(rows))
+                if len(fields) not in self._widths:
+                    if len(fields) > limits.MAX_COLUMNS:
+                        raise limits.too_wide(self._next_row + len(rows))
+                    self._widths.add(len(fields))
                 if (dialect.escape or dialect.exact) and self._needs_care(record := "".join(lines[start:end])):
                     rows.append(dialect.cells(record))
                 else:
-                    rows.append([field or None for field in fields] if "" in fields else fields)  # type: ignore[arg-type]
+                    rows.append([field or None for field in fields] if "" in fields else fields)
                 start = end
         except csv.Error:
             raise (_unclosed if reader.line_num - start > 1 else limits.too_long)(self._next_row + len(rows)) from None
@@ -160,13 +161,14 @@ class Records:
         for quoted, rest in self._dialect.fields(record):
             if quoted and rest.strip() and ("\n" in quoted or "\r" in quoted):
                 raise _unclosed(row)
-        if self._dialect.exact or self._width < 2:
+        marks = lines[0].count(delimiter)
+        if self._dialect.exact or not marks or marks + 1 not in self._widths:
             return
-        alike = [line.count(delimiter) == self._width - 1 for line in lines if line.strip()]
-        if all(alike) and f"{delimiter} " not in record and (len(alike) - 1) * (self._width - 1) >= 4:
+        alike = [line.count(delimiter) == marks for line in lines if line.strip()]
+        if all(alike) and f"{delimiter} " not in record and (len(alike) - 1) * marks >= 4:
             raise _unclosed(row)
-        if alike[0] and 2 * sum(alike) > len(alike):
-            self.doubtful.append(row)
+        if f"{delimiter} " not in lines[-1] and 2 * sum(alike) > len(alike):
+            self.doubtful.add_row(row)
 
 
 def _unclosed(row: int) -> limits.Unreadable:

@@ -6,21 +6,24 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from gui_importer.sources.cell_forms import is_blank
-from gui_importer.sources.cells import NO_RESULT, Cell, Shown
+from gui_importer.sources.cell_forms import cell_text, is_blank
+from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell, Shown
+from gui_importer.sources.looks import is_label
 from gui_importer.sources.source import Chunk
 
 FOOT_ROWS = 12
 
 _TOTAL = re.compile(
-    r"\W*(?:(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|totales|somme|suma|итого|всего)\b.{0,30}"
-    r"|.{0,20} totals?\W*"
-    r"|.{0,8}(?:[合总總共小累]\s*[计計]|汇\s*总|总\s*和|总\s*额|합계|총계).{0,12}",
+    r"\W*(?:(?:.{0,20} |sub-?)?totals?(?: (?:amount|sum|qty|quantity|sales|costs?|price|value|due|g[eé]n[eé]ral|for .*))?"
+    r"|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|totales|somme|suma|итого|всего|합계|총계"
+    r"|.{0,8}(?:[合总總共小累]\s*[计計]|汇\s*总|总\s*[和额数])(?:数|金额|数量|\s*\d+\s*\w)?)"
+    r"\W*(?:[(（:：].{0,30})?",
     re.I | re.S,
 )
 _FOOTNOTE = re.compile(
     r"\s*(?:[-=*#_]{3}|\*\s|(?:notes?|sources?|remarks?)\s*[:：]|(?:generated|exported|printed|prepared) (?:on|by|at)\b"
-    r"|end of (?:report|file|statement)|(?:注|备注|说明|(?:数据|资料)?来源|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*[:：])",
+    r"|end of (?:report|file|statement)"
+    r"|(?:注|备注|说明|(?:数据|资料)?来源|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*[:：])",
     re.I,
 )
 _AMOUNT = re.compile(r"([-(]?)[$€£¥]?(-?)([\d.,']*\d)([-)]?)[$€£元]?")
@@ -40,7 +43,7 @@ def find_foot(last: Chunk, every_row: Callable[[], Iterable[Chunk]], hidden: set
     foot = Foot()
     remarks: list[tuple[int, list[Cell]]] = []
     for number, row in zip(reversed(last.numbers), reversed(last.rows), strict=True):
-        if _has_label(row) and not _is_remark(row):
+        if _has_label(row) and (not _is_remark(row) or any(_amounts(cell) != (None, None) for cell in row)):
             if not _adds_up(number, row, every_row(), hidden):
                 foot.not_sums.append(number)
                 break
@@ -65,26 +68,26 @@ def _has_label(row: list[Cell]) -> bool:
 
 
 def _is_remark(row: list[Cell]) -> bool:
+    """Whether the row is one text, or captions such as "Checked by: Li"."""
     filled = [cell for cell in row if not is_blank(cell)]
-    if not all(isinstance(cell, str) and _amounts(cell) == (None, None) for cell in filled):
+    if not filled or not is_label(filled[0]):
         return False
-    return len(filled) == 1 or (bool(filled) and all(re.search("[:：]", str(cell)) for cell in filled))
+    captions = [is_label(cell) and re.search("[:：]", str(cell)) for cell in filled]
+    return len(filled) == 1 or all(captions) or bool(captions[0] and 2 * len(filled) <= len(row))
 
 
 def _adds_up(number: int, row: list[Cell], table: Iterable[Chunk], hidden: set[int]) -> bool:
     claimed = {column: amounts for column, cell in enumerate(row) if (amounts := _amounts(cell)) != (None, None)}
-    words = {
-        cell for cell in row if isinstance(cell, str) and _amounts(cell) == (None, None) and re.search(r"\w", cell)
-    }
+    others = {cell for column, cell in enumerate(row) if column not in claimed and not isinstance(cell, ErrorCell)}
+    words = [cell for cell in others if re.search(r"\w", cell_text(cell))]
     if not claimed:
         return NO_RESULT in row and len(words) == 1
     sums = _sums(number, list(claimed), table, hidden)
-    right = [
-        amount
+    matches = (
+        [amount for amount, totals in zip(amounts, sums[column], strict=True) if _among(amount, totals)]
         for column, amounts in claimed.items()
-        for amount in [next((a for mark, a in enumerate(amounts) if _among(a, sums[column][mark])), None)]
-        if amount is not None
-    ]
+    )
+    right = [match[0] for match in matches if match]
     if len(words) > 1:  # a name and other texts: it could be a record of a firm called Total
         return len(right) == len(claimed) and sum(map(bool, right)) > 1
     return any(right) and 2 * len(right) >= len(claimed)  # the others may be averages or counts

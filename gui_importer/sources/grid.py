@@ -1,10 +1,10 @@
 """A sheet's cells in memory, and what every workbook format must offer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from operator import length_hint
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from gui_importer.sources import limits
 from gui_importer.sources.cells import PICTURE, Cell
@@ -41,10 +41,10 @@ class Grid:
         self.hidden: set[int] = set()
         self.merges: list[Merge] = []
         self.whole = True  # false when the reader stopped after the first rows
-        self._blocks: dict[int, dict[int, list[Cell]]] = {}
+        self._blocks: dict[int, dict[int, Any]] = {}  # lists of cells, and tuples once finished
         self._size = 0
 
-    def get(self, row: int, column: int) -> Cell:
+    def _get(self, row: int, column: int) -> Cell:
         cells = self._blocks.get((row - 1) // BLOCK_ROWS, {}).get(column)
         return cells[(row - 1) % BLOCK_ROWS] if cells else None
 
@@ -53,7 +53,7 @@ class Grid:
         try:
             self._blocks[index][column][offset] = cell
         except KeyError:
-            self.put_block(index, column, [None] * offset + [cell])
+            self.put_block(index, column, [*repeat(None, offset), cell])
 
     def put_block(self, index: int, column: int, cells: list[Cell]) -> None:
         """Set one column of the block that starts at row `index * BLOCK_ROWS + 1`."""
@@ -66,6 +66,17 @@ class Grid:
             raise limits.too_many_cells()
         self._blocks.setdefault(index, {})[column] = cells + [None] * (BLOCK_ROWS - len(cells))
 
+    def show_numbers(self, column: int, rows: Iterable[int], show: Callable[[float], Cell]) -> None:
+        """Apply a number format to those of the cells that hold numbers."""
+        start, stop, cells = 0, 0, []
+        for row in rows:
+            if not start <= row < stop:
+                index = (row - 1) // BLOCK_ROWS
+                start, stop = index * BLOCK_ROWS + 1, (index + 1) * BLOCK_ROWS + 1
+                cells = self._blocks.get(index, {}).get(column) or []
+            if cells and type(number := cells[row - start]) is float:
+                cells[row - start] = show(number)
+
     def finish(self) -> None:
         """Check the cells' length and resolve the merged ranges, once the reader has put every cell."""
         for index, block in self._blocks.items():
@@ -73,6 +84,8 @@ class Grid:
                 if (longest := max(map(length_hint, cells))) > limits.MAX_CELL_LENGTH:
                     raise limits.too_long(index * BLOCK_ROWS + 1 + list(map(length_hint, cells)).index(longest))
         self._spread_merges()
+        for block in self._blocks.values():  # the garbage collector soon stops visiting tuples of plain values
+            block.update((column, tuple(cells)) for column, cells in block.items())
 
     def has_gaps_at_top(self) -> bool:
         """Whether merged ranges could shape the header. Some formats keep them last, where a preview would not look."""
@@ -106,7 +119,7 @@ class Grid:
 
         A row with nothing of its own stays empty: a record drawn two rows high is still one record.
         """
-        values = [self.get(merge.top, merge.left) for merge in self.merges]
+        values = [self._get(merge.top, merge.left) for merge in self.merges]
         for merge, value in zip(self.merges, values, strict=True):
             for index, start, stop in self._parts(merge):
                 for column, cells in self._blocks[index].items():

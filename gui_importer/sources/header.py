@@ -33,11 +33,10 @@ def find_layout(top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
     lines = top.lines
     if options.header_row == 0:
         return _without_header(top, options)
-    index = (
-        _find_header(lines, knows, options.exact)
-        if options.header_row is None
-        else _index_of(lines, options.header_row)
-    )
+    if options.header_row is not None:
+        index = _index_of(lines, options.header_row)
+    else:
+        index = 0 if options.exact else _find_header(top, knows)
     first, last = (index, index) if options.exact else _header_rows(top, index, options.header_row is None)
     labels = _labels(top, lines[first : last + 1], knows)
     body = lines[last + 1 :]
@@ -50,6 +49,12 @@ def find_layout(top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
     return Layout(
         options, headers, columns.start, first_row, header_height=lines[last].number - lines[first].number + 1
     )
+
+
+def takes_record_for_header(top: Top, layout: Layout) -> bool:
+    """Whether the table seems to have no header at all."""
+    header, *body = (line for line in top.lines if line.number >= (layout.options.header_row or 0))
+    return layout.header_height == 1 and looks.is_record(header, body)
 
 
 def unnamed(column: int) -> str:
@@ -73,32 +78,31 @@ def _index_of(lines: list[Line], number: int) -> int:
     raise Refused(advice, Question(Topic.HEADER_ROW, problem))
 
 
-def _find_header(lines: list[Line], knows: Knows | None, exact: bool) -> int:
-    if exact:
-        return 0
-    index = _by_looks(lines)
+def _find_header(top: Top, knows: Knows | None) -> int:
+    lines, index = top.lines, _by_looks(top)
     if knows is None:
         return index
     hits = [sum(knows(cell.strip()) for cell in set(line.cells.values()) if isinstance(cell, str)) for line in lines]
     best = hits.index(max(hits))
+    line = lines[best]
     # One known word further down may well be a value.
-    convincing = hits[best] > 1 or (
-        best < index and looks.all_labels(lines[best]) and not looks.is_caption(lines[best])
-    )
+    above = best < index and looks.all_labels(line) and not looks.is_caption(line)
+    convincing = hits[best] > 1 or above or len(line.cells) == len(looks.usual_columns(lines)) == 1
     return best if convincing and hits[best] > hits[index] else index
 
 
-def _by_looks(lines: list[Line]) -> int:
+def _by_looks(top: Top) -> int:
     """The first row that spans the table, unless it is plainly a caption or plainly data."""
+    lines = top.lines
     usual = looks.usual_columns(lines)
     spans = [len(usual & line.cells.keys()) / len(usual) for line in lines]
     index = next((index for index, span in enumerate(spans) if span >= 0.6), spans.index(max(spans)))
     for later in range(index + 1, min(index + _CAPTION_ROWS, len(lines))):
         if _outranks(lines, spans, later, index):
             index = later
-    if index and not looks.all_labels(lines[index]) and not looks.contrast(lines[index], lines[index + 1 :]):
+    if index and looks.is_record(lines[index], lines[index + 1 :]):
         above = lines[index - 1]  # a header with many blanks?
-        telling = len(above.cells) > 1 or (len(usual) == 2 and min(above.cells) > min(usual))
+        telling = top.delimited or len(above.cells) > 1 or min(above.cells) > min(usual)
         if telling and looks.all_labels(above) and not looks.is_caption(above):
             return index - 1
     return index
@@ -113,8 +117,10 @@ def _outranks(lines: list[Line], spans: list[float], later: int, index: int) -> 
     apart = line.number > lines[later - 1].number + 1
     captions = all(map(looks.is_caption, lines[index:later]))
     if looks.contrast(line, lines[later + 1 :]):
-        return wider or captions or (apart and not looks.all_labels(earlier))
-    return (wider and captions) or (apart and captions and later - index > 1) or (wider and apart and later - index > 1)
+        return wider or captions or (apart and (len(line.cells) == 1 or not looks.all_labels(earlier)))
+    # Over mere text, any row could be the header. A header with blanks mostly has them on the left or within.
+    flush_left = list(earlier.cells) == list(line.cells)[: len(earlier.cells)]
+    return (wider and (captions or (apart and flush_left))) or (apart and captions and later - index > 1)
 
 
 def _header_rows(top: Top, index: int, found: bool) -> tuple[int, int]:
@@ -148,45 +154,44 @@ def _groups(top: Top, index: int, from_above: bool) -> bool:
         return True
     if looks.is_caption(upper) or not looks.all_labels(lower):
         return False
-    gaps = any(column not in lower.cells for column in upper.cells)
+    if tall & upper.cells.keys():
+        return True
     if from_above and not looks.contrast(lower, below):
-        return bool(wide) and gaps and len(upper.cells) > 1 and _always_filled(upper.cells.keys() - lower.cells, below)
+        return False
     if wide:
         return len(upper.cells) > 1 or (looks.has_repeats(lower) and wide[0].left > min(lower.cells))
     # Saved as text, a merged label stands over the first of its columns.
     spread = any(c in lower.cells and c + 1 in lower.cells and c + 1 not in upper.cells for c in upper.cells)
+    gaps = any(column not in lower.cells for column in upper.cells)
     return spread and len(upper.cells) > 1 and (gaps or looks.has_repeats(lower))
 
 
-def _always_filled(columns: set[int], lines: list[Line]) -> bool:
-    return any(all(column in line.cells for line in lines[:20]) for column in columns)
-
-
 def _labels(top: Top, lines: list[Line], knows: Knows | None) -> dict[int, str]:
-    """Each column's header: its labels from the top down, or just the last where only that feeds a column."""
+    """Each column's header: its labels from the top down, or just one of them where only that feeds a column."""
     parts: dict[int, list[str]] = {}
-    for line, lower in zip(lines, [*lines[1:], None], strict=True):
+    for index, line in enumerate(lines):
+        below = {column for lower in lines[index + 1 :] for column in lower.cells}
         for column, cell in line.cells.items():
-            for covered in _reach(top, line, lower, column):
+            for covered in _reach(top, line, column, below):
                 if (text := cell_text(cell).strip()) not in parts.setdefault(covered, []):
                     parts[covered].append(text)
-    lasts = Counter(texts[-1] for texts in parts.values())
+    uses = Counter(text for texts in parts.values() for text in texts)
     labels = {column: " ".join(texts) for column, texts in parts.items()}
-    for column, (*groups, last) in parts.items():
-        if groups and knows and lasts[last] == 1 and not knows(labels[column]) and knows(last):
-            labels[column] = last
+    for column, texts in parts.items():
+        if knows and not knows(labels[column]):
+            labels[column] = next((text for text in reversed(texts) if uses[text] == 1 and knows(text)), labels[column])
     return labels
 
 
-def _reach(top: Top, line: Line, lower: Line | None, column: int) -> list[int]:
-    """The columns that a label stands over."""
-    if lower is None:
+def _reach(top: Top, line: Line, column: int, below: set[int]) -> list[int]:
+    """The columns that a label stands over, given those that have a label further down."""
+    if not below:
         return [column]
     if merges := [merge for merge in top.merges if merge.top <= line.number <= merge.bottom]:
         right = next((merge.right for merge in merges if merge.left == column), column)
-        return [column, *(other for other in lower.cells if column < other <= right)]
+        return [column, *(other for other in below if column < other <= right)]
     reach = [column]
-    while column in lower.cells and reach[-1] + 1 in lower.cells and reach[-1] + 1 not in line.cells:
+    while column in below and reach[-1] + 1 in below and reach[-1] + 1 not in line.cells:
         reach.append(reach[-1] + 1)
     return reach
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from gui_importer.sources.cell_forms import cell_text
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.grid import Line
 
@@ -11,11 +12,12 @@ _ROWS_BELOW = 20
 # A number, an amount, a date or a time, however it was typed.
 _VALUE = re.compile(r"""[\s="'(+\-$€£¥￥]*\d[\d\s.,:/\-+'’年月日时分秒TZeE]*(?:[AP]M)?[\s")%$€£元]*""")
 _UNITS = """
-    % ‰ ° °c °f ℃ ℉ k mm cm dm m km µm μm um nm in inch ft mi m2 m² m3 m³ cm2 cm² cm3 cm³ km2 km² ha mg g kg t lb lbs oz
-    µg μg ug ml l gal ms s sec min h hr hrs hours d day days week weeks month months yr year years hz khz mhz v mv kv a ma
-    w kw mw wh kwh mwh j kj mj kcal n kn pa hpa kpa mpa bar mbar psi db rpm mph ppm ppb mol mmol deg degc pc pcs ea units
-    count percent $ € £ ¥ ￥ usd eur gbp cny rmb jpy chf kb mb gb 元 万元 亿元 千元 美元 个 件 台 套 只 张 本 册 箱 人 次 户 岁 年 月 天
-    小时 分钟 秒 吨 万吨 千克 公斤 克 斤 米 厘米 毫米 千米 公里 平方米 立方米 亩 公顷 升 毫升 度 万人
+    % ‰ ° °c °f ℃ ℉ k deg degc percent mm cm dm m km µm μm um nm in inch ft mi m2 m² m3 m³ cm2 cm² cm3 cm³ km2 km² ha
+    mg g kg t lb lbs oz µg μg ug ml l gal ms s sec min h hr hrs hours d day days week weeks month months yr year years
+    hz khz mhz v mv kv a ma w kw mw wh kwh mwh j kj mj kcal n kn pa hpa kpa mpa bar mbar psi db rpm mph ppm ppb mol mmol
+    pc pcs ea units count kb mb gb $ € £ ¥ ￥ usd eur gbp cny rmb jpy chf
+    元 万元 亿元 千元 美元 个 件 台 套 只 张 本 册 箱 人 万人 次 户 岁 年 月 天 小时 分钟 秒
+    吨 万吨 千克 公斤 克 斤 米 厘米 毫米 千米 公里 平方米 立方米 亩 公顷 升 毫升 度
 """
 _UNIT_WORDS = frozenset(_UNITS.split())
 _UNITS_FILLER = re.compile(r"[-–—/]+|(?:units?|单位|單位)[:：]?", re.I)
@@ -54,11 +56,23 @@ def contrast(line: Line, below: Sequence[Line]) -> int:
     return sum(is_label(line.cells.get(column)) for column in value_columns(below))
 
 
+def is_record(line: Line, below: Sequence[Line]) -> bool:
+    """Whether the row has numbers or dates just where the rows below have them, and no run of years or sizes."""
+    numeric = value_columns(below)
+    if not numeric & line.cells.keys() or contrast(line, below):
+        return False
+    values = [cell_text(cell).strip() for cell in line.cells.values() if not is_label(cell)]
+    keys = [(len(text), text) for text in values]
+    periods = all(re.match(r"(19|20)\d\d(?![\d.])", text) for text in values)
+    return not (keys == sorted(set(keys)) and len(keys) >= (2 if periods else 4))
+
+
 def usual_columns(lines: Sequence[Line]) -> set[int]:
     """The columns that the table's rows mostly fill, whatever notes stand above and below it."""
     width = sorted(len(line.cells) for line in lines)[-2:][0] if len(lines) > 2 else len(lines[-1].cells)
     wide = [line for line in lines if len(line.cells) >= 0.6 * width]
-    if width < 4 and 4 * len(wide) < sum(line.number >= wide[0].number for line in lines):
+    few = 2 * len(wide) <= sum(line.number >= wide[0].number for line in lines)
+    if width < 4 and few and not contrast(wide[0], wide[1:]):
         wide = list(lines)  # a few long rows in a narrow table
     counts = Counter(column for line in wide for column in line.cells)
     return {column for column, count in counts.items() if 2 * count >= len(wide)} or set(counts)

@@ -57,11 +57,17 @@ class _Section:
 def show_by(code: str, date_1904: bool) -> Show | None:
     """How to turn a number under this format into a cell; None where the number stays as it is."""
     if kind := temporal_kind(code):
-        return partial(from_serial, kind, date_1904)
+        return lru_cache(maxsize=8192)(partial(from_serial, kind, date_1904))  # dates repeat
     sections = [_section(tokens) for tokens in _split(code)[:3]]
     if all(section.decimals is None for section in sections):
         return None
-    return partial(_show_number, code, sections)
+    if any(section.pads or section.decimals is None for section in sections):
+        return partial(_show_number, code, sections)
+    scale = 10 ** min(section.decimals or 0 for section in sections)
+    # Most numbers have no more decimals than are shown, and this is the quickest way to see it.
+    return lambda value: (
+        value if abs(value) < 1e12 and round(value * scale) / scale == value else _show_number(code, sections, value)
+    )
 
 
 def number_cell(text: str, code: str, date_1904: bool) -> Cell:

@@ -142,6 +142,8 @@ class _SheetWalk:
             return NO_RESULT
         if kind == "boolean":
             return get("office:boolean-value", "").lower() in ("true", "1")
+        if formula and kind == "float" and text in ("TRUE", "FALSE"):
+            return text == "TRUE"  # how LibreOffice keeps the booleans of a workbook that came from Excel
         if kind in ("date", "time") and (moment := get(f"office:{kind}-value")):
             return from_iso(temporal_kind(self._format()), moment)
         if kind != "string" and (number := get("office:value")):

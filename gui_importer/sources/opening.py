@@ -31,6 +31,7 @@ _DAMAGE = (
     struct.error,
     SyntaxError,
     EOFError,
+    StopIteration,
     LookupError,
     ValueError,
     TypeError,
@@ -73,7 +74,7 @@ def open_workbook(path: Path, password: str | None) -> Workbook | None:
         raise limits.Unreadable(tr("it is a pipe or a device, and an import reads its file more than once"))
     with path.open("rb") as file:
         start = file.read(4096)
-    if not start:
+    if not start.removeprefix(codecs.BOM_UTF8):
         raise limits.Unreadable(tr("it is empty"))
     if path.name.startswith("~$") and len(start) < 1024:
         raise limits.Unreadable(tr("it is the lock file that Excel keeps beside an open workbook"))
@@ -131,7 +132,7 @@ def _open_binary(path: Path, password: str | None) -> Workbook:
     content = _content(path)
     if content.startswith(_OLE):
         content = decrypted(content, password, path.name)
-    return _open_archive(content) if content.startswith(b"PK") else Xls(content)
+    return _open_archive(content) if content.startswith(b"PK") else Xls(content, path.name)
 
 
 def _open_markup(path: Path, letters: bytes) -> Workbook:

@@ -16,7 +16,7 @@ from gui_importer.sources.delimited import Dialect, Records, find_delimiter
 from gui_importer.sources.grid import Line
 from gui_importer.sources.header import Top, unnamed
 from gui_importer.sources.limits import Unreadable
-from gui_importer.sources.notes import Places, Tally
+from gui_importer.sources.notes import Tally
 from gui_importer.sources.opening import explained
 from gui_importer.sources.sheet import first_lines
 from gui_importer.sources.source import Layout, ReadOptions
@@ -72,7 +72,7 @@ class TextFile:
                             tally.outside.add_cell(number, column)
                     del row[: layout.first_column]
                 yield numbers, rows
-            tally.doubtful_quotes = Places(records.doubtful)
+            tally.doubtful_quotes = records.doubtful
 
     def _lines(self, stream: TextIO) -> Iterator[Line]:
         for numbers, rows in Records(stream, self._dialect):

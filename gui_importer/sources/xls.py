@@ -6,37 +6,52 @@ from typing import Any
 import xlrd
 from xlrd.compdoc import CompDocError
 
+from gui_importer.language import tr
 from gui_importer.sources import limits
 from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
+from gui_importer.sources.decoding import ask_encoding
 from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
 from gui_importer.sources.number_formats import BUILT_IN, Show, show_by
+
+# The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
+_XLWT_SIGNATURE = b"\x5c\x00\x70\x00None    "
+_FAULTS = (xlrd.XLRDError, CompDocError, AssertionError, AttributeError)
 
 
 class Xls:
     only_text = False
 
-    def __init__(self, content: bytes) -> None:
-        self._content = content
+    def __init__(self, content: bytes, file_name: str) -> None:
+        self._content, self._file_name = content, file_name
         book = self._open(None)
         states = book._sheet_visibility or [0] * book.nsheets  # the public attribute needs each sheet loaded
         self.sheets = [SheetInfo(name, bool(state)) for name, state in zip(book.sheet_names(), states, strict=False)]
         self.date_1904 = bool(book.datemode)
         self._books: dict[str | None, Any] = {None: book}
+        self._default_encoding = None if book.codepage else "utf-8"
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
-        """`encoding` matters only to Excel 95 and earlier, which keep text in a code page."""
-        if encoding not in self._books:
-            self._books[encoding] = self._open(encoding)
-        book, index = self._books[encoding], [info.name for info in self.sheets].index(sheet)
+        """`encoding` matters only to Excel 95 and earlier, which keep text in a code page and may not say which."""
+        encoding = encoding or self._default_encoding
+        try:
+            if encoding not in self._books:
+                self._books[encoding] = self._open(encoding)
+            return self._read(self._books[encoding], [info.name for info in self.sheets].index(sheet))
+        except UnicodeError:
+            if encoding is None:
+                raise
+            problem = tr("{file} is not {encoding} text.").format(file=self._file_name, encoding=encoding)
+            raise ask_encoding(problem, io.BytesIO()) from None
+
+    def _read(self, book: Any, index: int) -> Grid:
         try:
             stored = book.sheet_by_index(index)
-        except (xlrd.XLRDError, AssertionError) as error:
+        except _FAULTS as error:
             raise limits.damaged() from error
         if book.on_demand:
             book.unload_sheet(index)
         shows = {index: show_by(_code(book, style), self.date_1904) for index, style in enumerate(book.xf_list)}
-        # The xlwt library, which signs as "None", saves every formula with empty text for a result.
-        empty_text = NO_RESULT if book.user_name == "None" else None
+        empty_text = NO_RESULT if _XLWT_SIGNATURE in self._content else None
         grid = Grid()
         for row in range(stored.nrows):
             for column, (kind, value) in enumerate(zip(stored.row_types(row), stored.row_values(row), strict=True)):
@@ -59,7 +74,7 @@ class Xls:
                 ragged_rows=True,
                 ignore_workbook_corruption=True,  # some exporters overlap their streams, and Excel does not mind
             )
-        except (xlrd.XLRDError, CompDocError, AssertionError) as error:
+        except _FAULTS as error:
             raise limits.unknown_encryption() if "encrypted" in str(error) else limits.not_a_table() from error
 
 

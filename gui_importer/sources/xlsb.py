@@ -55,7 +55,8 @@ class Xlsb:
     def _read_cells(self, records: Iterator[tuple[int, bytes]], grid: Grid, rows: int | None) -> None:
         strings: list[str] = []
         unread = (_text(body, 1) for kind, body in self._records(self._strings_part) if kind == _STRING)
-        row, column, filled, rich = 0, -1, set(), False
+        filled: set[int] = set()
+        row, column, rich = 0, -1, False
         for kind, body in records:
             if kind == _ROW:
                 if rows and len(filled) > rows:

@@ -22,7 +22,7 @@ class Xlsx:
 
     def __init__(self, archive: Archive, main: str) -> None:
         self._archive = archive
-        self._styles = archive.related(main, "styles")
+        self._styles = archive.related(main, "styles") or "xl/styles.xml"
         self._strings = archive.related(main, "sharedStrings") or "xl/sharedStrings.xml"
         self._first_strings = self._shared_strings()
         self._parts: dict[str, str] = {}
@@ -36,7 +36,7 @@ class Xlsx:
                 self.sheets.append(SheetInfo(sheet.get("name"), sheet.get("state", "visible") != "visible"))
         self.date_1904 = _is_set(root, "{*}workbookPr", "date1904")
         self._context = Context(
-            formats=_formats(archive.tree(self._styles)) if self._styles else {},
+            formats=_formats(archive.tree(self._styles)) if self._styles in archive else {},
             date_1904=self.date_1904,
             uncalculated=_is_set(root, "{*}calcPr", "fullCalcOnLoad"),
             pictures=archive.has_cell_pictures(main),
@@ -68,8 +68,6 @@ class Xlsx:
         scan = SheetScan(self._context, self._archive.pieces_ending(part, b"row>"))
         for piece in self._archive.pieces_ending(self._strings, b"si>") if self._strings in self._archive else ():
             check_texts(piece)
-        if not self._styles:
-            raise Unusual
         # Without styles calamine leaves numbers alone. With them, it takes some for dates and alters others.
         with CalamineWorkbook.from_filelike(
             self._archive.copy_with(self._styles, b"<styleSheet></styleSheet>")

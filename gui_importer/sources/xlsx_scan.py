@@ -15,14 +15,15 @@ _FORMULA = _CELL + rb"([^>]*+)>\s*<f\b(?:[^>]*/>|[^>]*>[^<]*</f>)\s*"
 _NO_RESULT = re.compile(_FORMULA + rb"(<v\s*/>|<v></v>)?\s*</c>")
 _ZERO_RESULT = re.compile(_FORMULA + rb"<v>0</v>")
 _PICTURE = re.compile(_FORMULA + rb"<v>=(?:_xlfn\.)?DISPIMG\(")
-_ERROR = re.compile(_CELL + rb'([^>]* t="e"[^>]*)>(?:(?!</c>|<c ).)*?<v>([^<]+)', re.S)
+_ERROR = re.compile(_CELL + rb'([^>]*\st="e"[^>]*)>(?:(?!</c>|<c ).)*?<v>([^<]+)', re.S)
 _HIDDEN = re.compile(rb'<row r="(\d+)"[^>]* hidden="(?:1|true)"')
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([^"']+)""")
 _CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d+)"')
-_ODD_CELL = re.compile(rb'<c(?: (?!r="[A-Z]{1,3}[1-9]\d*+"(?: [a-z]++="[^"]*+")*+ ?/?>)|[>\t\r\n])')
+_ODD_CELL = re.compile(rb'<c(?! r="[A-Z]|[a-z])')
 _ODD_ROW = re.compile(rb'<row(?! r="\d+"[^>\'\t\r\n]*+>)\b')
-_ODD_VALUE = re.compile(rb"<v>(?:[-+]?(?:[Ii][Nn][Ff]|[Nn]a[Nn])|[^<]*_x[0-9A-Fa-f]{4}_)")
-_BARE_SPACE = re.compile(rb"<(?:\w+:)?t>(?:\s|[^<]*+(?<=\s))")
+_ODD_VALUE = re.compile(rb"<v>(?:[-+]?(?i:inf|infinity|nan)<|[^<]*_x[0-9A-Fa-f]{4}_)")
+_ODD_INLINE = re.compile(rb'"inlineStr"[^>/]*+>\s*<v>')
+_BARE_SPACE = re.compile(rb"<t>(?:\s|[^<]*+(?<=\s))")
 _PREFIX = re.compile(rb"<(\w+:)?worksheet\b")
 
 
@@ -31,13 +32,20 @@ class Unusual(Exception):
 
 
 def check_texts(piece: bytes) -> None:
-    """Calamine would drop outer spaces that are not marked as preserved."""
-    if b"<!" in piece or b"_xD8" in piece or _BARE_SPACE.search(piece):
+    """Calamine would drop outer spaces that are not marked as preserved, and split escaped surrogate pairs."""
+    if _holds(piece, b":t>", b":"):
+        piece = re.sub(rb"<\w+:t>", b"<t>", piece)
+    if _holds(piece, b"<!", b"!") or _holds(piece, b"_xD8", b"_") or _BARE_SPACE.search(piece):
         raise Unusual
 
 
+def _holds(piece: bytes, word: bytes, rare_byte: bytes) -> bool:
+    """Looking for one byte is many times quicker, and mostly settles it."""
+    return rare_byte in piece and word in piece
+
+
 def find_merges(piece: bytes) -> list[Merge]:
-    return merges_of(reference.decode() for reference in _MERGE.findall(piece)) if b"mergeCell" in piece else []
+    return merges_of(reference.decode() for reference in _MERGE.findall(piece)) if _holds(piece, b"merge", b"m") else []
 
 
 class SheetScan:
@@ -47,7 +55,7 @@ class SheetScan:
         shown = [style for style, code in context.formats.items() if show_by(code, context.date_1904)]
         if "0" in shown:
             raise Unusual
-        self._styled = re.compile(_CELL + rb'[^>]*? s="(%s)"[^>/]*+>' % "|".join(shown).encode()) if shown else None
+        self._styled = re.compile(_CELL + rb'[^>]*?\ss="(%s)"[^>/]*+>' % "|".join(shown).encode()) if shown else None
         self._styled_rows: defaultdict[tuple[bytes, bytes], array[int]] = defaultdict(lambda: array("L"))
         self._errors: list[tuple[bytes, int, ErrorCell]] = []
         self._zero_results: list[tuple[bytes, int, ErrorCell]] = []
@@ -60,11 +68,8 @@ class SheetScan:
         """Add the findings to the plain values that calamine read."""
         grid.hidden, grid.merges = self._hidden, self._merges
         for (letters, style), rows in self._styled_rows.items():
-            column = column_index(letters.decode())
-            show = show_by(self._context.formats[style.decode()], self._context.date_1904)
-            for row in rows:
-                if show and type(number := grid.get(row, column)) is float and (cell := show(number)) is not number:
-                    grid.put(row, column, cell)
+            if show := show_by(self._context.formats[style.decode()], self._context.date_1904):
+                grid.show_numbers(column_index(letters.decode()), rows, show)
         # Programs that cannot calculate save 0 for every formula, and ask Excel to calculate on opening.
         placeholders = self._zero_results if len(self._zero_results) == self._results else []
         for letters, row, error in self._errors + placeholders:
@@ -84,18 +89,22 @@ class SheetScan:
             self._find_errors(piece)
             for letters, row, style in self._styled.findall(piece) if self._styled else ():
                 self._styled_rows[letters, style].append(int(row))
-            if b"hidden" in piece:
+            if _holds(piece, b"hidden", b"h"):
                 self._hidden.update(map(int, _HIDDEN.findall(piece)))
             self._merges += find_merges(piece)
         if b"</worksheet>" not in piece or self._last_row * self._width > max(3 * self._cells, 2_000_000):
             raise Unusual
 
     def _check_spelling(self, piece: bytes) -> None:
-        if b't="d"' in piece or b":c " in piece or _ODD_CELL.search(piece) or _ODD_ROW.search(piece):
+        if _holds(piece, b't="d"', b"d") or _holds(piece, b":c ", b":") or _holds(piece, b"<!", b"!"):
             raise Unusual
-        if b"<!" in piece or b"<is>" in piece:
+        if _ODD_CELL.search(piece) or _ODD_ROW.search(piece):
+            raise Unusual
+        if _holds(piece, b"inlineStr", b"S"):
+            if _ODD_INLINE.search(piece):
+                raise Unusual
             check_texts(piece)
-        if (b"_x" in piece or b"N" in piece or b"nf" in piece or b"nan" in piece) and _ODD_VALUE.search(piece):
+        if any(mark in piece for mark in (b"_", b"N", b"I", b"i", b"nan")) and _ODD_VALUE.search(piece):
             raise Unusual
 
     def _measure(self, piece: bytes) -> None:
@@ -111,9 +120,9 @@ class SheetScan:
             self._width = max(self._width, column_index(letters.decode()) + 1)
 
     def _find_errors(self, piece: bytes) -> None:
-        for letters, row, attributes, code in _ERROR.findall(piece) if b't="e"' in piece else ():
+        for letters, row, attributes, code in _ERROR.findall(piece) if _holds(piece, b't="e"', b"e") else ():
             self._errors.append((letters, int(row), self._context.error(code.decode(), b" vm=" in attributes)))
-        if not (formulas := piece.count(b"<f>") + piece.count(b"<f ") + piece.count(b"<f/")):
+        if b"f" not in piece or not (formulas := piece.count(b"<f>") + piece.count(b"<f ") + piece.count(b"<f/")):
             return
         self._results += formulas
         for letters, row, attributes, empty_value in _NO_RESULT.findall(piece):
