@@ -67,12 +67,17 @@ def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: 
 def _conclude(run: Run, outputs: Outputs) -> Status:
     report = _write_report(run, outputs.report) if outputs.report else None
     say = terminal.say if outputs.as_json else terminal.show
-    for line in summary.lines(run, report):
-        say(line)
+    try:
+        for line in summary.lines(run, report):
+            say(line)
+        told = summary.as_json(run) if outputs.as_json else {}
+    except Refused as refusal:  # the journal cannot be read, but the run's own status still stands
+        terminal.say(str(refusal))
+        told = {**summary.figures(run), "error": str(refusal)}
     for line in summary.stop_lines(run):
         terminal.say(line)
     if outputs.as_json:
-        terminal.show_json(summary.as_json(run))
+        terminal.show_json(told)
     return _status(run)
 
 

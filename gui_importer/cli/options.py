@@ -14,7 +14,7 @@ def _option(name: str, metavar: str | None, text: str, least: int | None = None)
 
 # Whether a file can be read is for `sources` to say.
 File = Annotated[Path, Argument(metavar="FILE", readable=False, help=tr("A workbook or a delimited text file."))]
-RunId = Annotated[str, Argument(metavar="RUN", help=tr("A run's id, as history lists it."))]
+RunId = Annotated[str, Argument(metavar="RUN", help=tr("A run's number, as history lists it."))]
 Json = Annotated[bool, _option("--json", None, tr("Print the result as one JSON value."))]
 
 Db = Annotated[

@@ -38,12 +38,13 @@ def with_passwords(work: Callable[[Passwords], T]) -> T:
         try:
             return work(passwords)
         except Refused as refusal:
-            topic = refusal.question.topic if refusal.question else None
-            if topic is None or topic not in VARIABLES or asked.count(topic) == ATTEMPTS:
+            question = refusal.question
+            if question is None or question.topic not in VARIABLES or asked.count(question.topic) == ATTEMPTS:
                 raise
+            topic = question.topic
             if not (sys.stdin and sys.stdin.isatty()):
                 raise _naming_variable(refusal, VARIABLES[topic]) from None
-            terminal.say(hide_passwords(str(refusal), sys.argv))
+            terminal.say(question.text)
             asked.append(topic)
         if topic is Topic.DB_PASSWORD:
             passwords.database = getpass.getpass(tr("Database password: "))

@@ -18,7 +18,7 @@ def history(delete: list[str], as_json: bool) -> Status:
         for run_id in dict.fromkeys([journal.run(typed).id for typed in delete]):
             journal.delete(run_id)
             terminal.say(tr("Run {run} is deleted from the history.").format(run=run_id))
-        kept = list(journal.runs())
+        kept = journal.runs()
     if as_json:
         terminal.show_json([_as_json(run) for run in kept])
     elif not delete:

@@ -1,48 +1,62 @@
 """The failed rows as CSV: safe to open in Excel, and fit to be imported again."""
 
-import csv
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from gui_importer.language import tr
 from gui_importer.reports.failed import FailedRow, FailedTable
+from gui_importer.reports.sheet_cells import LOST_DIGITS
 from gui_importer.runs import Journal, Run
-from gui_importer.sources import Cell, ErrorCell, Shown, cell_text
-
-LOST_DIGITS = 1e15
+from gui_importer.sources import Cell, ErrorCell, Layout, Shown, cell_text
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_NEGATIVE_NUMBER = re.compile(r"-(0|[1-9]\d{0,10})(\.\d+)?")
-_DIGITS_AT_RISK = re.compile(r"0\d+|\d{12,}")  # Excel drops the zeros, or rounds to 1.23E+11
+_NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)*([eE][+-]?\d+)?")
+_DIGITS_AT_RISK = re.compile(r"-?(0\d+|\d{12,})")  # Excel drops the zeros, or rounds to 1.23E+11
 _WRAPPED = re.compile(r'="(?:[^"]|"")*"')
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write(journal: Journal, run: Run, path: Path) -> None:
-    table = FailedTable(run.plan)
-    text_file = run.plan.layout.text_file
+    table, layout = FailedTable(run.plan), run.plan.layout
     # Without the BOM, Excel would not read it as UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow([_field(header, text_file) for header in table.headers])
+        file.write(_line((header or None for header in table.headers), layout))
         for row in map(table.row, journal.failed(run.id)):
-            cells = [*row.cells, str(row.number), row.reason, *(row.surplus or _guard(row, table))]
-            writer.writerow([_field(cell, text_file) for cell in cells])
+            rest = row.surplus or _guard(row, table, layout)
+            file.write(_line([*row.cells, str(row.number), row.reason, *rest], layout))
 
 
-def _guard(row: FailedRow, table: FailedTable) -> list[Cell]:
-    """CSV has no error cells, and #N/A would pass for text. A field after the reason keeps the row failing."""
-    if any(isinstance(row.cells[index], ErrorCell) for index in table.mapped):
+def _guard(row: FailedRow, table: FailedTable, layout: Layout) -> list[Cell]:
+    """A field after the reason keeps a row failing, where one of its cells would come back as other text."""
+    cells = [row.cells[index] for index in table.mapped]
+    if any(isinstance(cell, ErrorCell) for cell in cells):
         return [tr("Clear this cell once the error in this row is mended.")]
+    if layout.options.exact and any(isinstance(cell, str) and _text(cell, layout) != cell for cell in cells):
+        return [tr('--exact would store the ="…" around text in this row. Remove it, then clear this cell.')]
     return []
 
 
-def _field(cell: Cell, text_file: bool) -> str:
+def _line(cells: Iterable[Cell], layout: Layout) -> str:
+    """By hand, as before Python 3.12 `csv` cannot write empty text apart from a blank."""
+    return ",".join("" if cell is None else _field(_text(cell, layout)) for cell in cells) + "\r\n"
+
+
+def _field(text: str) -> str:
+    return _quoted(text) if not text or _NEEDS_QUOTES.search(text) else text
+
+
+def _text(cell: Cell, layout: Layout) -> str:
     number = cell.value if isinstance(cell, Shown) else cell
     if isinstance(number, float) and abs(number) >= LOST_DIGITS:
         return f"{number:.14E}"  # in full, its made-up last digits would pass for real ones
     text = cell_text(cell)
-    if text_file and _WRAPPED.fullmatch(text):
+    if layout.text_file and _WRAPPED.fullmatch(text):
         return text
-    if (_FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text)) or _DIGITS_AT_RISK.fullmatch(text):
-        return '="' + text.replace('"', '""') + '"'
-    return text
+    runs_as_formula = _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text)
+    loses_digits = _DIGITS_AT_RISK.fullmatch(text) and not layout.options.exact
+    return f"={_quoted(text)}" if runs_as_formula or loses_digits else text
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

@@ -25,7 +25,7 @@ def verdict(run: Run) -> str:
     if run.settings.dry_run and run.state is State.FINISHED:
         return tr("Dry run: the table is as it was. A real import would give these counts.")
     if run.rolled_back or run.settings.dry_run:
-        return tr("Nothing was written. The counts show what would have been.")
+        return tr("Nothing was written: the table is as it was.")
     if run.state is State.UNDONE:
         return tr("Undone. The counts are those from before the undo.")
     if run.state is not State.FINISHED:

@@ -40,7 +40,7 @@ def write(journal: Journal, run: Run, path: Path) -> None:
         table = FailedTable(run.plan)
         # Sheet names are not translated: `--sheet Failed` is the same everywhere.
         _write_summary(book, run)
-        sheets.add("Failed", table.headers, (_failed_line(table.row(row)) for row in journal.failed(run.id)))
+        sheets.add("Failed", table.headers, (_failed_line(table.row(row), table) for row in journal.failed(run.id)))
         sheets.add("Corrected", overview.correction_headers(), _corrected_lines(journal.corrected(run.id)))
         try:
             book.close()
@@ -87,13 +87,17 @@ def _next_steps(run: Run) -> Iterator[str]:
         yield tr("More rows failed than one sheet holds. They go on in Failed 2 and so on: import each sheet.")
 
 
-def _failed_line(row: FailedRow) -> Line:
+def _failed_line(row: FailedRow, table: FailedTable) -> Line:
     reason = row.reason
     if not all(map(fits, chain(row.cells, row.surplus))):
         reason += " " + tr("(A text too long for Excel is shown as #VALUE!. A CSV report has it whole.)")
+    rest = row.surplus
+    if not rest and any(row.cells[index] == "" for index in table.mapped):
+        # A cell after the reason keeps the row failing, where it would otherwise get in with a value changed.
+        rest = [tr("Excel cannot tell this row's empty text from NULL. Clear this cell to accept NULL, or use CSV.")]
     first_surplus = len(row.cells) + 2
-    bad = row.bad | {first_surplus + n for n, cell in enumerate(row.surplus) if cell is not None}
-    return [*row.cells, float(row.number), shortened(reason), *row.surplus], bad
+    bad = row.bad | {first_surplus + n for n, cell in enumerate(rest) if cell is not None}
+    return [*row.cells, float(row.number), shortened(reason), *rest], bad
 
 
 def _corrected_lines(rows: Iterable[ListedRow]) -> Iterator[Line]:

@@ -69,7 +69,7 @@ def _books() -> tuple[list[Book], list[Book]]:
 def _forget_runs(demo: Demo) -> None:
     """An earlier demo's runs must not be resumed or undone in the new database."""
     with Journal() as journal:
-        for run in list(journal.runs()):
+        for run in journal.runs():
             if run.database == str(demo.address):
                 journal.delete(run.id)
 

@@ -1,0 +1,83 @@
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+from gui_importer import __version__
+from gui_importer.cli.commands import app
+from tests.cli.running import PROGRAM, run, text_file
+
+MANUAL = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
+ROOT = typer.main.get_command(app)
+COMMANDS = {name: command for name, command in ROOT.commands.items() if not command.hidden}
+
+
+def options_of(command):
+    return {name for parameter in command.params for name in parameter.opts if name.startswith("--")}
+
+
+def options_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_manual_has_each_command_with_its_options(name):
+    section = re.search(rf"^## {name}\n(.*?)^## ", MANUAL, re.MULTILINE | re.DOTALL)
+    assert section
+    assert options_in(section[1]) == options_of(COMMANDS[name])
+
+
+def test_the_manual_has_the_program_s_own_options():
+    assert options_of(ROOT) | {"--help"} <= options_in(MANUAL)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_examples_that_parse(name):
+    result = run(name, "--help")
+    examples = re.findall(rf"^ +gui-importer {name}(.*)$", result.out, re.MULTILINE)
+    assert result.status == 0
+    assert examples
+    for example in examples:
+        COMMANDS[name].make_context(name, shlex.split(example))
+
+
+def test_version():
+    done = subprocess.run([*PROGRAM, "--version"], capture_output=True, text=True, check=True)
+    assert done.stdout == f"gui-importer {__version__}\n"
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys; from gui_importer.cli import main; main(['import', '--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "gui_importer.cli.commands" in loaded
+    assert not {"sqlalchemy", "PySide6", "rich", "gui_importer.sources", "gui_importer.runs"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        (["imprt"], "'import'"),
+        (["import", "a.csv", "--table", "t"], "--db"),
+        (["preview", "a.csv", "--limit", "-1"], "--limit"),
+        (["preview", "a.csv", "--shet", "x"], "--sheet"),
+        (["--"], "--help"),
+    ],
+)
+def test_a_slip_gets_one_line(words, named):
+    result = run(*words)
+    assert (result.status, result.out) == (2, "")
+    assert named in result.err
+    assert len(result.err.splitlines()) == 1
+
+
+@pytest.mark.parametrize("with_file", [False, True])
+def test_the_window_needs_a_display(tmp_path, monkeypatch, with_file):
+    for variable in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(variable, raising=False)
+    result = run(*[text_file(tmp_path / "a.csv", "code", "a")] * with_file)
+    assert result.status == 2
+    assert "no display" in result.err
