@@ -108,7 +108,7 @@ class Ledger:
         return Commit(
             position=max(self.position, rows[-1].position + 1 if rows else 0),
             last_try=self.tries[-1].number if self.tries else self.last_try,
-            counts=Counts(*(tally[outcome] for outcome in Outcome), corrected=corrected),
+            counts=Counts(**{outcome.value: tally[outcome] for outcome in Outcome}, corrected=corrected),
             tries=self.tries,
             listed=listed,
             intent=Intent(tuple(self.already_in)) if self.already_in else None,

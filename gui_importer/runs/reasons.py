@@ -47,13 +47,11 @@ class Reasons:
         return Failure(key[0], "ambiguous", text.format(key=self._pairs(key, values), count=count))
 
     def _columns(self, fault: Fault, values: Mapping[str, Wire]) -> Names:
-        named = [each.columns for each in (*self._table.keys, *self._table.references) if each.name == fault.constraint]
         if fault.cause is Cause.CHECK:
             rule = re.sub(r"'[^']*'", "", self._rule(fault))
             return tuple(name for name in values if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", rule, re.IGNORECASE))
-        if named:  # MySQL gives a foreign key and its index one name
-            return named[-1] if fault.cause is Cause.NO_PARENT else named[0]
-        return fault.columns
+        named = self._table.references if fault.cause is Cause.NO_PARENT else self._table.keys
+        return next((each.columns for each in named if each.name == fault.constraint), fault.columns)
 
     def _rule(self, fault: Fault) -> str:
         rule = dict(self._table.checks).get(fault.constraint or "", fault.constraint or "")

@@ -38,8 +38,7 @@ def reimport(
         if run.state is State.UNDONE:
             raise Refused(tr("Run {run} was undone, so its rows cannot be imported again.").format(run=run.id))
         if run.rolled_back:
-            edits = {row.number: row.cells for row in log.journal.failed(log.id)} | log.journal.edits(log.id)
-            return start(_for_real(log, password, file_password), watcher, edits)
+            return start(_for_real(log, password, file_password), watcher, log.journal.edits(log.id))
         with open_session(log, password, watcher) as session:
             file = FileSupply(log, session, *reopen(log, file_password)) if compares_whole_rows(run.plan) else None
             settings = replace(run.settings, all_or_nothing=False, max_failures=None)

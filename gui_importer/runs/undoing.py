@@ -29,11 +29,10 @@ def undo(run_id: str, watcher: Watcher | None = None, password: str | None = Non
             raise Refused(run.no_undo)
         if run.state is State.UNDONE and not log.undoable_commits():
             raise Refused(tr("Run {run} has been undone already.").format(run=run.id))
-        with open_session(log, password, watcher) as session:
-            with refusing():
-                if obstacle := session.records.undo_obstacle():
-                    raise Refused(cannot_undo(obstacle))
-                return _Undoer(log, session, watcher).undo()
+        with open_session(log, password, watcher) as session, refusing():
+            if obstacle := session.records.undo_obstacle():
+                raise Refused(cannot_undo(obstacle))
+            return _Undoer(log, session, watcher).undo()
 
 
 @dataclass(eq=False)
