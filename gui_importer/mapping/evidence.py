@@ -13,7 +13,7 @@ from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping.casting import bare
 from gui_importer.mapping.moments import read_clock, read_moment, year_first
-from gui_importer.mapping.numerals import read_numeral
+from gui_importer.mapping.numerals import Numeral, read_numeral
 from gui_importer.mapping.plan import Feed, Plan
 from gui_importer.mapping.profile import DateOrder, DecimalMark
 from gui_importer.mapping.spelling import listed, quoted, value_text
@@ -107,7 +107,7 @@ class NumberEvidence(Evidence):
         super().__init__(column, feed, plan)
         self._marks = Ballot(DecimalMark)
         self._currencies = set(feed.currencies)
-        self._open_point = False
+        self._open_points: dict[bool, tuple[str, Numeral]] = {}  # one that ends in .000, and one that does not
 
     def likeness(self, text: str) -> str:
         return text.translate(_ONES)
@@ -122,7 +122,7 @@ class NumberEvidence(Evidence):
                 if "," in numeral.body or len(numeral.readings) == 1:
                     self._marks.add(text, numeral.readings)
                 elif "." in numeral.body:
-                    self._open_point = True
+                    self._open_points.setdefault(numeral.body.endswith(".000"), (text, numeral))
 
     def settle(self, notes: list[str]) -> Feed:
         name, mark = self.column.name, self.feed.decimal or self._mark()
@@ -147,8 +147,14 @@ class NumberEvidence(Evidence):
         elif marks.either:
             message = tr("In {column}, the comma in {sample} could separate thousands or decimals.")
             message = message.format(column=quoted(name), sample=quoted(marks.either[0]))
+        elif self.column.kind is Kind.INTEGER and len(self._open_points) == 2:
+            # 2.500 would fail and show the mistake, but 1.000 beside it would go in as 1.
+            for sample, numeral in self._open_points.values():
+                marks.add(sample, numeral.readings)
+            message = tr("{column} holds whole numbers, so the point in {sample} may separate thousands.")
+            message = message.format(column=quoted(name), sample=quoted(self._open_points[False][0]))
         else:
-            return DecimalMark.POINT if self._open_point else None
+            return DecimalMark.POINT if self._open_points else None
         text = tr("Do the numbers in {column} have a decimal point or a decimal comma?").format(column=quoted(name))
         advice = tr("Say which is the decimal mark with --decimal point or --decimal comma.")
         raise Refused(f"{message} {advice}", marks.question(Topic.DECIMAL, text, name))

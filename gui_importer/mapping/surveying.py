@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from gui_importer.errors import Cancelled, Question, Refused, Topic
 from gui_importer.language import tr, trn
@@ -10,7 +11,7 @@ from gui_importer.mapping.converter import CASTS, row_flaws
 from gui_importer.mapping.evidence import Evidence, TimeEvidence, evidence_for
 from gui_importer.mapping.keys import choose_key
 from gui_importer.mapping.matching import Matching, claims, find_column, find_headers, match
-from gui_importer.mapping.plan import ADDED_HEADERS, Feed, Plan
+from gui_importer.mapping.plan import REASON_HEADER, ROW_HEADER, Feed, Plan
 from gui_importer.mapping.profile import ColumnOptions, Mode, Profile, Rule
 from gui_importer.mapping.spelling import listed, quoted
 from gui_importer.mapping.zones import find_zone
@@ -165,10 +166,11 @@ def _header_notes(matching: Matching, layout: Layout, table: Table, profile: Pro
     claimed = claims(layout.headers, table, profile)
     computed = [column.name for column in table.columns if column.computed and column.name in claimed]
     explained = {*matching.feeds, *(place for name in computed for place in claimed[name])}
+    own_headers = takewhile(lambda header: header != REASON_HEADER, layout.headers)
     idle = [
         header or _letter(place, layout)
-        for place, header in enumerate(layout.headers)
-        if place not in explained and header not in ADDED_HEADERS
+        for place, header in enumerate(own_headers)
+        if place not in explained and header != ROW_HEADER
     ]
     notes = []
     if idle:

@@ -113,6 +113,15 @@ def test_an_open_decimal_mark_is_asked(cells):
     assert of_column(NUMBER, cells, decimal=DecimalMark.COMMA).plan.feeds[0].decimal is DecimalMark.COMMA
 
 
+def test_a_thousand_is_not_taken_for_one_among_grouped_whole_numbers():
+    count = column(Kind.INTEGER)
+    with pytest.raises(Refused, match="--decimal") as refusal:
+        of_column(count, ["1.000", "750", "2.500"])
+    assert refusal.value.question.choices == {"point": ("1.000", "2.500"), "comma": ("1000", "2500")}
+    assert read(count, ["1.000", "750.000"]) == [1, 750]
+    assert read(count, ["1.234", "750"]) == [Fails("not-whole"), 750]
+
+
 def test_with_different_currencies_every_signed_amount_fails():
     assert read(NUMBER, ["$1", "2", "3", "4 €"]) == [Fails("mixed-currencies"), D(2), D(3), Fails("mixed-currencies")]
     assert read(NUMBER, ["¥1", "￥2", "3元"]) == [Fixed(D(n), "currency") for n in (1, 2, 3)]
@@ -184,7 +193,16 @@ def test_keys():
 
 
 def test_idle_headers_and_computed_columns_are_noted():
-    found = of_headers(table("code", column(name="total", computed=True)), "code", "Remarks", "", "Total", ROW_HEADER)
+    found = of_headers(
+        table("code", column(name="total", computed=True)),
+        "code",
+        "Remarks",
+        "",
+        "Total",
+        ROW_HEADER,
+        REASON_HEADER,
+        "Column G",
+    )
     assert found.plan.columns == ("code",)
     assert found.notes[0] == "The headers 'Remarks', 'C' feed no column."
     assert "computes 'total'" in found.notes[1]
