@@ -37,10 +37,10 @@ class Archive:
             while piece := part.read(size):
                 yield piece
 
-    def pieces_ending(self, name: str, end: bytes) -> Iterator[bytes]:
+    def pieces_ending(self, name: str, end: bytes, size: int = _PIECE) -> Iterator[bytes]:
         """The part in pieces that are cut only after `end`."""
         waiting: list[bytes] = []
-        for piece in self.pieces(name):
+        for piece in self.pieces(name, size):
             front, found, rest = piece.rpartition(end)
             if found:
                 yield b"".join([*waiting, front, end])

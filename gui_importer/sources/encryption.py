@@ -21,6 +21,8 @@ def decrypted(content: bytes, password: str | None, file_name: str) -> bytes:
             return content
     except (FileFormatError, ParseError, AssertionError):
         return content  # Excel 95 and earlier are unknown to this library, and known to the reader
+    except DecryptionError:
+        raise limits.unknown_encryption() from None
     if file.format not in ("ooxml", "xls97"):
         raise limits.not_a_table()
     for key in filter(None, (password, _NO_PASSWORD)):

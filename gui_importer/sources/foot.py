@@ -14,7 +14,8 @@ from gui_importer.sources.source import Chunk
 FOOT_ROWS = 12
 
 _TOTAL = re.compile(
-    r"\W*(?:(?:.{0,20} |sub-?)?totals?(?: (?:amount|sum|qty|quantity|sales|costs?|price|value|due|g[eé]n[eé]ral|for .*))?"
+    r"\W*(?:(?:.{0,20} |sub-?)?totals?"
+    r"(?: (?:amount|sum|qty|quantity|sales|costs?|price|value|due|g[eé]n[eé]ral|for .*))?"
     r"|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|totales|somme|suma|итого|всего|합계|총계"
     r"|.{0,8}(?:[合总總共小累]\s*[计計]|汇\s*总|总\s*[和额数])(?:数|金额|数量|\s*\d+\s*\w)?)"
     r"\W*(?:[(（:：].{0,30})?",

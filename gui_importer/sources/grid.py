@@ -68,7 +68,8 @@ class Grid:
 
     def show_numbers(self, column: int, rows: Iterable[int], show: Callable[[float], Cell]) -> None:
         """Apply a number format to those of the cells that hold numbers."""
-        start, stop, cells = 0, 0, []
+        cells: list[Cell] = []
+        start = stop = 0
         for row in rows:
             if not start <= row < stop:
                 index = (row - 1) // BLOCK_ROWS

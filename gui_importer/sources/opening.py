@@ -19,9 +19,7 @@ _OLE = b"\xd0\xcf\x11\xe0"
 _BARE_BIFF = re.compile(
     rb"\x09[\x00\x02\x04\x08][\x04-\x14]\x00.[\x00-\x06][\x05\x10]\x00|\x09\x08[\x08\x10]\x00", re.S
 )
-_MARKUP = re.compile(
-    rb"\s*<(?:[?!]|(?:\w+:)?workbook|html|head|meta|body|style|table|div|form|center|span|font|h\d|p\b|b\b|br)", re.I
-)
+_MARKUP = re.compile(rb"\s*<(?:[?!]|(?:\w+:)?workbook|html|head|meta|body|style|table|[a-z].*<table)", re.I | re.S)
 _OTHER_FORMATS = (b"%PDF", b"{\\rtf", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"SQLite format", b"Rar!", b"7z\xbc")
 # What parsers raise when the bytes are not what the format promises. lxml's errors are syntax errors.
 _DAMAGE = (

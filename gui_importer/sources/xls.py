@@ -3,8 +3,8 @@
 import io
 from typing import Any
 
+import olefile
 import xlrd
-from xlrd.compdoc import CompDocError
 
 from gui_importer.language import tr
 from gui_importer.sources import limits
@@ -15,14 +15,14 @@ from gui_importer.sources.number_formats import BUILT_IN, Show, show_by
 
 # The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
 _XLWT_SIGNATURE = b"\x5c\x00\x70\x00None    "
-_FAULTS = (xlrd.XLRDError, CompDocError, AssertionError, AttributeError)
+_FAULTS = (xlrd.XLRDError, AssertionError, AttributeError)
 
 
 class Xls:
     only_text = False
 
     def __init__(self, content: bytes, file_name: str) -> None:
-        self._content, self._file_name = content, file_name
+        self._content, self._file_name = _workbook_stream(content), file_name
         book = self._open(None)
         states = book._sheet_visibility or [0] * book.nsheets  # the public attribute needs each sheet loaded
         self.sheets = [SheetInfo(name, bool(state)) for name, state in zip(book.sheet_names(), states, strict=False)]
@@ -72,10 +72,20 @@ class Xls:
                 formatting_info=True,
                 on_demand=True,
                 ragged_rows=True,
-                ignore_workbook_corruption=True,  # some exporters overlap their streams, and Excel does not mind
             )
         except _FAULTS as error:
             raise limits.unknown_encryption() if "encrypted" in str(error) else limits.not_a_table() from error
+
+
+def _workbook_stream(content: bytes) -> bytes:
+    """xlrd could unwrap it too, but refuses some exporters' files that Excel opens, and can loop on damaged ones."""
+    if not content.startswith(olefile.MAGIC):
+        return content
+    with olefile.OleFileIO(io.BytesIO(content)) as file:
+        for name in ("Workbook", "Book"):
+            if file.exists(name):
+                return bytes(file.openstream(name).read())
+    raise limits.not_a_table()
 
 
 def _code(book: Any, style: Any) -> str:

@@ -24,7 +24,6 @@ class Xlsx:
         self._archive = archive
         self._styles = archive.related(main, "styles") or "xl/styles.xml"
         self._strings = archive.related(main, "sharedStrings") or "xl/sharedStrings.xml"
-        self._first_strings = self._shared_strings()
         self._parts: dict[str, str] = {}
         self.sheets: list[SheetInfo] = []
         root, relations = archive.tree(main), archive.relations(main)
@@ -49,14 +48,13 @@ class Xlsx:
         try:
             return self._read_quickly(sheet, part)
         except (Unusual, CalamineError):
-            return SheetWalk(self._context, self._shared_strings()).read(self._archive.pieces(part), None)
+            return self._walk().read(self._archive.pieces(part), None)
 
-    def _shared_strings(self) -> SharedStrings:
-        return SharedStrings(self._archive.pieces(self._strings, 32 * 1024))
+    def _walk(self) -> SheetWalk:
+        return SheetWalk(self._context, SharedStrings(self._archive, self._strings))
 
     def _first_rows(self, part: str, rows: int) -> Grid:
-        walk = SheetWalk(self._context, self._first_strings)
-        grid = walk.read(
+        grid = self._walk().read(
             self._archive.pieces(part, 32 * 1024), rows if self._archive.size(part) > _SMALL_SHEET else None
         )
         if not grid.whole and grid.has_gaps_at_top():

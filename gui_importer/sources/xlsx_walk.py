@@ -1,11 +1,12 @@
 """Reads an .xlsx sheet element by element: slowly, but from its first row on and however the XML is spelt."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from gui_importer.sources.archive import walk_xml
+from gui_importer.sources.archive import Archive, walk_xml
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell
 from gui_importer.sources.dates import from_iso
 from gui_importer.sources.grid import Grid, Merge, formula_text
@@ -74,17 +75,43 @@ class _Texts:
 
 
 class SharedStrings:
-    """The workbook's texts by index, read only as far as they are asked for."""
+    """The workbook's texts by index. A preview's may lie anywhere, so only the pieces that hold them are parsed."""
 
-    def __init__(self, pieces: Iterable[bytes]) -> None:
-        self._strings: list[str] = []
+    def __init__(self, archive: Archive, part: str) -> None:
+        self._pieces = self._cut(archive, part)
+        self._starts = [0]  # the index of each piece's first text
+        self._held: list[bytes | list[str]] = []
         self._texts = _Texts()
-        self._steps = walk_xml(pieces, self._start, self._end, self._texts.add)
+        self._strings: list[str] = []
 
     def __getitem__(self, index: int) -> str:
-        while index >= len(self._strings) and next(self._steps, True) is None:
-            pass
-        return self._strings[index]
+        while index >= self._starts[-1]:
+            piece, count = next(self._pieces)
+            self._held.append(piece)
+            self._starts.append(self._starts[-1] + count)
+        at = bisect_right(self._starts, index) - 1
+        strings = self._held[at]
+        if isinstance(strings, bytes):
+            strings = self._held[at] = self._parse(strings)
+        return strings[index - self._starts[at]]
+
+    def _cut(self, archive: Archive, part: str) -> Iterator[tuple[bytes | list[str], int]]:
+        """Pieces that can be parsed alone, each with the number of its texts."""
+        root = re.search(rb"<(\w+:)?sst\b", next(archive.pieces(part)))
+        prefix = (root and root[1]) or b""
+        end, empty = b"</%ssi>" % prefix, re.compile(rb"<%ssi\s*/>" % prefix)
+        for index, piece in enumerate(archive.pieces_ending(part, end, 32 * 1024)):
+            piece = b"<%ssst>%s" % (prefix, piece) if index else piece
+            if piece.endswith(end) and b"<!" not in piece:
+                yield piece, piece.count(end) + len(empty.findall(piece))
+            else:
+                strings = self._parse(piece)
+                yield strings, len(strings)
+
+    def _parse(self, piece: bytes) -> list[str]:
+        self._strings = []
+        next(walk_xml([piece], self._start, self._end, self._texts.add))
+        return self._strings
 
     def _start(self, name: str, _: dict[str, str]) -> None:
         self._texts.mark(name.rpartition(":")[2], True)

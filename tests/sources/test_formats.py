@@ -136,7 +136,8 @@ def xml2003(folder):
 
     codes = {"zip": "00000", "day": "Short Date", "span": "[h]:mm", "cents": "Fixed", "time": "Short Time"}
     xml = [
-        '<?xml version="1.0" encoding="GB2312"?><Workbook xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Styles>',
+        '<?xml version="1.0" encoding="GB2312"?>',
+        '<Workbook xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Styles>',
         *(f'<Style ss:ID="{name}"><NumberFormat ss:Format="{code}"/></Style>' for name, code in codes.items()),
         '</Styles><Worksheet ss:Name="Data"><Table><Column ss:Index="2" ss:StyleID="zip"/><Row>',
         *(cell("String", header) for header in HEADERS),

@@ -171,3 +171,10 @@ def test_a_long_sheet_is_previewed_with_its_merged_header(tmp_path):
     grid = open_book(path).head(ReadOptions(), rows=3).grid
     assert [number for number, _ in grid] == [1, 2, 3]
     assert grid[2][1] == [None, "r0", dt.date(2023, 3, 15), 0]
+
+
+def test_a_preview_finds_texts_from_anywhere_in_a_long_list(tmp_path):
+    strings = "<si/>" + "".join(f"<si><t>text {n}</t></si>" for n in range(1, 9000)) + "<si />"
+    path = raw_workbook(tmp_path, one_column(f' t="s"><v>{n}</v>' for n in (8999, 1, 4500, 9000)), strings)
+    grid = open_book(path).head(ReadOptions(header_row=0)).grid
+    assert [cells[1] for _, cells in grid] == ["text 8999", "text 1", "text 4500", None]
