@@ -1,5 +1,6 @@
 """What there is one of per process: the Qt application, its look, and what happens on an error or Ctrl-C."""
 
+import gc
 import signal
 import sys
 from importlib.resources import files
@@ -32,6 +33,7 @@ def run(file: Path | None, request: Request | None) -> int:
     signal.signal(signal.SIGINT, lambda _number, _frame: QTimer.singleShot(0, window.close))
     # Python sees a signal only while it runs, so give it a turn now and then.
     timer(window, 250, lambda: None, repeats=True).start()
+    gc.freeze()  # the libraries' own objects need not be visited by every collection
     window.show()
     window.begin(file, request)
     return application.exec()

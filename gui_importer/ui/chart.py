@@ -20,6 +20,7 @@ from gui_importer.ui.widgets import STRETCH, Hint, Label, across, down, timer
 Numbers = NDArray[np.float64]
 
 REDRAW_MS = 120
+FEW_TRIES = 30
 # Markers that would lie on top of each other are drawn once: the plot is cut into this many cells across and up.
 GRID = (120, 14)
 
@@ -105,7 +106,8 @@ class Chart(QWidget):
         self.trace.add(tries, listed)
         self._total = max(self._total, total)
         if (tries or listed) and not self._due.isActive():
-            self._due.start()
+            # A long line is costly to draw, and a few more tries hardly change it.
+            self._due.start(min(REDRAW_MS + len(self.trace.levels.x) // 4, 1000))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -124,7 +126,7 @@ class Chart(QWidget):
     @staticmethod
     def _line(plot: pg.PlotItem, colour: str) -> pg.PlotDataItem:
         # A wider or antialiased line takes seconds to draw at 100,000 points.
-        line = plot.plot(pen=pg.mkPen(colour, width=1))
+        line = plot.plot(pen=pg.mkPen(colour, width=1), symbolSize=5, symbolPen=None, symbolBrush=colour)
         line.setDownsampling(auto=True, method="peak")
         return line
 
@@ -169,8 +171,10 @@ class Chart(QWidget):
         trace = self.trace
         last = max(int(trace.levels.x[-1]) if trace.levels.x else 0, 10)
         lowest = max(trace.top.bit_length() - 1, 1)
-        self._levels.setData(*trace.levels.numbers())
-        self._anchors.setData(*trace.anchors.numbers())
+        # A clean file goes in with a try or two, and a line through so few points can hardly be seen.
+        dot = "o" if len(trace.levels.x) <= FEW_TRIES else None
+        self._levels.setData(*trace.levels.numbers(), symbol=dot)
+        self._anchors.setData(*trace.anchors.numbers(), symbol=dot)
         self.failed_tries.setData(*thinned(trace.failed_tries, last, lowest))
         self.failed_rows.setData(*thinned(trace.failed_rows, last, self._total))
         self.corrected_rows.setData(*thinned(trace.corrected_rows, last, self._total))

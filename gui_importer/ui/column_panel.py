@@ -38,9 +38,9 @@ class ColumnPanel(QWidget):
             ),
         }
         self.date_order = Choice(lambda: self._change(date_order=self.date_order.value()), 10)
-        self.date_order.offer({None: tr("As the values show"), **words.date_orders()})
+        self.date_order.offer({None: tr("Automatic"), **words.date_orders()})
         self.decimal = Choice(lambda: self._change(decimal=self.decimal.value()), 10)
-        self.decimal.offer({None: tr("As the values show"), **words.decimal_marks()})
+        self.decimal.offer({None: tr("Automatic"), **words.decimal_marks()})
         self._form = form((tr("&Dates"), self.date_order), (tr("Decima&ls"), self.decimal))
         self.setLayout(down(self._title, self._about, self.take_near, *self.rules.values(), self._form, STRETCH))
         self.setFixedWidth(

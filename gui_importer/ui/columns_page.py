@@ -68,9 +68,14 @@ class ColumnsPage(Page):
         view.setShowGrid(False)
         view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 14)
         unit = view.fontMetrics().averageCharWidth()
-        for part, characters in ((Part.HEADER, 20), (Part.COLUMN, 24), (Part.TYPE, 18), (Part.REMARK, 24)):
+        for part, characters in ((Part.COLUMN, 24), (Part.TYPE, 18), (Part.REMARK, 24)):
             view.setColumnWidth(part, unit * characters)
         view.horizontalHeader().setSectionResizeMode(Part.SAMPLES, QHeaderView.ResizeMode.Stretch)
+        self.model.modelReset.connect(
+            lambda: view.setColumnWidth(
+                Part.HEADER, max(unit * 16, min(view.sizeHintForColumn(Part.HEADER) + 12, unit * 32))
+            )
+        )
         view.clicked.connect(lambda index: self._edit(index) if index.column() == Part.COLUMN else None)
         view.activated.connect(self._edit)
         view.selectionModel().currentRowChanged.connect(self._show_column)
@@ -93,12 +98,15 @@ class ColumnsPage(Page):
         change = self._draft.change
         self.nulls = QLineEdit()
         self.nulls.setPlaceholderText(tr("For example: N/A, NULL, -"))
+        self.nulls.setMinimumWidth(self.fontMetrics().averageCharWidth() * 40)
         self.nulls.textEdited.connect(lambda text: change(nulls=_nulls(text)))
         self.zone = ZoneList()
         if typed := self.zone.lineEdit():
             typed.setPlaceholderText(tr("The server's own"))
         self.zone.editTextChanged.connect(lambda text: change(tz=text.strip() or None))
-        row = across(captioned(tr("&Texts that mean blank"), self.nulls), captioned(tr("Time &zone"), self.zone))
+        row = across(
+            captioned(tr("&Texts that mean blank"), self.nulls), captioned(tr("Time &zone"), self.zone), STRETCH
+        )
         row.setSpacing(18)
         self.advanced = Advanced(row)
         self.advanced.toggle.toggled.connect(lambda: self.zone.load(tasks))

@@ -13,12 +13,22 @@ from gui_importer.sources import Book, Head, ReadOptions
 from gui_importer.targets import Address, Table
 
 
+def stamp(path: Path) -> tuple[int, int] | None:
+    """Something that changes when the file is saved. None where there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
 @dataclass(frozen=True, eq=False)
 class OpenFile:
     """A book serves one thread at a time, and a cancelled read may still be at it: hold `lock` to use it."""
 
     book: Book
     password: str | None = field(repr=False)
+    stamp: tuple[int, int] | None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 

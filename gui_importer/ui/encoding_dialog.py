@@ -34,7 +34,8 @@ class EncodingPicker(QWidget):
         preview = down(self.banner, self._view, grow=self._view)
         self.setLayout(across(self.list, preview, grow=preview))
         self.list.currentRowChanged.connect(self._read)
-        self.list.setCurrentRow(0)
+        tried = options.encoding or "utf-8"
+        self.list.setCurrentRow(int(self.names[0] == tried))
 
     def name(self) -> str:
         return self.names[self.list.currentRow()]

@@ -14,7 +14,7 @@ from gui_importer.mapping import Plan, Profile, knows
 from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Table
 from gui_importer.ui import dialogs, questions
-from gui_importer.ui.draft import Draft, OpenFile
+from gui_importer.ui.draft import Draft, OpenFile, stamp
 from gui_importer.ui.encoding_dialog import ask_encoding
 from gui_importer.ui.tasks import Lane, Tasks
 
@@ -46,9 +46,7 @@ class FileLoader(QObject):
                 dialogs.ask_password(self._window, refusal.question.text, lambda typed: self.open(path, typed, profile))
 
         text = tr("Opening {file}…").format(file=path.name)
-        self._tasks.start(
-            Lane.FILE, lambda: OpenFile(runs.open_file(path, password), password), opened, refused, text=text
-        )
+        self._tasks.start(Lane.FILE, lambda: _open(path, password), opened, refused, text=text)
 
     def reload(self) -> None:
         """Read the file again, as it now is on disk, with every choice kept."""
@@ -97,6 +95,11 @@ class FileLoader(QObject):
 
         text = tr("Reading {file}…").format(file=file.book.path.name)
         self._tasks.start(Lane.FILE, lambda: _preview(file, options, table, chosen), done, refused, text=text)
+
+
+def _open(path: Path, password: str | None) -> OpenFile:
+    before = stamp(path)
+    return OpenFile(runs.open_file(path, password), password, before)
 
 
 def _preview(file: OpenFile, options: ReadOptions, table: Table | None, profile: Profile) -> Reading:

@@ -1,6 +1,6 @@
 """Step 1: the file, the sheet, and a look at what is read."""
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QStackedWidget, QTableView
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QSpinBox, QStackedWidget, QTableView
 
 from gui_importer.language import tr
 from gui_importer.sources import EXTENSIONS, usual_encodings
@@ -49,6 +49,7 @@ class FilePage(Page):
                 + "\n"
                 + tr("Your file is only read, never changed."),
                 button(tr("&Open a file…"), self.choose, primary=True),
+                icon=QApplication.windowIcon(),
             )
         )
         self._stack.addWidget(
@@ -87,6 +88,7 @@ class FilePage(Page):
         self._for_text = holder(
             across(captioned(tr("&Encoding"), self.encoding), captioned(tr("Se&parator"), self.delimiter))
         )
+        self._for_text.hide()
         header = captioned(tr("Header &row"), self.header_row)
         self._options = across(self._for_workbook, self._for_text, header, self.use_row, STRETCH)
 
@@ -154,6 +156,8 @@ class FilePage(Page):
         text = tr("The first rows, numbered as in Excel. The import starts at row {row}.").format(
             row=head.layout.first_row
         )
+        if self._draft.file and len(self._draft.file.book.sheets) > 1 and not self._draft.carried:
+            text += " " + tr("Of this workbook's sheets, only the one chosen above is imported.")
         if self._draft.carried:
             text += " " + tr("This is a report's Failed sheet: the matches and options of that import are used.")
         return text

@@ -31,6 +31,7 @@ from gui_importer.ui.widgets import (
 )
 
 COUNT_COLUMNS = range(4, 7)
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class HistoryModel(QAbstractTableModel):
@@ -60,9 +61,11 @@ class HistoryModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._captions)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return (
-            self._captions[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
-        )
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Role.TextAlignmentRole and section in COUNT_COLUMNS:
+            return RIGHT
+        return self._captions[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if not index.isValid():
@@ -73,7 +76,7 @@ class HistoryModel(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tip(f"{run.file}\n{run.database}\n" + tr("Run {run}").format(run=run.id))
         if role == Role.TextAlignmentRole and index.column() in COUNT_COLUMNS:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return RIGHT
         return None
 
 
@@ -97,7 +100,6 @@ class HistoryPage(Page):
         self.view = table_view(tr("History"))
         self.view.setModel(self.model)
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.view.setShowGrid(False)
         self.view.setAlternatingRowColors(True)
         self.view.verticalHeader().hide()
         self.view.horizontalHeader().setStretchLastSection(True)

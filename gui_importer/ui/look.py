@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QColor, QFont, QPalette
 
-ACCENT = "#2468c8"
+ACCENT = "#1450a8"
 BLUE = "#3584e4"
 GREEN = "#26a269"
 AMBER = "#cd8500"

@@ -9,13 +9,20 @@ from gui_importer import runs
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
-from gui_importer.runs import Existing, Journal, Prepared, Request, Run, State
+from gui_importer.runs import Existing, Prepared, Request
 from gui_importer.ui import dialogs, questions
 from gui_importer.ui.dialogs import Answer, Ask, cancel
-from gui_importer.ui.draft import Draft
+from gui_importer.ui.draft import Draft, stamp
 from gui_importer.ui.obstacles import obstacle
 from gui_importer.ui.tasks import Lane, Tasks
 from gui_importer.ui.watcher import Stopper
+
+
+class Outdated(Refused):
+    """The preview, and the choices made by it, are of a file that has been saved again since."""
+
+    def __init__(self) -> None:
+        super().__init__(tr("The file has changed since you opened it. Reload it and look it over, then import."))
 
 
 class Preparer(QObject):
@@ -24,6 +31,7 @@ class Preparer(QObject):
     ready = Signal(object)  # a Prepared
     resume_instead = Signal(str)
     problem = Signal(str)
+    outdated = Signal(str)
     reading_refused = Signal(object)
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
@@ -45,6 +53,8 @@ class Preparer(QObject):
         assert file
 
         def work() -> tuple[Prepared, Existing | None]:
+            if stamp(request.file) != file.stamp:
+                raise Outdated
             with file.lock:
                 prepared = runs.prepare(request, stopper, file.book)
                 return prepared, runs.count_existing(prepared, stopper) if prepared.plan.mode is Mode.INSERT else None
@@ -78,13 +88,15 @@ class Preparer(QObject):
     def _warn_of_no_undo(self, prepared: Prepared) -> None:
         settings = prepared.request.settings
         if prepared.no_undo and settings.undo and not settings.dry_run:
-            go_on = Answer(tr("&Import anyway"), lambda: self.ready.emit(prepared))
-            Ask(self._window, tr("This import cannot be undone"), prepared.no_undo, go_on, cancel(default=True))
+            questions.warn_of_no_undo(self._window, prepared.no_undo, lambda: self.ready.emit(prepared))
         else:
             self.ready.emit(prepared)
 
     def _refused(self, refusal: Refused) -> None:
         draft, question = self._draft, refusal.question
+        if isinstance(refusal, Outdated):
+            self.outdated.emit(str(refusal))
+            return
         if question is None:
             self.problem.emit(obstacle(draft) or str(refusal))
             return
@@ -98,10 +110,7 @@ class Preparer(QObject):
             case Topic.DB_PASSWORD:
                 dialogs.ask_password(self._window, question.text, self._set_password)
             case Topic.AGAIN:
-                request = draft.request()
-                self._tasks.start(
-                    Lane.PREPARE, lambda: _interrupted(request), lambda run: self._ask_again(question, run)
-                )
+                self._ask_again(question)
             case _:
                 self.reading_refused.emit(refusal)
 
@@ -119,21 +128,13 @@ class Preparer(QObject):
         self._draft.set_table(self._draft.address.with_password(password), self._draft.table)
         self._prepare_draft()
 
-    def _ask_again(self, question: Question, interrupted: Run | None) -> None:
+    def _ask_again(self, question: Question) -> None:
         def again() -> None:
             self._again = True
             self._prepare_draft()
 
-        answers = [Answer(tr("Import it &again"), again), cancel(default=interrupted is None)]
-        if interrupted:
-            resume = Answer(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted.id), default=True)
+        answers = [Answer(tr("Import it &again"), again), cancel(default=not question.choices)]
+        if interrupted := next(iter(question.choices), None):
+            resume = Answer(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted), default=True)
             answers.insert(0, resume)
         Ask(self._window, tr("This file was imported before"), question.text, *answers)
-
-
-def _interrupted(request: Request) -> Run | None:
-    wanted = (State.INTERRUPTED, request.file.name, str(request.address), request.table)
-    with Journal() as journal:
-        return next(
-            (run for run in journal.runs() if (run.state, run.file.name, run.database, run.table) == wanted), None
-        )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 from zoneinfo import available_timezones
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QDate, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -74,10 +74,18 @@ def ask_column(parent: QWidget, question: Question, then: Callable[[dict[str, An
     """A column's date order or decimal mark. `then` gets the answer as fields of its `ColumnOptions`."""
     if question.topic is Topic.DATE_ORDER:
         title = tr("Day or month first?")
+        spelt = {order: tuple(map(_with_month_name, dates)) for order, dates in question.choices.items()}
+        question = replace(question, choices=spelt)
         ask_choice(parent, title, question, words.date_orders(), lambda order: then({"date_order": DateOrder(order)}))
     else:
         title = tr("Decimal point or decimal comma?")
         ask_choice(parent, title, question, words.decimal_marks(), lambda mark: then({"decimal": DecimalMark(mark)}))
+
+
+def _with_month_name(reading: str) -> str:
+    """To someone unsure about 03/04, 2024-04-03 is no clearer."""
+    day = QDate.fromString(reading[:10], Qt.DateFormat.ISODate)
+    return day.toString(tr("d MMMM yyyy")) + reading[10:] if day.isValid() else reading
 
 
 def ask_sheet(parent: QWidget, question: Question, then: Callable[[str], object]) -> None:
@@ -167,3 +175,7 @@ def ask_existing(parent: QWidget, found: Existing, then: Callable[[Mode], object
         Answer(tr("&List them as failed"), lambda: then(Mode.INSERT), default=True),
         cancel(),
     )
+
+
+def warn_of_no_undo(parent: QWidget, reason: str, go_on: Callable[[], object]) -> None:
+    Ask(parent, tr("This import cannot be undone"), reason, Answer(tr("&Import anyway"), go_on), cancel(default=True))

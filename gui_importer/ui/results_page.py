@@ -9,7 +9,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import Plan
 from gui_importer.runs import Counts, Outcome, Prepared, Progress, State, Undone
 from gui_importer.targets import TableName
-from gui_importer.ui import dialogs, verdict
+from gui_importer.ui import dialogs, questions, verdict
 from gui_importer.ui.banner import Tone
 from gui_importer.ui.chart import Chart, Trace
 from gui_importer.ui.page import Page, Step
@@ -91,7 +91,6 @@ class ResultsPage(Page):
         )
         for table in (self.failed, self.corrected):
             table.model.edited.connect(self._runner.save_edit)
-            table.model.edited.connect(self._offer)
         self.notes = QPlainTextEdit()
         self.notes.setReadOnly(True)
         self.notes.setAccessibleName(tr("Notes"))
@@ -160,7 +159,7 @@ class ResultsPage(Page):
         if self._runner.stopping:
             self.banner.say(tr("Stopping…"))
         elif waiting:
-            self.banner.say(tr("Waiting: {cause}").format(cause=waiting), Tone.WARNING)
+            self.banner.say(waiting, Tone.WARNING)
         elif work := self._runner.working:
             texts = {
                 Work.IMPORT: tr("Importing…"),
@@ -199,9 +198,19 @@ class ResultsPage(Page):
     def _reimport(self) -> None:
         self.commit()
         run = self._runner.run
-        if run and run.rolled_back:
-            self._clear(run.plan)
-        self._runner.reimport()
+        assert run
+
+        def send() -> None:
+            if run.rolled_back:
+                self._clear(run.plan)
+            self._runner.reimport()
+
+        if run.rolled_back and run.settings.undo and run.no_undo:
+            questions.warn_of_no_undo(self, run.no_undo, send)
+        elif run.rolled_back or self.failed.model.rows or self.corrected.model.edits:
+            send()
+        else:
+            self.banner.say(tr("There is nothing to send: no row has failed, and none is edited."))
 
     def _export(self) -> None:
         self.commit()

@@ -218,5 +218,7 @@ class Runner(QObject):
                 Answer(tr("They are &not there"), lambda: retry(replace(given, landed=False))),
                 cancel(default=True),
             )
+        elif question.topic is Topic.AGAIN:
+            self.problem.emit(question.text + " " + tr("To import it again, use the Import step."))
         else:
             self.problem.emit(question.text)

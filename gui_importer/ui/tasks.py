@@ -1,5 +1,6 @@
 """Slow work on other threads, with its result or error handed back on the interface thread."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -16,6 +17,9 @@ T = TypeVar("T")
 
 # At Python's usual 5 ms, a busy worker makes each of the window's many short calls wait its turn.
 BUSY_SWITCH_INTERVAL = 0.0002
+# A full garbage collection stops every thread for as long as it takes to visit every row in memory, and
+# reading rows sets off one after another. They are put off until the work is done.
+NO_FULL_COLLECTIONS = 1_000_000
 
 
 class Lane(Enum):
@@ -61,6 +65,7 @@ class Tasks(QObject):
         super().__init__(parent)
         self._tasks: list[_Task] = []
         self._usual_interval = sys.getswitchinterval()
+        self._usual_thresholds = gc.get_threshold()
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -105,6 +110,8 @@ class Tasks(QObject):
 
     def _announce(self) -> None:
         sys.setswitchinterval(BUSY_SWITCH_INTERVAL if self._tasks else self._usual_interval)
+        young, middle, old = self._usual_thresholds
+        gc.set_threshold(young, middle, NO_FULL_COLLECTIONS if self._tasks else old)
         self.changed.emit()
 
     def _work(

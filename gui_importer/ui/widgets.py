@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -148,7 +148,7 @@ def captioned(text: str, widget: QWidget) -> QWidget:
     """`widget` after a caption that gives it the focus by its mnemonic."""
     caption = Label(text, wrap=False)
     caption.setBuddy(widget)
-    return holder(across(caption, widget))
+    return holder(across(caption, widget, grow=widget))
 
 
 def table_view(name: str) -> QTableView:
@@ -161,7 +161,8 @@ def table_view(name: str) -> QTableView:
     view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
     view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
     view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 10)
-    view.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    view.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
+    view.verticalHeader().setMinimumWidth(view.fontMetrics().horizontalAdvance("000000"))
     view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     view.horizontalHeader().setHighlightSections(False)
     view.horizontalHeader().setResizeContentsPrecision(30)
@@ -173,7 +174,7 @@ def fit_columns(view: QTableView, widest: int = 260) -> None:
     header = view.horizontalHeader()
     for column in range(min(header.count(), 60)):
         view.resizeColumnToContents(column)
-        header.resizeSection(column, max(56, min(header.sectionSize(column) + 10, widest)))
+        header.resizeSection(column, max(56, min(header.sectionSize(column) + 14, widest)))
 
 
 class Choice(QComboBox):
@@ -224,9 +225,12 @@ class Advanced(QWidget):
 class Empty(QWidget):
     """Stands in for content that is not there yet, and says how to get it."""
 
-    def __init__(self, title: str, text: str, *buttons: QPushButton) -> None:
+    def __init__(self, title: str, text: str, *buttons: QPushButton, icon: QIcon | None = None) -> None:
         super().__init__()
+        picture = QLabel()
+        if icon:
+            picture.setPixmap(icon.pixmap(72))
         self.title, self.text = Label(title, bold=True, scale=1.25), Hint(text)
-        for label in (self.title, self.text):
+        for label in (picture, self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(down(STRETCH, self.title, self.text, across(STRETCH, *buttons, STRETCH), STRETCH))
+        self.setLayout(down(STRETCH, picture, self.title, self.text, across(STRETCH, *buttons, STRETCH), STRETCH))

@@ -33,6 +33,8 @@ from gui_importer.ui.tasks import Lane, Tasks
 from gui_importer.ui.wait_bar import WaitBar
 from gui_importer.ui.widgets import across, down, holder
 
+WRITING = (Lane.RUN, Lane.EDITS, Lane.REPORT)  # work that closing the window waits for
+
 
 class Window(QMainWindow):
     def __init__(self) -> None:
@@ -102,13 +104,13 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         """A run is stopped first, and edits are saved. The window closes by itself once that is done."""
         self.results_page.commit()
-        if not self.tasks.busy(Lane.RUN, Lane.EDITS):
+        if not self.tasks.busy(*WRITING):
             self._closing = False
             self.tasks.cancel(*Lane)
             return
         event.ignore()
         if self._closing:
-            text = tr("The database has not answered yet. If you quit now, the import can be resumed next time.")
+            text = tr("Work is still being wound up. If you quit now, an import that is not finished can be resumed.")
             dialogs.confirm(self, tr("Quit without waiting?"), text, tr("&Quit"), lambda: self.tasks.cancel(*Lane))
         self._closing = True
         self.runner.stop()
@@ -133,6 +135,7 @@ class Window(QMainWindow):
         self.import_page.import_pressed.connect(lambda: self._prepare(dry_run=False))
         self.import_page.check_pressed.connect(lambda: self._prepare(dry_run=True))
         self.preparer.problem.connect(self.import_page.show_problem)
+        self.preparer.outdated.connect(self.loader.problem)
         self.preparer.reading_refused.connect(self._reading_refused)
         self.preparer.resume_instead.connect(self._resume)
         self.preparer.ready.connect(self.runner.start)
@@ -156,6 +159,7 @@ class Window(QMainWindow):
 
     def _working_changed(self) -> None:
         if self.runner.working:
+            self.tasks.cancel(Lane.PREPARE)
             self.offer.clear()
             self.go(Step.RESULTS)
 
@@ -194,7 +198,7 @@ class Window(QMainWindow):
         self.import_page.allow(bool(draft.matched) and not self.tasks.busy(Lane.FILE, Lane.DATABASE))
         self._menus.refresh(may_open=free)
         self._describe_steps()
-        if self._closing and not self.tasks.busy(Lane.RUN, Lane.EDITS):
+        if self._closing and not self.tasks.busy(*WRITING):
             QTimer.singleShot(0, self, self.close)
 
     def _describe_steps(self) -> None:
@@ -203,6 +207,7 @@ class Window(QMainWindow):
         describe(Step.DATABASE, str(draft.table.name) if draft.table else "", draft.table is not None)
         matched = tr("{matched} of {count} matched").format(matched=len(draft.matched), count=len(draft.headers))
         describe(Step.COLUMNS, matched if draft.head and draft.table else "", not obstacle(draft))
+        describe(Step.IMPORT, tr("ready") if not (obstacle(draft) or run or self.runner.working) else "", False)
         describe(Step.RESULTS, tr("running") if self.runner.working else state_text(run) if run else "", False)
 
 
