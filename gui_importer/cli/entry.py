@@ -14,6 +14,7 @@ from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 
 PROGRAM = "gui-importer"
+WRITING_COMMANDS = ("import", "resume", "undo")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,9 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (Cancelled, typer.Abort):
         return _give_up(tr("Stopped before anything was written."), Status.REFUSED, words)
     except Exception as error:
-        # Rows may have been committed by now, so this must not claim that nothing was written.
-        message = tr("An unexpected error stopped the work ({error}). See how far it got with: gui-importer history")
-        return _give_up(message.format(error=f"{type(error).__name__}: {error}"), Status.STOPPED, words)
+        message = tr("An unexpected error stopped the work ({error}).").format(error=f"{type(error).__name__}: {error}")
+        if words[0] not in WRITING_COMMANDS:
+            return _give_up(message, Status.REFUSED, words)
+        # Rows may have been committed by now, so the status must not claim that nothing was written.
+        return _give_up(message + " " + tr("See how far it got with: gui-importer history"), Status.STOPPED, words)
 
 
 def _is_file_name(word: str) -> bool:

@@ -8,7 +8,7 @@ from gui_importer.cli import summary, terminal
 from gui_importer.cli.passwords import Passwords, with_passwords
 from gui_importer.cli.status import Status
 from gui_importer.cli.watching import Trace, watching
-from gui_importer.errors import Refused, Topic
+from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import Journal, Request, Run, State
 from gui_importer.targets import Address
@@ -55,13 +55,7 @@ def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: 
         with watching(tr("Reading the file"), trace) as watcher:
             return runs.resume(before.id, watcher, passwords.database, passwords.file, landed, max_failures)
 
-    try:
-        return _conclude(with_passwords(work), outputs)
-    except Refused as refusal:
-        if refusal.question and refusal.question.topic is Topic.DOUBT and "--landed" not in str(refusal):
-            advice = tr("Look in the table, then resume with --landed yes if they are there, or --landed no.")
-            raise Refused(f"{refusal} {advice}") from None
-        raise
+    return _conclude(with_passwords(work), outputs)
 
 
 def _conclude(run: Run, outputs: Outputs) -> Status:

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gui_importer.language import tr
-from gui_importer.reports.failed import FailedRow, FailedTable
-from gui_importer.reports.sheet_cells import LOST_DIGITS
+from gui_importer.reports.failed import LOST_DIGITS, FailedRow, FailedTable
 from gui_importer.runs import Journal, Run
 from gui_importer.sources import Cell, ErrorCell, Layout, Shown, cell_text
 

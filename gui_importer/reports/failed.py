@@ -6,6 +6,8 @@ from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Plan
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell
 
+LOST_DIGITS = 1e15  # from here up, a number has more digits than Excel keeps
+
 
 @dataclass(frozen=True)
 class FailedRow:

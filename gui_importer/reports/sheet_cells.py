@@ -1,17 +1,29 @@
 """Writes a source's cell into a worksheet so that it looks the same, and reads back the same."""
 
 import datetime as dt
+import re
 from typing import Any
 
+from xlsxwriter.worksheet import Worksheet
+
+from gui_importer.reports.failed import LOST_DIGITS
 from gui_importer.sources import Cell, ErrorCell, Shown, cell_text
 
 LONGEST_TEXT = 32_767
 TEXT = "@"
-LOST_DIGITS = 1e15
 
 # The errors that a formula can spell. Any other cell with no value becomes #N/A, which fails just as surely.
 _ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _MARK = {"bg_color": "#FFC7CE", "font_color": "#9C0006", "bold": True, "border": 1, "border_color": "#9C0006"}
+_ESCAPED = re.compile(r"_(?=x[0-9a-fA-F]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+class ExactSheet(Worksheet):  # type: ignore[misc]
+    """XlsxWriter escapes in two passes, which garbles look-alikes that overlap, as in _x000D_x000D_."""
+
+    @staticmethod
+    def _escape_control_characters(value: object) -> str:
+        return _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
 
 
 def fits(cell: Cell) -> bool:

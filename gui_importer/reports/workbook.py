@@ -14,7 +14,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import PLAN_LABEL, plan_to_json
 from gui_importer.reports import overview
 from gui_importer.reports.failed import FailedRow, FailedTable
-from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, fits, shortened
+from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, ExactSheet, fits, shortened
 from gui_importer.runs import Journal, ListedRow, Run
 from gui_importer.sources import Cell, cell_text
 
@@ -49,7 +49,7 @@ def write(journal: Journal, run: Run, path: Path) -> None:
 
 
 def _write_summary(book: Any, run: Run) -> None:
-    sheet = book.add_worksheet("Summary")
+    sheet = book.add_worksheet("Summary", ExactSheet)
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
     sheet.set_column(1, 1, 100, book.add_format({"text_wrap": True, "valign": "top"}))
@@ -121,7 +121,7 @@ class _Sheets:
             first = list(islice(part, MEASURED_ROWS))
             if number > 1 and not first:
                 return
-            sheet = self._book.add_worksheet(name if number == 1 else f"{name} {number}")
+            sheet = self._book.add_worksheet(name if number == 1 else f"{name} {number}", ExactSheet)
             self._write_header(sheet, headers, first)
             for row, (cells, bad) in enumerate(chain(first, part), 1):
                 for column, cell in enumerate(cells):

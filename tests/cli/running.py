@@ -32,7 +32,7 @@ class Result:
 def run(*words):
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
         status = main([str(word) for word in words])
-    assert "unexpected error" not in err.getvalue()
+    assert "unexpected error" not in err.getvalue(), err.getvalue()
     return Result(status, out.getvalue(), err.getvalue())
 
 

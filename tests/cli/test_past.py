@@ -107,9 +107,9 @@ def test_rows_in_doubt_are_settled_by_the_user_s_answer(sqlite_db, tmp_path, ans
     file = text_file(tmp_path / "a.csv", "code", "a", "b", "c")
     program = [sys.executable, "-c", KILLED_AT_COMMIT.format(landed=answer == "yes")]
     assert subprocess.run([*program, "import", file, "--db", sqlite_db.url, "--table", "item"]).returncode == 9
-    sqlite_db.execute("INSERT INTO item VALUES ('a'), ('c')")  # someone else's, which muddle the evidence
+    sqlite_db.execute("INSERT INTO item VALUES ('a'), ('a'), ('c'), ('c')")  # someone else's, which muddle the evidence
     run_id = run("history", "--json").json[0]["run"]
     unsure = run("resume", run_id)
     assert (unsure.status, "--landed" in unsure.err) == (2, True)
     assert run("resume", run_id, "--landed", answer).status == 0
-    assert sorted(code for (code,) in sqlite_db.rows("SELECT code FROM item")) == ["a", "a", "b", "c", "c"]
+    assert sorted(code for (code,) in sqlite_db.rows("SELECT code FROM item")) == list("aaabccc")

@@ -47,6 +47,13 @@ def test_the_bar_shows_only_on_a_terminal(shop, items):
     assert load(items, shop).err == ""
 
 
+def test_a_message_above_the_bar_is_one_plain_line(sqlite_db, items):
+    name = "[red]" + "x" * 90
+    sqlite_db.execute(f'CREATE TABLE "{name}" (code TEXT)')
+    _, shown = on_terminal(["import", items, "--db", sqlite_db.url, "--table", name])
+    assert any("undone" in line and name in line for line in shown.splitlines())
+
+
 def test_a_terminal_asks_for_both_passwords_and_shows_neither(postgresql_db, protected):
     postgresql_db.execute(ITEM)
     url = make_url(postgresql_db.url)

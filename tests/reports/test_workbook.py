@@ -1,4 +1,5 @@
 import datetime as dt
+import itertools
 
 import openpyxl
 import pytest
@@ -107,6 +108,15 @@ def test_cells_with_no_value_fail_again_even_in_a_text_column(sqlite_db, tmp_pat
     if saved_again:
         mend(report)
     assert load(report, sqlite_db, "--sheet", "Failed", "--json").failed == [2, 3, 4]
+
+
+def test_control_characters_and_their_look_alikes_come_back_in_any_order(sqlite_db, tmp_path, report):
+    parts = ["_", "_x000D", "_x000D_", "x0041_", "_x005F", "\x00", "\x01", "\r", "\n", "\ufffe"]
+    texts = ["".join(some) for some in itertools.product(parts, repeat=3)]
+    sqlite_db.execute(NOTES)
+    file = text_file(tmp_path / "a.csv", "code,qty,note", *(f'a,x,"{text}"' for text in texts))
+    load(file, sqlite_db, "--report", report)
+    assert [row[2] for row in cells_of(report, "Failed")] == texts
 
 
 def test_what_the_whole_file_settled_holds_for_the_few_failed_rows(sqlite_db, tmp_path, report):
