@@ -4,13 +4,14 @@ import io
 import posixpath
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import unquote
 from xml.parsers import expat
 
 from lxml import etree
 
 from gui_importer.sources import limits
+from gui_importer.sources.grid import Grid
 
 _PIECE = 256 * 1024
 
@@ -105,6 +106,31 @@ def walk_xml(
         parser.Parse(piece, False)
         yield
     parser.Parse(b"", True)
+
+
+class SheetHandlers(Protocol):
+    """Builds one sheet's grid from a document that holds every sheet."""
+
+    grid: Grid
+    done: bool
+    filled_rows: int
+
+    def start(self, tag: str, attributes: dict[str, str], /) -> None: ...
+
+    def end(self, tag: str, /) -> None: ...
+
+    def text(self, text: str, /) -> None: ...
+
+
+def walk_sheet(pieces: Iterable[bytes] | Iterable[str], handlers: SheetHandlers, rows: int | None) -> Grid:
+    """Walk to the sheet's end, or until more than `rows` rows hold something."""
+    for _ in walk_xml(pieces, handlers.start, handlers.end, handlers.text):
+        if handlers.done:
+            break
+        if rows and handlers.filled_rows > rows:
+            handlers.grid.whole = False
+            break
+    return handlers.grid
 
 
 def _refuse_entity(*_: object) -> None:

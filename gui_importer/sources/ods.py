@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from gui_importer.sources import limits
-from gui_importer.sources.archive import Archive, walk_xml
+from gui_importer.sources.archive import Archive, walk_sheet
 from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
 from gui_importer.sources.dates import from_iso
 from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
@@ -41,14 +41,7 @@ class Ods:
                 self.sheets.append(SheetInfo(attributes.get("table:name", ""), hidden))
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
-        walk = _SheetWalk(sheet, self._styles)
-        for _ in walk_xml(self._archive.pieces(_CONTENT), walk.start, walk.end, walk.text):
-            if walk.done:
-                break
-            if rows and walk.filled_rows > rows:
-                walk.grid.whole = False
-                break
-        return walk.grid
+        return walk_sheet(self._archive.pieces(_CONTENT), _SheetWalk(sheet, self._styles), rows)
 
 
 class _SheetWalk:

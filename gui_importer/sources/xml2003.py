@@ -4,7 +4,7 @@ import html
 import re
 
 from gui_importer.sources import limits
-from gui_importer.sources.archive import walk_xml
+from gui_importer.sources.archive import walk_sheet
 from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
 from gui_importer.sources.dates import from_iso
 from gui_importer.sources.decoding import markup_pieces
@@ -44,13 +44,7 @@ class Xml2003:
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
         walk = _SheetWalk([info.name for info in self.sheets].index(sheet), self.date_1904)
-        for _ in walk_xml(markup_pieces(self._content, encoding, self._file_name), walk.start, walk.end, walk.text):
-            if walk.done:
-                break
-            if rows and walk.filled_rows > rows:
-                walk.grid.whole = False
-                break
-        return walk.grid
+        return walk_sheet(markup_pieces(self._content, encoding, self._file_name), walk, rows)
 
 
 class _SheetWalk:
