@@ -100,8 +100,8 @@ class Witness:
     rows: tuple[int, int]  # the numbers of the first and the last row
     token: tuple[Any, ...] | None = None
     samples: tuple[tuple[Any, Any, Any], ...] = ()  # a handle, with its fingerprints before and after
-    twin: dict[str, Any] | None = None  # an inserted row, or {} for any
-    twins: tuple[int, int] | None = None  # how many records were like it before and after
+    twins: tuple[dict[str, Any], ...] = ()  # some inserted rows, then {} for any record
+    counts: tuple[tuple[int, int], ...] = ()  # how many records were like each, before and after
     harmless: bool = False  # doing it again would change nothing
 
 

@@ -156,8 +156,4 @@ class Ledger:
         inserted = [row.values for row in written if row.outcome is Outcome.INSERTED]
         if not inserted:
             return replace(witness, harmless=not self._tentative)
-        twin = dict(zip(self._columns, inserted[-1], strict=True))
-        if witness.token:
-            return replace(witness, twin=None if records.table.view else twin)
-        twin, before, after = witnessing.count_twins(records, twin, inserted.count(inserted[-1]), len(inserted))
-        return replace(witness, twin=twin, twins=(before, after)) if before >= 0 else witness
+        return witnessing.count_twins(witness, records, self._columns, inserted)

@@ -1,6 +1,8 @@
 """Finding out whether a commit landed when its answer was lost. The run lock must be held again first."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
@@ -10,6 +12,7 @@ from gui_importer.runs.session import Session
 from gui_importer.targets import Names, Records, Wire, Wires
 
 _SAMPLES = 32
+_TWINS = 4
 
 
 class InDoubt(Refused):
@@ -31,12 +34,20 @@ def sample(records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]]) -
     return tuple((handle, first[handle], new) for handle, new in zip(handles, now, strict=True) if new != first[handle])
 
 
-def count_twins(records: Records, twin: dict[str, Wire], equal: int, inserted: int) -> tuple[dict[str, Wire], int, int]:
-    """A row of which `equal` copies were just inserted, with how many records were like it before and after."""
-    if (after := records.count(twin)) >= equal:
-        return twin, after - equal, after
-    after = records.count()  # a trigger changed the row
-    return {}, after - inserted, after
+def count_twins(witness: Witness, records: Records, columns: Names, inserted: list[Wires]) -> Witness:
+    """For records with no handle: some of the rows just inserted, and how many records are like them."""
+    distinct = Counter(inserted)
+    rows = list(distinct)[:: -(len(distinct) // _TWINS + 1)]
+    twins = (*(dict(zip(columns, row, strict=True)) for row in rows), {})
+    if witness.token:  # records then show when they were written, so nothing need be counted now
+        return witness if records.table.view else replace(witness, twins=twins)
+    added = [*map(distinct.__getitem__, rows), len(inserted)]
+    counted = zip(twins, added, records.count_like(twins), strict=True)
+    # Fewer than were added: a trigger changed the row, or a view does not show it.
+    telling = [(twin, (after - own, after)) for twin, own, after in counted if after >= own]
+    if not telling or telling[-1][0]:
+        return witness
+    return replace(witness, twins=tuple(twin for twin, _ in telling), counts=tuple(pair for _, pair in telling))
 
 
 def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
@@ -49,14 +60,18 @@ def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
         as_before = any(mark == before for mark, (_, before, _) in zip(now, witness.samples, strict=True))
         as_after = any(mark == after for mark, (_, _, after) in zip(now, witness.samples, strict=True))
         return as_after if as_after != as_before else None
-    if witness.twins:
-        count = records.count(witness.twin)
-        return True if count == witness.twins[1] else False if count <= witness.twins[0] else None
-    if witness.twin is not None and witness.token:
-        if records.count(witness.twin, witness.token):
+    if witness.counts:
+        *like, (total, (_, total_after)) = pairs = list(
+            zip(records.count_like(witness.twins), witness.counts, strict=True)
+        )
+        if all(count == after for count, (_, after) in like or pairs) and total >= total_after:
             return True
-        hidden = records.table.row_security or (records.table.has_triggers and records.count(since=witness.token))
-        return None if hidden else False
+        return False if all(count <= before for count, (before, _) in like or pairs) else None
+    if witness.twins:
+        *recent_twins, recent = records.count_like(witness.twins, since=witness.token)
+        if any(recent_twins):
+            return all(recent_twins) or None
+        return None if records.table.row_security or (recent and records.table.has_triggers) else False
     return False if witness.harmless else None
 
 

@@ -1,7 +1,7 @@
 """Reading and writing one table's records, in wire values. Each database family fills in its own SQL."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from gui_importer.targets.shape import Column, Reference, Table, TableName, Value
@@ -50,6 +50,9 @@ class Records(ABC):
     def is_empty(self) -> bool:
         return not self._query(f"SELECT 1 FROM {self.name} LIMIT 1")
 
+    def count(self) -> int:
+        return int(self._query(f"SELECT count(*) FROM {self.name}")[0][0])
+
     def is_readable(self) -> bool:
         """Whether this user may read every column. Asked outside a transaction."""
         return True
@@ -97,8 +100,8 @@ class Records(ABC):
     def delete(self, by: Names, handles: Sequence[Wires]) -> None: ...
 
     @abstractmethod
-    def count(self, like: dict[str, Wire] | None = None, since: Wires | None = None) -> int:
-        """How many records have these values, and were written no earlier than the transaction `since`."""
+    def count_like(self, likes: Sequence[Mapping[str, Wire]], since: Wires | None = None) -> list[int]:
+        """In one scan: how many records have each set of values. With `since`, written no earlier than that commit."""
 
     @abstractmethod
     def scan(self, columns: Names) -> Iterator[Wires]:

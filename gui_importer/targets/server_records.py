@@ -1,7 +1,7 @@
 """What the two server families share: statements spelt out in full, many to a round trip."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from gui_importer.stepping import Blame
@@ -18,15 +18,13 @@ class ServerRecords(Records):
     def is_readable(self) -> bool:
         return self._allows(f"SELECT * FROM {self.name} LIMIT 0")
 
-    def count(self, like: dict[str, Wire] | None = None, since: Wires | None = None) -> int:
-        conditions = [
-            f"t.{self.quote(name)} = {self._operand(self.columns[name], self._literal(self.columns[name], wire))}"
-            for name, wire in (like or {}).items()
-            if wire is not None and self.columns[name].kind in _COMPARABLE
-        ]
-        if since:
-            conditions.append(self._written_since(since))
-        return int(self._query(f"SELECT count(*) FROM {self.name} t WHERE {' AND '.join(conditions) or '1 = 1'}")[0][0])
+    def count_like(self, likes: Sequence[Mapping[str, Wire]], since: Wires | None = None) -> list[int]:
+        counts = []
+        for like in likes:
+            known = {n: wire for n, wire in like.items() if wire is not None and self.columns[n].kind in _COMPARABLE}
+            counts.append(f"count(CASE WHEN {self._where(tuple(known), tuple(known.values())) or '1 = 1'} THEN 1 END)")
+        where = f" WHERE {self._written_since(since)}" if since else ""
+        return [int(count) for count in self._query(f"SELECT {', '.join(counts)} FROM {self.name} t{where}")[0]]
 
     def update_each(self, by: Names, updates: Sequence[Update]) -> None:
         statements = [

@@ -31,9 +31,9 @@ _ANSWER_SECONDS = 300  # a connection that says nothing for so long counts as lo
 _NO_DECODERS: Any = pymysql.converters.encoders  # so that results stay text
 _PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
 # The time zone stays the server's: defaults and triggers that read the clock depend on it.
-_SESSION = f"""SET SESSION
+_SESSION = """SET SESSION
     sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',
-    innodb_lock_wait_timeout = {LOCK_SECONDS}, lock_wait_timeout = {LOCK_SECONDS}, sql_safe_updates = 0,
+    innodb_lock_wait_timeout = {seconds}, lock_wait_timeout = {seconds}, sql_safe_updates = 0,
     sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, foreign_key_checks = 1, unique_checks = 1;
     SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"""
 
@@ -69,7 +69,7 @@ class MysqlDatabase(Database):
                 raise login_refused(address) from None
             raise cannot_connect(address, str(error.args[-1] if error.args else error)) from None
         with refusing():
-            self.execute(_SESSION)
+            self.execute(_SESSION.format(seconds=LOCK_SECONDS))
             [(self.version, packet)] = self.execute("SELECT VERSION(), @@max_allowed_packet")
         self.max_packet = int(packet)
 

@@ -45,7 +45,8 @@ class MysqlRecords(ServerRecords):
 
     def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
         head = f"INSERT INTO {self.name} ({self.quote_all(columns)}) VALUES "
-        tuples = self._tuples(columns, rows, defaults)
+        # NULL asks for an id. DEFAULT would store 0, which this session takes for an id like any other.
+        tuples = self._tuples(columns, rows, [i for i in defaults if not self.columns[columns[i]].generates_ids])
         place = columns.index(returning[0]) if returning and returning[0] in columns else None
         ids = [None if place is None else row[place] for row in rows]
         if not self.table.transactional:

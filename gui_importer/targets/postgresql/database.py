@@ -27,9 +27,9 @@ from gui_importer.targets.shape import Table, TableName
 from gui_importer.targets.wire import Wires
 
 _LOCK_CLASS = 0x67756969  # "guii": the first half of our advisory locks; the table's oid is the second
-_BEGIN = f"""
+_BEGIN = """
     BEGIN ISOLATION LEVEL READ COMMITTED;
-    SET LOCAL lock_timeout = '{LOCK_SECONDS}s';
+    SET LOCAL lock_timeout = '{seconds}s';
     SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3;
     SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off';
     SET CONSTRAINTS ALL IMMEDIATE;
@@ -81,7 +81,7 @@ class PostgresqlDatabase(Database):
             return cursor.fetchall() if cursor.rownumber is not None else []
 
     def begin(self) -> None:
-        self.execute(_BEGIN)
+        self.execute(_BEGIN.format(seconds=LOCK_SECONDS))
 
     def keep(self) -> None:
         self.execute("RELEASE SAVEPOINT try; SAVEPOINT try")
@@ -131,7 +131,7 @@ class PostgresqlDatabase(Database):
             who = tr("{person}, logged in as {user}, session {id}").format(person=person, user=user, id=session_id)
             raise already_locked(table, who) from None
         if not pooled:
-            self.commit()
+            self.execute("COMMIT")
 
     def records(self, table: Table) -> PostgresqlRecords:
         return PostgresqlRecords(self, table)

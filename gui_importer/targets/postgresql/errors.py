@@ -48,6 +48,8 @@ def explain(error: psycopg.Error | UnicodeEncodeError) -> Fault:
         fault.blame = Blame.ROW
     fault.constraint = diag.constraint_name
     fault.columns = (diag.column_name,) if diag.column_name else ()
+    if fault.cause is Cause.DUPLICATE and (key := re.search(r"\((.*?)\)=\(", diag.message_detail or "")):
+        fault.columns = tuple(name.strip('"') for name in key[1].split(", "))  # a partition names its own index
     # COPY book, line 17, column price: "abc"
     if place := re.search(r"^COPY [^,\n]+, \D*(\d+)(?:, \S+ ([^:\n]+):)?", diag.context or "", re.MULTILINE):
         fault.index = int(place[1]) - 1

@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
 from operator import length_hint
@@ -94,10 +94,13 @@ class SqliteRecords(Records):
     def delete(self, by: Names, handles: Sequence[Wires]) -> None:
         self._write_many(f"DELETE FROM {self.name} WHERE {self._matching(by, '', '?' * len(by))}", (), list(handles))
 
-    def count(self, like: dict[str, Wire] | None = None, since: Wires | None = None) -> int:
-        like = {name: wire for name, wire in (like or {}).items() if wire is not None}
-        where = self._matching(tuple(like), "", "?" * len(like)) or "1"
-        return int(self._database.execute(f"SELECT count(*) FROM {self.name} WHERE {where}", [*like.values()])[0][0])
+    def count_like(self, likes: Sequence[Mapping[str, Wire]], since: Wires | None = None) -> list[int]:
+        known = [{name: wire for name, wire in like.items() if wire is not None} for like in likes]
+        counts = [
+            f"count(CASE WHEN {self._matching(tuple(like), '', '?' * len(like)) or 1} THEN 1 END)" for like in known
+        ]
+        values = [wire for like in known for wire in like.values()]
+        return list(self._database.execute(f"SELECT {', '.join(counts)} FROM {self.name}", values)[0])
 
     def scan(self, columns: Names) -> Iterator[Wires]:
         with self._database.explained():

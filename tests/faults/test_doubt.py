@@ -1,0 +1,113 @@
+"""Commits whose answer is lost, in the cases that chance seldom reaches."""
+
+from functools import partial
+
+import pytest
+
+from gui_importer import runs
+from gui_importer.errors import Refused, Topic
+from gui_importer.runs import Counts, State
+from gui_importer.runs.log import Log
+from tests.faults import saboteur
+from tests.proxy import Proxy
+from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, numbered
+
+BEFORE_COMMIT, AFTER_COMMIT = 2, 3
+
+
+def killed_run(load, lines, step, **options):
+    assert saboteur.killed(partial(saboteur.start, load.request(lines, **options)), step)
+    with runs.Journal() as journal:
+        return journal.runs()[0]
+
+
+@pytest.mark.parametrize("family", ["sqlite", "mysql"])
+def test_rows_in_doubt_are_named_and_never_guessed(request, family):
+    load = request.getfixturevalue(f"load_{family}")
+    load.db.execute(KEYLESS)
+    run = killed_run(load, numbered(5), AFTER_COMMIT)
+    load.db.execute("INSERT INTO item VALUES ('c00004', 4)")
+    with pytest.raises(Refused, match="rows 2 to 6") as refused:
+        load.resume(run)
+    assert refused.value.question.topic is Topic.DOUBT
+    assert load.resume(run, landed=True).counts == Counts(inserted=5)
+    assert len(load.db.rows(ALL)) == 6
+
+
+def test_another_writers_equal_row_is_not_taken_for_ours(load_sqlite):
+    load_sqlite.db.execute(KEYLESS)
+    run = killed_run(load_sqlite, numbered(3), BEFORE_COMMIT)
+    load_sqlite.db.execute("INSERT INTO item VALUES ('c00000', 0), ('c00002', 2)")
+    with pytest.raises(Refused, match="rows 2 to 4"):
+        load_sqlite.resume(run)
+    assert load_sqlite.resume(run, landed=False).counts == Counts(inserted=3)
+    assert len(load_sqlite.db.rows(ALL)) == 5
+
+
+@pytest.mark.parametrize("step", [BEFORE_COMMIT, AFTER_COMMIT])
+def test_postgresql_after_a_crash_with_ids_given_out_again(own_servers, tmp_path, step):
+    load = Importer(own_servers("postgresql").create_database(), tmp_path)
+    load.db.execute(KEYLESS, "INSERT INTO item VALUES ('c00004', 4)")
+    run = killed_run(load, numbered(5), step)
+    load.db.server.restart(crash=True)
+    load.db.execute(*["INSERT INTO item VALUES ('other', 1)"] * 5)
+    assert load.resume(run).counts == Counts(inserted=5)
+    assert len(load.db.rows(ALL)) == 11
+
+
+@pytest.mark.parametrize("step", range(2, 8))
+def test_all_or_nothing_is_killed_around_its_one_commit(db, load, step):
+    db.execute(KEYLESS)
+    run = killed_run(load, numbered(5), step, all_or_nothing=True)
+    assert len(db.rows(ALL)) in (0, 5)
+    assert load.resume(run).counts == Counts(inserted=5)
+    assert len(db.rows(ALL)) == 5
+
+
+@pytest.mark.parametrize("step", [BEFORE_COMMIT, AFTER_COMMIT])
+def test_a_killed_reimport_doubles_nothing(db, load, step):
+    db.execute(KEYLESS)
+    run = load(numbered(3, bad=[1]))
+    with runs.Journal() as journal:
+        journal.save_edits(run.id, {3: ["c00001", "1"]})
+    assert saboteur.killed(partial(runs.reimport, run.id, password=load.password), step)
+    assert load.reimport(run, {}).counts == Counts(inserted=3, corrected=1)
+    assert len(db.rows(ALL)) == 3
+
+
+@pytest.mark.parametrize(("table", "mode"), [(KEYLESS, "insert"), (ITEM, "upsert")])
+def test_a_table_without_transactions_is_killed_or_cut_off(load_mysql, table, mode):
+    load, db = load_mysql, load_mysql.db
+    db.execute(f"{table} ENGINE=MyISAM")
+    lines, expected = numbered(50, bad=[20, 21]), Counts(inserted=48, failed=2)
+    assert load.resume(killed_run(load, lines, 0, mode=mode)).counts == expected
+    assert len(db.rows(ALL)) == 48
+
+    def cut_once(link, data):
+        if b"INSERT INTO" not in data or watcher.messages:
+            return True
+        link.cut(server_lingers=True)
+        link.server.sendall(data)
+        return False
+
+    db.execute("DELETE FROM item")
+    watcher = Waits()
+    with Proxy(db, cut_once) as proxy:
+        assert load(lines, watcher, url=proxy.url, mode=mode).counts == expected
+    assert watcher.messages
+    assert len(db.rows(ALL)) == 48
+
+
+def test_a_server_that_stays_away_interrupts_the_run(own_servers, tmp_path, monkeypatch):
+    monkeypatch.setattr("gui_importer.runs.session.PATIENCE_SECONDS", 0.3)
+    load = Importer(own_servers("postgresql").create_database(), tmp_path)
+    load.db.execute(KEYLESS)
+    land = Log.land
+    with monkeypatch.context() as patch:
+        patch.setattr(Log, "land", lambda log: (land(log), load.db.server.stop()))
+        run = load(numbered(9000))
+    load.db.server.start()
+    assert (run.state, run.counts.failed) == (State.INTERRUPTED, 0)
+    assert "did not become available" in run.stop_reason
+    assert load.resume(run).counts == Counts(inserted=9000)
+    assert len(load.db.rows(ALL)) == 9000

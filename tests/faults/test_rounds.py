@@ -1,0 +1,127 @@
+"""Seeded rounds of kills, cut connections and server crashes: no row may be lost or doubled.
+
+GUI_IMPORTER_FAULT_ROUNDS sets the rounds for each database, table and mode.
+"""
+
+import os
+import random
+import threading
+import time
+from collections import Counter
+from contextlib import nullcontext
+from functools import partial
+
+import pytest
+
+from gui_importer import runs
+from gui_importer.runs import State
+from tests.faults import saboteur
+from tests.proxy import Proxy
+from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, failures
+
+ROUNDS = int(os.environ.get("GUI_IMPORTER_FAULT_ROUNDS", "3"))
+STOCK = [(f"c{index}", 0) for index in range(0, 240, 4)]
+
+
+def make_rows(pick):
+    return [(f"c{pick.randrange(1500)}", -1 if pick.random() < 0.05 else pick.randrange(3)) for _ in range(500)]
+
+
+def undisturbed(rows, keyed, mode):
+    """The table, the failed rows and the counts, had each row been applied alone."""
+    table, failed, counts = list(STOCK), [], Counter()
+    for number, row in enumerate(rows, 2):
+        place = (
+            next((i for i, old in enumerate(table) if old[0] == row[0]), None) if keyed or mode == "upsert" else None
+        )
+        if row[1] < 0 or (place is not None and mode == "insert"):
+            failed.append(number)
+        elif place is None:
+            table.append(row)
+            counts["inserted"] += 1
+        else:
+            counts["unchanged" if table[place] == row else "updated"] += 1
+            table[place] = row
+    return sorted(table), failed, runs.Counts(**counts, failed=len(failed), corrected=counts["updated"])
+
+
+class Disturbance:
+    """Cuts a connection, or crashes the server, at random requests and around commits."""
+
+    def __init__(self, pick, server, crash):
+        self.pick, self.server, self.crash = pick, server, crash
+        self.left = 1 if crash else 3
+        self.armed = False
+        self.restart = None
+        self.aim()
+
+    def aim(self):
+        self.at_commit = self.pick.random() < 0.7
+        self.countdown = self.pick.randrange(3 if self.at_commit else 150)
+
+    def __call__(self, link, data):
+        if not (self.armed and self.left) or (self.at_commit and b"COMMIT" not in data[-8:]):
+            return True
+        self.countdown -= 1
+        if self.countdown >= 0:
+            return True
+        self.left -= 1
+        self.aim()
+        link.cut(server_lingers=self.pick.random() < 0.4)
+        if self.pick.random() < 0.5:  # it arrives, and only the answer is lost
+            link.server.sendall(data)
+        if self.crash:
+            time.sleep(self.pick.choice([0, 0.02]))
+            self.restart = threading.Thread(target=self.server.restart, args=[True])
+            self.restart.start()
+        return False
+
+
+def run_with_kills(load, request, pick):
+    work = partial(saboteur.start, request)
+    assert saboteur.killed(work, pick.randrange(10), pick.choice([None, None, 0.005]))
+    with runs.Journal() as journal:
+        run = journal.runs()[0]
+    assert run.state is State.INTERRUPTED
+    saboteur.killed(partial(runs.resume, run.id, password=load.password), pick.randrange(12), pick.choice([None, 0.02]))
+    return load.resume(run)
+
+
+def run_disturbed(request, disturbance):
+    class Arming(Waits):
+        def on_try(self, made):
+            disturbance.armed = True
+
+    watcher = Arming()
+    run = runs.start(runs.prepare(request), watcher)
+    if disturbance.restart:
+        disturbance.restart.join()
+    assert watcher.messages
+    return run
+
+
+@pytest.mark.parametrize("mode", ["insert", "upsert"])
+@pytest.mark.parametrize("keyed", [True, False], ids=["key", "no key"])
+@pytest.mark.parametrize("family", ["sqlite", "mysql", "postgresql"])
+def test_no_row_is_lost_or_doubled(family, keyed, mode, sqlite_db, own_servers, tmp_path):
+    db = sqlite_db if family == "sqlite" else own_servers(family).create_database()
+    load = Importer(db, tmp_path)
+    for number in range(ROUNDS):
+        pick = random.Random(f"{family} {keyed} {mode} {number}")
+        kind = "kill" if family == "sqlite" else ("kill", "cut", "crash")[number % 3]
+        db.execute("DROP TABLE IF EXISTS item", ITEM if keyed else KEYLESS)
+        db.execute(f"INSERT INTO item (code, v) VALUES {str(STOCK)[1:-1]}")
+        rows = make_rows(pick)
+        disturbance = Disturbance(pick, db.server, kind == "crash")
+        with nullcontext(db) if kind == "kill" else Proxy(db, disturbance) as way:
+            request = load.request(["code,v", *rows], url=way.url, mode=mode, key=("code",))
+            run = run_with_kills(load, request, pick) if kind == "kill" else run_disturbed(request, disturbance)
+            assert (run.state, run.stop_reason) == (State.FINISHED, None), f"round {number}"
+            found = sorted(db.rows(ALL)), list(failures(run)), run.counts
+            assert found == undisturbed(rows, keyed, mode), f"round {number}"
+            if keyed:
+                if kind == "kill":
+                    saboteur.killed(partial(runs.undo, run.id, password=load.password), pick.randrange(4))
+                disturbance.left, disturbance.crash = 1, False
+                assert load.undo(run).left == (), f"round {number}"
+                assert sorted(db.rows(ALL)) == sorted(STOCK), f"round {number}"

@@ -1,0 +1,108 @@
+import socket
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from gui_importer.errors import Refused, Topic
+from gui_importer.targets import Address, connect
+from tests.servers import MySQL, PostgreSQL, free_port
+
+SERVERS = ["mysql", "postgresql"]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mariadb://ann:s%40cret@db.example:3307/shop?ssl_ca=/etc/ca.pem",
+        "mysql+mysqldb://ann@[::1]/商店?password=s%40cret",
+        "postgres://ann:s%40cret@/shop?host=/run/postgresql",
+    ],
+)
+def test_an_address_is_written_without_its_password_and_read_back(url):
+    address = Address.parse(url)
+    assert address.password == "s@cret"
+    assert "cret" not in f"{address} {address!r}"
+    assert Address.parse(str(address), "s@cret") == address
+
+
+@pytest.mark.parametrize("name", ["shop.db", "我的 100% ?#.db", "a%20b.db"])
+def test_a_sqlite_path_is_read_back(tmp_path, name):
+    (tmp_path / name).touch()
+    address = Address.build("sqlite", database=tmp_path / name)
+    assert Address.parse(str(address)) == address
+    with connect(address) as database:
+        assert database.tables() == []
+
+
+@pytest.mark.parametrize("url", ["secret", "oracle://a:secret@b/c", "mysql://a:x@secret@b/c", "mysql://a:secret/c"])
+def test_a_bad_url_is_not_echoed(url):
+    with pytest.raises(Refused) as refused:
+        Address.parse(url)
+    assert "secret" not in str(refused.value)
+
+
+def test_a_missing_or_foreign_sqlite_file(tmp_path):
+    address = Address.build("sqlite", database=tmp_path / "a.db")
+    with pytest.raises(Refused, match="no SQLite file"):
+        connect(address)
+    (tmp_path / "a.db").write_text("no database " * 100)
+    with pytest.raises(Refused, match="not a database"):
+        connect(address)
+
+
+@pytest.mark.parametrize("family", SERVERS)
+def test_each_reason_for_no_connection_is_one_sentence(request, family, monkeypatch):
+    address = Address.parse(request.getfixturevalue(f"{family}_db").url)
+    for password in ("wrong", None):
+        with pytest.raises(Refused, match="password") as refused:
+            connect(address.with_password(password))
+        assert refused.value.question.topic is Topic.DB_PASSWORD
+    monkeypatch.setattr(f"gui_importer.targets.{family}.database.CONNECT_SECONDS", 1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        for change in ({"database": "absent"}, {"port": free_port()}, {"port": silent.getsockname()[1]}):
+            with pytest.raises(Refused, match=r"^Cannot connect to [^\n]*\.$"):
+                connect(replace(address, **change))
+
+
+def certificate(folder, name):
+    subject = ["-subj", f"/CN={name}", "-addext", "subjectAltName=DNS:localhost"]
+    files = ["-keyout", folder / f"{name}.key", "-out", folder / f"{name}.pem"]
+    subprocess.run(
+        ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, *files], capture_output=True, check=True
+    )
+    return folder / f"{name}.pem"
+
+
+@pytest.mark.parametrize("family", SERVERS)
+def test_tls_is_used_when_offered_and_a_ca_file_is_never_passed_over(request, family, tmp_path):
+    right, wrong = certificate(tmp_path, "right"), certificate(tmp_path, "wrong")
+    files = {"pem": right.read_bytes(), "key": right.with_suffix(".key").read_bytes()}
+    server = {
+        "mysql": MySQL(["--ssl-cert={folder}/pem", "--ssl-key={folder}/key"], files),
+        "postgresql": PostgreSQL(["--ssl=on", "--ssl-cert-file={folder}/pem", "--ssl-key-file={folder}/key"], files),
+    }[family]
+    lax = {"mysql": "ssl_verify_cert=false&ssl_disabled=true&ssl_ca", "postgresql": "sslmode=prefer&sslrootcert"}[
+        family
+    ]
+
+    def about(url):
+        with connect(Address.parse(url)) as database:
+            return database.about()
+
+    with server:
+        by_number = server.create_database().url
+        by_name = by_number.replace("127.0.0.1", "localhost")
+        assert "encrypted, but the server is not verified" in about(by_number)
+        assert "the server is verified" in about(f"{by_name}?{lax}={right}")
+        for url in (f"{by_name}?{lax}={wrong}", f"{by_number}?{lax}={right}", f"{by_name}?{lax}={tmp_path}/absent"):
+            with pytest.raises(Refused, match=r"certificate"):
+                about(url)
+    with type(server)() as plain:
+        url = plain.create_database().url
+        if plain.version.startswith("MySQL"):  # it makes itself a certificate
+            assert "not verified" in about(url)
+        else:
+            assert "not encrypted" in about(url)
+        with pytest.raises(Refused, match="SSL"):
+            about(f"{url}?{lax}={right}")
