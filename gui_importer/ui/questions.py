@@ -162,8 +162,8 @@ def ask_zone(parent: QWidget, tasks: Tasks, question: Question, then: Callable[[
 
 def ask_existing(parent: QWidget, found: Existing, then: Callable[[Mode], object]) -> None:
     text = trn(
-        "{existing:,} row of the file has a {key} that is already in the table. New rows: {new:,}.",
-        "{existing:,} rows of the file have a {key} that is already in the table. New rows: {new:,}.",
+        "Going by {key}, {existing:,} row of the file is already in the table. New rows: {new:,}.",
+        "Going by {key}, {existing:,} rows of the file are already in the table. New rows: {new:,}.",
         found.existing,
     ).format(existing=found.existing, new=found.new, key=" + ".join(found.key))
     Ask(

@@ -98,8 +98,12 @@ class RowsTable(QStackedWidget):
     def _arrange(self) -> None:
         self.setCurrentIndex(int(bool(self.model.rows)))
         unit = self.fontMetrics().averageCharWidth()
-        fit_columns(self.view, widest=unit * 24)
-        self.view.setColumnWidth(0, max(unit * 30, min(self.view.sizeHintForColumn(0) + 10, unit * 54)))
+        fit_columns(self.view, widest=unit * 23, padding=5)
+        # The reasons get the room that the cells leave, if that is enough to read them by.
+        cells = self.view.horizontalHeader().length() - self.view.columnWidth(0)
+        room = self.width() - cells - self.view.verticalHeader().minimumWidth() - unit * 6
+        wanted = self.view.sizeHintForColumn(0) + unit * 2
+        self.view.setColumnWidth(0, min(wanted, room if room >= unit * 36 else unit * 54))
         self._tell()
 
     def _current(self) -> ListedRow | None:

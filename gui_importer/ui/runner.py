@@ -21,7 +21,7 @@ from gui_importer.ui.tasks import Lane, Tasks
 from gui_importer.ui.watcher import Relay
 from gui_importer.ui.widgets import timer
 
-NEWS_MS = 100
+NEWS_MS = 200
 
 
 class Work(Enum):

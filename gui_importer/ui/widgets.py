@@ -169,12 +169,12 @@ def table_view(name: str) -> QTableView:
     return view
 
 
-def fit_columns(view: QTableView, widest: int = 260) -> None:
+def fit_columns(view: QTableView, widest: int = 260, padding: int = 14) -> None:
     """Size the columns by their first values; those of a very wide sheet keep the usual width past the first 60."""
     header = view.horizontalHeader()
     for column in range(min(header.count(), 60)):
         view.resizeColumnToContents(column)
-        header.resizeSection(column, max(56, min(header.sectionSize(column) + 14, widest)))
+        header.resizeSection(column, max(56, min(header.sectionSize(column) + padding, widest)))
 
 
 class Choice(QComboBox):

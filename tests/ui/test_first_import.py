@@ -59,7 +59,7 @@ def test_from_file_to_report(user, db, tmp_path):
     assert "New records need" not in user.sees()
 
     user.press("Next", "Import")
-    assert "1 row of the file has a code that is already in the table. New rows: 4." in user.sees()
+    assert "Going by code, 1 row of the file is already in the table. New rows: 4." in user.sees()
     assert stored(db) == [("B-1", "Old", 1)]
     user.press("Update them")
 
@@ -76,7 +76,7 @@ def test_from_file_to_report(user, db, tmp_path):
 
     results.failed.view.setCurrentIndex(failed.index(1, 0))
     user.press("Database's message")
-    assert "check" in (said := user.dialog.findChild(QPlainTextEdit).toPlainText().lower()) or "constraint" in said
+    assert "constraint" in user.dialog.findChild(QPlainTextEdit).toPlainText().lower()
     user.press("Close")
 
     user.edit(results.corrected, 8, "Name of book", "Respaced")

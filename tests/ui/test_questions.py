@@ -1,3 +1,5 @@
+import keyring
+import keyring.backend
 import msoffcrypto.format.ooxml
 import pytest
 from PySide6.QtCore import Qt
@@ -151,3 +153,37 @@ def test_a_wrong_database_password_is_one_sentence(user, mysql_db):
     assert "refused the user name or password" in user.sees()
     assert "Next" not in user.buttons()
     assert "Remember password" not in user.buttons()
+
+
+class MemoryKeyring(keyring.backend.KeyringBackend):
+    priority = 1
+
+    def __init__(self):
+        self.kept = {}
+
+    def get_password(self, service, username):
+        return self.kept.get((service, username))
+
+    def set_password(self, service, username, password):
+        self.kept[service, username] = password
+
+
+@pytest.fixture
+def _with_keyring():
+    before = keyring.get_keyring()
+    keyring.set_keyring(MemoryKeyring())
+    yield
+    keyring.set_keyring(before)
+
+
+@pytest.mark.usefixtures("_with_keyring")
+def test_the_last_database_and_its_remembered_password_return(user, mysql_db, tmp_path):
+    mysql_db.execute("CREATE TABLE t (a INT PRIMARY KEY)")
+    user.restart(file=text_file(tmp_path / "a.csv", "a", "1"))
+    user.fill_in(mysql_db)
+    user.press("Remember password", "Connect", "Next", "Next", "Import")
+    user.restart()
+    user.go(Step.DATABASE)
+    assert user.window.database_page.form.password.text() == ""
+    user.press("Connect")
+    assert "The connection works." in user.sees()
