@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gui_importer import __version__
+from gui_importer.cli import job_commands, rollup_commands, terminal
 from gui_importer.cli import options as o
-from gui_importer.cli import terminal
 from gui_importer.cli.status import Status
 from gui_importer.language import tr
 
@@ -240,3 +240,7 @@ def _reading(
     # A tab is hard to type into a shell.
     delimiter = "\t" if delimiter in ("\\t", "tab") else delimiter
     return ReadOptions(sheet, header_row, encoding, delimiter, escape, exact, skip_hidden)
+
+
+app.add_typer(job_commands.app)
+app.add_typer(rollup_commands.app, name="rollup")

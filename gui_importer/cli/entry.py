@@ -14,7 +14,7 @@ from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 
 PROGRAM = "gui-importer"
-WRITING_COMMANDS = ("import", "resume", "undo")
+WRITING_COMMANDS = ("import", "resume", "undo", "integrate", "serve")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -23,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     words = list(sys.argv[1:] if arguments is None else arguments)
     command = typer.main.get_command(app)
-    names = [info.name for info in app.registered_commands if not info.hidden]
+    names = [name for name in getattr(command, "commands", ()) if name != "window"]
     if not words or (words[0] not in names and _is_file_name(words[0])):
         words.insert(0, "window")
     terminal.tolerate_any_text()

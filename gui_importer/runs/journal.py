@@ -103,6 +103,7 @@ class Journal:
             stop_reason=stop_reason,
             rolled_back=bool(rolled_back),
             no_undo=no_undo,
+            staged=header.staged,
         )
 
     def header(self, run_id: str) -> Header:

@@ -81,6 +81,7 @@ class Header:
     total: int
     finder: Finder
     fingerprinted: Names
+    staged: bool = False  # the rows came from a staging table, which `file` names
 
 
 class Change(NamedTuple):

@@ -37,6 +37,7 @@ class Ledger:
         self._columns = run.plan.columns
         self._finder = log.header.finder
         self._keeps_undo = not (run.no_undo or run.settings.dry_run)
+        self._hooks = [] if run.settings.dry_run else session.hooks
         self._readable = self._finder.lasting or session.records.is_readable()
         self._begun: float | None = None
         self._journalled = time.monotonic()
@@ -76,6 +77,8 @@ class Ledger:
         commit = self._draw_up(rows)
         if written and self._keeps_undo:
             commit.changes = self._changes(written)
+        for hook in self._hooks if self._begun is not None else ():
+            hook.before_commit(self._columns, self._finder.columns, rows)
         if for_good:
             self._log.add_notes(self._session.records.before_commit())
             if self._last_written and self._session.records.table.transactional:

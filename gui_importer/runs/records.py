@@ -116,6 +116,7 @@ class Run:
     stop_reason: str | None  # why it is interrupted, or why all-or-nothing wrote nothing
     rolled_back: bool  # a dry run, or all-or-nothing with failures: the table is as it was
     no_undo: str | None  # why it cannot be undone, if so
+    staged: bool = False  # the rows came from a staging table, which `file` names and which keeps their state
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from gui_importer.runs.records import ListedRow, Run, State, Watcher
 from gui_importer.runs.rows import Row, RowMaker
 from gui_importer.runs.sending import Sender
 from gui_importer.runs.session import Session
-from gui_importer.runs.starting import open_session, start
+from gui_importer.runs.starting import open_session, refuse_staged, start
 from gui_importer.runs.twins import Twins
 from gui_importer.sources import CHUNK_ROWS, Chunk
 from gui_importer.targets import Address, connect, refusing
@@ -35,6 +35,7 @@ def reimport(
     watcher = watcher or Watcher()
     with Log.claimed(run_id) as log:
         run = log.run()
+        refuse_staged(run)
         if run.state is State.UNDONE:
             raise Refused(tr("Run {run} was undone, so its rows cannot be imported again.").format(run=run.id))
         if run.rolled_back:

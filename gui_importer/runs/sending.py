@@ -11,6 +11,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Failure
 from gui_importer.runs import witnessing
+from gui_importer.runs.hooks import Hook
 from gui_importer.runs.journal import JournalError
 from gui_importer.runs.ledger import Ledger
 from gui_importer.runs.log import Log
@@ -61,7 +62,9 @@ class Sender:
             log.set_state(final_state, self._why_nothing_written() or final_reason)
         except (Stopped, Refused) as stop:
             self.stop = stop
-            self._session.database.rollback()
+            if self._session.database.rollback():
+                with suppress(Fault):
+                    self._end_hooks()
             with suppress(JournalError):  # a full disk: the run then shows as interrupted by itself
                 run = log.run()
                 if self._tentative and not log.witness() and not log.position():
@@ -95,10 +98,20 @@ class Sender:
             self._log.show_rolled_back()
         elif self._tentative:
             self._ledger.commit(last=True)
+        self._end_hooks()
+
+    def _hooks(self) -> list[Hook]:
+        return [] if self._settings.dry_run else self._session.hooks
+
+    def _end_hooks(self) -> None:
+        for hook in self._hooks():
+            hook.ended()
 
     def _recover(self) -> None:
         log, records = self._log, self._session.records
         witnessing.settle(log, self._session)
+        for hook in self._hooks():
+            hook.started()
         records.tentative = self._tentative
         self._ledger = Ledger(log, self._session, self._tentative)
         self._failed = self._ledger.counts.failed

@@ -7,6 +7,7 @@ from typing import Self
 
 from gui_importer.errors import Refused, Topic
 from gui_importer.language import tr
+from gui_importer.runs.hooks import Hook, hooks_for
 from gui_importer.runs.journal_format import Header
 from gui_importer.runs.passwords import unlocked
 from gui_importer.runs.records import Watcher
@@ -29,6 +30,7 @@ class GaveUp(Stopped):
 class Session:
     database: Database
     records: Records
+    hooks: list[Hook]
 
     def __init__(self, address: Address, table: Table | None, header: Header, watcher: Watcher) -> None:
         """Raises `Refused`. With no `table`, it is reflected."""
@@ -36,7 +38,12 @@ class Session:
         self._failing_since: float | None = None
         self._wait = FIRST_WAIT
         with refusing():
-            self._open()
+            try:
+                self._open()
+            except Fault as fault:  # it was reached, and then cut off
+                if fault.blame is not Blame.TRANSIENT:
+                    raise
+                self._open()
 
     @classmethod
     def of_run(cls, header: Header, password: str | None, watcher: Watcher) -> Self:
@@ -97,6 +104,9 @@ class Session:
         self.check_stop()
         self._wait = min(self._wait * 2, LONGEST_WAIT)
 
+    def _lock(self, table: Table) -> None:
+        self.database.lock(table, self._header.token)
+
     def _reopen(self) -> None:
         self.database.close()
         try:
@@ -109,8 +119,9 @@ class Session:
         self.database = connect(self._address)
         try:
             self._table = self._table or self.database.table(self._header.table)
-            self.database.lock(self._table, self._header.token)
+            self._lock(self._table)
             self.records = self.database.records(self._table)
+            self.hooks = hooks_for(self)
         except BaseException:
             self.database.close()
             raise

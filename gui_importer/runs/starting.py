@@ -70,6 +70,7 @@ def resume(
     watcher = watcher or Watcher()
     with Log.claimed(run_id) as log:
         run = log.run()
+        refuse_staged(run)
         if run.state is State.UNDONE:
             raise Refused(tr("Run {run} was undone, so it cannot be resumed.").format(run=run.id))
         if run.state is State.FINISHED:
@@ -86,6 +87,12 @@ def resume(
                 settings = replace(settings, max_failures=max_failures)
             supply = FileSupply(log, session, *reopen(log, file_password))
             return Sender(log, session, watcher, settings, supply).send()
+
+
+def refuse_staged(run: Run) -> None:
+    if run.staged:
+        text = tr("Run {run} took its rows from the staging table {table}: the next integration takes up the rest.")
+        raise Refused(text.format(run=run.id, table=run.file))
 
 
 def open_session(log: Log, password: str | None, watcher: Watcher, landed: bool | None = None) -> Session:

@@ -3,6 +3,7 @@
 import getpass
 import socket
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -81,7 +82,8 @@ class Database(ABC):
         return None
 
     @abstractmethod
-    def execute(self, sql: str) -> list[tuple[Any, ...]]: ...
+    def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
+        """Parameters are marked as the driver wants them: %s for MySQL, $1 for PostgreSQL, ? for SQLite."""
 
     @abstractmethod
     def begin(self) -> None:

@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from gui_importer.targets.shape import Column, Reference, Table, TableName, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
+
+if TYPE_CHECKING:
+    from gui_importer.targets.database import Database
 
 Names: TypeAlias = tuple[str, ...]
 # The place of the key that was asked for, the record's fingerprint, then the columns that were asked for.
@@ -24,7 +27,8 @@ class Records(ABC):
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT
     quote_mark: ClassVar[str] = '"'
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, database: "Database", table: Table) -> None:
+        self.database = database
         self.table = table
         self.name = self.quote_table(table.name)
         self.columns = {column.name: column for column in table.columns}

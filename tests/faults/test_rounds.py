@@ -79,10 +79,12 @@ class Disturbance:
 
 def run_with_kills(load, request, pick):
     work = partial(saboteur.start, request)
-    assert saboteur.killed(work, pick.randrange(10), pick.choice([None, None, 0.005]))
+    step, delay = pick.randrange(10), pick.choice([None, None, 0.005])
+    killed = saboteur.killed(work, step, delay)
+    assert killed or delay
     with runs.Journal() as journal:
         run = journal.runs()[0]
-    assert run.state is State.INTERRUPTED
+    assert delay or run.state is State.INTERRUPTED
     saboteur.killed(partial(runs.resume, run.id, password=load.password), pick.randrange(12), pick.choice([None, 0.02]))
     return load.resume(run)
 

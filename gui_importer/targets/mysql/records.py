@@ -28,12 +28,12 @@ _UNION_ROWS = 1024  # longer unions cost the server more per row
 
 
 class MysqlRecords(ServerRecords):
+    database: "MysqlDatabase"
     quote_mark = "`"
     _latest = " LOCK IN SHARE MODE"
 
     def __init__(self, database: "MysqlDatabase", table: Table) -> None:
-        super().__init__(table)
-        self._database = database
+        super().__init__(database, table)
         self._clock = ServerClock(database)
 
     def encode(self, column: Column, values: list[Value]) -> list[Wire]:
@@ -83,20 +83,20 @@ class MysqlRecords(ServerRecords):
 
     def scan(self, columns: Names) -> Iterator[Wires]:
         wanted = ", ".join(self._read(self.columns[name]) for name in columns)
-        with self._database.explained(), self._database.connection.cursor(SSCursor) as cursor:
+        with self.database.explained(), self.database.connection.cursor(SSCursor) as cursor:
             cursor.execute(f"SELECT {wanted} FROM {self.name} t")
             yield from cursor
 
     def referrers(self) -> list[Reference]:
-        return catalog.referrers(self._database, self.table.name)
+        return catalog.referrers(self.database, self.table.name)
 
     def undo_obstacle(self) -> str | None:
         if not self._allows(f"EXPLAIN DELETE FROM {self.name} WHERE 0"):
             return tr("this user may not delete from {table}").format(table=self.table.name)
         # Only a user with rights on the whole database is told that a table is not there.
-        schema = self.quote(self.table.name.schema or self._database.address.database)
+        schema = self.quote(self.table.name.schema or self.database.address.database)
         try:
-            with self._database.connection.cursor() as cursor:
+            with self.database.connection.cursor() as cursor:
                 cursor.execute(f"EXPLAIN DELETE FROM {schema}.`gui-importer: no such table` WHERE absent")
         except Error as error:
             if error.args[0] != ER.NO_SUCH_TABLE:
@@ -112,7 +112,7 @@ class MysqlRecords(ServerRecords):
 
     def _packets(self, parts: list[str], first: int = 0, most: int | None = None) -> Iterator[list[str]]:
         """`parts` in groups that fit a packet: the server hangs up on a longer one."""
-        room = self._database.max_packet - 16_384
+        room = self.database.max_packet - 16_384
         limit = min(room // 4, _STATEMENT_CHARACTERS)
         if len(parts) <= (most or len(parts)) and sum(map(len, parts)) + 20 * len(parts) <= limit:
             yield parts
@@ -160,12 +160,12 @@ class MysqlRecords(ServerRecords):
         ]
 
     def _write(self, sql: str) -> tuple[int, int]:
-        with self._database.explained(), self._database.connection.cursor() as cursor:
+        with self.database.explained(), self.database.connection.cursor() as cursor:
             return cursor.execute(sql), cursor.lastrowid
 
     def _script(self, statements: Sequence[str]) -> Iterator[tuple[int, Any]]:
         for part in self._packets(list(statements)):
-            with self._database.explained(), self._database.connection.cursor() as cursor:
+            with self.database.explained(), self.database.connection.cursor() as cursor:
                 cursor.execute(";".join(part))
                 yield cursor.rowcount, cursor.lastrowid
                 while cursor.nextset():
@@ -201,4 +201,4 @@ class MysqlRecords(ServerRecords):
         return f"LEFT(SHA2(CONCAT_WS(',', {parts}), 224), 16)"
 
     def _query(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._database.execute(sql)
+        return self.database.execute(sql)

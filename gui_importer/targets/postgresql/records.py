@@ -20,14 +20,14 @@ _SCAN_ROWS = 10_000
 
 
 class PostgresqlRecords(ServerRecords):
+    database: "PostgresqlDatabase"
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
         bool: lambda value: "true" if value else "false",
         bytes: lambda value: f"\\x{value.hex()}",
     }
 
     def __init__(self, database: "PostgresqlDatabase", table: Table) -> None:
-        super().__init__(table)
-        self._database = database
+        super().__init__(database, table)
         self._sequences: dict[str, IdSequence | None] = {}
 
     def encode(self, column: Column, values: list[Value]) -> list[Wire]:
@@ -35,7 +35,7 @@ class PostgresqlRecords(ServerRecords):
         if column.zoned and any(getattr(value, "tzinfo", True) is None for value in values):
             # With the server's offset spelt out, a time can be compared with a stored one.
             spelt = f"SELECT to_json(v::{column.bare_type}) #>> '{{}}' FROM unnest($1::text[]) v"
-            return [wire for (wire,) in self._database.execute(spelt, [_array(wires)])]
+            return [wire for (wire,) in self.database.execute(spelt, [_array(wires)])]
         return wires
 
     def begin(self) -> None:
@@ -78,8 +78,8 @@ class PostgresqlRecords(ServerRecords):
             for place, name in enumerate(columns, len(by))
         )
         sql = f"UPDATE {self.name} t SET {assignments} FROM {source} WHERE {self._matching(by)}"
-        with self._database.explained():
-            if self._database.connection.execute(sql, parameters).rowcount != len(updates):
+        with self.database.explained():
+            if self.database.connection.execute(sql, parameters).rowcount != len(updates):
                 raise dropped()
 
     def update_each(self, by: Names, updates: Sequence[Update]) -> None:
@@ -97,15 +97,15 @@ class PostgresqlRecords(ServerRecords):
         self._query("CLOSE scan")
 
     def referrers(self) -> list[Reference]:
-        return catalog.referrers(self._database, self.table.name)
+        return catalog.referrers(self.database, self.table.name)
 
     def undo_obstacle(self) -> str | None:
-        if not self._database.execute("SELECT has_table_privilege($1, 'DELETE')", [self.name])[0][0]:
+        if not self.database.execute("SELECT has_table_privilege($1, 'DELETE')", [self.name])[0][0]:
             return tr("this user may not delete from {table}").format(table=self.table.name)
         for reference in self.referrers():
             child = self.quote_table(reference.child)
             readable = self._allows(f"SELECT {self.quote_all(reference.columns)} FROM {child} LIMIT 0")
-            if not readable or self._database.execute("SELECT row_security_active($1)", [child])[0][0]:
+            if not readable or self.database.execute("SELECT row_security_active($1)", [child])[0][0]:
                 return tr("this user cannot see all of {child}, which refers to {table}").format(
                     child=reference.child, table=self.table.name
                 )
@@ -130,8 +130,8 @@ class PostgresqlRecords(ServerRecords):
         return self._query(head + ",".join(tuples) + tail)
 
     def _copy(self, columns: Names, rows: Sequence[Wires]) -> None:
-        with self._database.explained():
-            cursor = self._database.connection.cursor()
+        with self.database.explained():
+            cursor = self.database.connection.cursor()
             with cursor.copy(f"COPY {self.name} ({self.quote_all(columns)}) FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
@@ -139,8 +139,8 @@ class PostgresqlRecords(ServerRecords):
     def _sequence(self, name: str) -> IdSequence | None:
         column = self.columns[name]
         if name not in self._sequences and column.generates_ids and column.kind is Kind.INTEGER:
-            found = catalog.sequence_of(self._database, self.table.name, name)
-            self._sequences[name] = IdSequence(self._database, found) if found else None
+            found = catalog.sequence_of(self.database, self.table.name, name)
+            self._sequences[name] = IdSequence(self.database, found) if found else None
         return self._sequences.get(name)
 
     def _unnest(self, rows: Sequence[Wires]) -> tuple[str, list[str]]:
@@ -164,17 +164,17 @@ class PostgresqlRecords(ServerRecords):
         if self.table.key_over(by):
             # OFFSET keeps the planner to the index: it would scan a large table for every batch.
             each = f"SELECT {wanted} FROM {self.name} t WHERE {self._matching(by)} OFFSET 0{locking}"
-            return self._database.execute(f"SELECT v.n - 1, f.* FROM {source}, LATERAL ({each}) f", parameters)
+            return self.database.execute(f"SELECT v.n - 1, f.* FROM {source}, LATERAL ({each}) f", parameters)
         sql = f"SELECT v.n - 1, {wanted} FROM {source} JOIN {self.name} t ON {self._matching(by)}{locking}"
-        return self._database.execute(sql, parameters)
+        return self.database.execute(sql, parameters)
 
     def _script(self, statements: Sequence[str]) -> Iterator[tuple[int, Any]]:
         # A pipeline, unlike one long text, tells which statement failed.
-        connection = self._database.connection
+        connection = self.database.connection
         cursors = []
         failure = None
         try:
-            with self._database.explained(), connection.pipeline():
+            with self.database.explained(), connection.pipeline():
                 for statement in statements:
                     cursors.append(connection.execute(statement))
         except Fault as fault:
@@ -206,7 +206,7 @@ class PostgresqlRecords(ServerRecords):
         return f"age(t.xmin) <= age('{int(str(token[0])) % 2**32}'::xid)"
 
     def _query(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._database.execute(sql)
+        return self.database.execute(sql)
 
 
 def _array(wires: Sequence[Any]) -> str:

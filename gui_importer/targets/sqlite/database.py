@@ -58,9 +58,9 @@ class SqliteDatabase(Database):
             fault.ended_transaction = writing and fault.blame is Blame.ROW and not self.connection.in_transaction
             raise fault from None
 
-    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
         with self.explained():
-            return self.connection.execute(sql, parameters).fetchall()
+            return self.connection.execute(sql, parameters or ()).fetchall()
 
     def begin(self) -> None:
         self.execute("BEGIN IMMEDIATE")

@@ -38,6 +38,7 @@ def _clock(value: dt.time | dt.datetime) -> str:
 
 
 class SqliteRecords(Records):
+    database: "SqliteDatabase"
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
         int: int,
         bool: int,
@@ -48,8 +49,7 @@ class SqliteRecords(Records):
     }
 
     def __init__(self, database: "SqliteDatabase", table: Table) -> None:
-        super().__init__(table)
-        self._database = database
+        super().__init__(database, table)
         # A table's own ON CONFLICT REPLACE or IGNORE would lose records. Overriding it also overrides
         # the clauses in triggers, so it is done only where needed.
         own_policy = re.search(r"\bON\s+CONFLICT\b", catalog.definition(database, table.name), re.IGNORECASE)
@@ -100,17 +100,17 @@ class SqliteRecords(Records):
             f"count(CASE WHEN {self._matching(tuple(like), '', '?' * len(like)) or 1} THEN 1 END)" for like in known
         ]
         values = [wire for like in known for wire in like.values()]
-        return list(self._database.execute(f"SELECT {', '.join(counts)} FROM {self.name}", values)[0])
+        return list(self.database.execute(f"SELECT {', '.join(counts)} FROM {self.name}", values)[0])
 
     def scan(self, columns: Names) -> Iterator[Wires]:
-        with self._database.explained():
-            yield from self._database.connection.execute(f"SELECT {self.quote_all(columns)} FROM {self.name}")
+        with self.database.explained():
+            yield from self.database.connection.execute(f"SELECT {self.quote_all(columns)} FROM {self.name}")
 
     def referrers(self) -> list[Reference]:
         return [
             reference
-            for name in catalog.table_names(self._database)
-            for reference in catalog.references(self._database, name)
+            for name in catalog.table_names(self.database)
+            for reference in catalog.references(self.database, name)
             if reference.parent == self.table.name
         ]
 
@@ -118,11 +118,11 @@ class SqliteRecords(Records):
         return None
 
     def _write_many(self, sql: str, columns: Names, rows: list[Wires], returning: Names = ()) -> list[Wires]:
-        connection = self._database.connection
+        connection = self.database.connection
         unsent = iter(rows)
         returned: list[Wires] = []
         try:
-            with self._database.explained(writing=True):
+            with self.database.explained(writing=True):
                 if returning:
                     sql += f" RETURNING {self.quote_all(returning)}"
                     returned = [record for row in unsent for record in connection.execute(sql, row)]
@@ -145,7 +145,7 @@ class SqliteRecords(Records):
             wanted = [values.get(name) for name in reference.columns]
             where = " AND ".join(f"{self.quote(name)} = ?" for name in reference.parent_columns)
             parents = f"SELECT 1 FROM {self.quote_table(reference.parent)} WHERE {where}"
-            if None not in wanted and not self._database.execute(parents, wanted):
+            if None not in wanted and not self.database.execute(parents, wanted):
                 return reference.name
         return None
 
@@ -169,7 +169,7 @@ class SqliteRecords(Records):
                 self._guard(f"parent_{number}", event, orphans, REFERRED_TO)
 
     def _deferred(self, reference: Reference) -> bool:
-        return bool(re.search(r"INITIALLY\s+DEFERRED", catalog.definition(self._database, reference.child), re.I))
+        return bool(re.search(r"INITIALLY\s+DEFERRED", catalog.definition(self.database, reference.child), re.I))
 
     def _parent_exists(self, reference: Reference, record: str, columns: Names) -> str:
         pairs = zip(reference.parent_columns, columns, strict=True)
@@ -208,11 +208,11 @@ class SqliteRecords(Records):
         for start in range(0, len(handles), step):
             part = handles[start : start + step]
             values = ", ".join([f"({', '.join('?' * (len(by) + 1))})"] * len(part))
-            found += self._database.execute(
+            found += self.database.execute(
                 f"SELECT v.column1, {wanted} FROM (VALUES {values}) v {join} {self.name} t ON {matching}",
                 [value for index, handle in enumerate(part, start) for value in (index, *handle)],
             )
         return found
 
     def _query(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._database.execute(sql)
+        return self.database.execute(sql)

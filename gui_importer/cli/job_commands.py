@@ -1,0 +1,5 @@
+"""The job commands."""
+
+import typer
+
+app = typer.Typer()

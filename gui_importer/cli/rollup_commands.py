@@ -1,0 +1,5 @@
+"""The rollup commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Unattended work: staging tables, schedules, compensation and shards."""

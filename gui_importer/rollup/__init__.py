@@ -1,0 +1,1 @@
+"""Exact distinct counts from stored bitmaps."""
