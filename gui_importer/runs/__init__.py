@@ -24,7 +24,7 @@ from gui_importer.runs.records import (
     Undone,
     Watcher,
 )
-from gui_importer.runs.reimporting import reimport
+from gui_importer.runs.reimporting import discard, reimport
 from gui_importer.runs.starting import resume, start
 from gui_importer.runs.undoing import undo
 
@@ -47,6 +47,7 @@ __all__ = [
     "can_save_passwords",
     "carried_plan",
     "count_existing",
+    "discard",
     "forget_password",
     "home",
     "open_file",

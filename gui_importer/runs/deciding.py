@@ -164,6 +164,8 @@ class Decider:
         row.handle = as_handle(tuple(record[place] for place in self._handle_places))
         if row.outcome is Outcome.UPDATED:
             row.old_values, row.old_fingerprint, row.updates = old, record[1], updates
+            if row.handle is None:  # a re-import in another mode, by a key that this record lacks
+                _decide(row, Outcome.FAILED, [reasons.unfindable()])
 
 
 def places_of_defaults(plan: Plan, columns: list[Column]) -> list[int]:

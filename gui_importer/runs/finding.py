@@ -29,8 +29,6 @@ def choose_finder(plan: Plan, records: Records) -> Finder:
 def why_no_undo(finder: Finder, records: Records, settings: Settings) -> str | None:
     """A sentence, unless the run can be undone."""
     name = records.table.name
-    if settings.dry_run:
-        return None
     if not settings.undo:
         return tr("This import cannot be undone: no undo data is kept for it.")
     if not records.table.transactional:

@@ -84,8 +84,8 @@ class Ledger:
             if self._last_written and self._session.records.table.transactional:
                 commit.witness = self._witness(self._last_written)
         landed = not commit.witness and (last or not self._tentative)
-        self._log.add(commit, time.monotonic() - self._journalled, landed)
-        self._journalled = time.monotonic()
+        before, self._journalled = self._journalled, time.monotonic()
+        self._log.add(commit, self._journalled - before, landed)
         if for_good:
             database.commit()
             self._begun = None

@@ -63,6 +63,9 @@ class Log:
     def set_state(self, state: State, stop_reason: str | None = None) -> None:
         self.journal.query("UPDATE runs SET state = ?, stop_reason = ? WHERE id = ?", state, stop_reason, self.id)
 
+    def set_plan(self, plan: Plan) -> None:
+        self.journal.query("UPDATE runs SET plan = ? WHERE id = ?", plan_to_json(plan), self.id)
+
     def add_seconds(self, seconds: float) -> None:
         self.journal.query("UPDATE runs SET seconds = seconds + ? WHERE id = ?", seconds, self.id)
 

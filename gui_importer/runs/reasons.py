@@ -98,6 +98,10 @@ def record_gone() -> Failure:
     return Failure(None, "missing", tr("the record that this row made is no longer in the table"))
 
 
+def unfindable() -> Failure:
+    return Failure(None, "missing", tr("this run cannot update that record; import the row in a run of its own"))
+
+
 def unstorable(column: str, text: str | None, fault: Fault) -> Failure:
     reason = tr("{column}: {value} cannot be stored: {reason}")
     return Failure(column, "range", reason.format(column=column, value=text, reason=fault.headline))

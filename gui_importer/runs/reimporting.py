@@ -1,24 +1,27 @@
 """Sending a run's mended rows again."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
+from gui_importer.mapping import Mode, Plan, Rule
+from gui_importer.mapping.keys import choose_key
 from gui_importer.runs.file_supply import FileSupply, compares_whole_rows, reopen
-from gui_importer.runs.finding import why_no_undo
+from gui_importer.runs.finding import choose_finder, why_no_undo
+from gui_importer.runs.journal_format import Commit
 from gui_importer.runs.log import Log
 from gui_importer.runs.passwords import unlocked
 from gui_importer.runs.preparing import Prepared, Request, dry_run_notes
-from gui_importer.runs.records import ListedRow, Run, State, Watcher
+from gui_importer.runs.records import Counts, ListedRow, Outcome, Run, State, Watcher
 from gui_importer.runs.rows import Row, RowMaker
 from gui_importer.runs.sending import Sender
 from gui_importer.runs.session import Session
 from gui_importer.runs.starting import open_session, refuse_staged, start
 from gui_importer.runs.twins import Twins
 from gui_importer.sources import CHUNK_ROWS, Chunk
-from gui_importer.targets import Address, connect, refusing
+from gui_importer.targets import Address, Names, Table, connect, refusing
 
 
 def reimport(
@@ -27,25 +30,76 @@ def reimport(
     password: str | None = None,
     file_password: str | None = None,
     rows: Collection[int] | None = None,
+    mode: Mode | None = None,
+    key: Names = (),
+    rules: Mapping[str, tuple[Rule, ...]] | None = None,
 ) -> Run:
     """Send the failed rows and the edited corrected ones, or those of them whose numbers are in `rows`.
 
+    `mode` and `key` hold for these rows alone; `rules` are added to the run's for good.
     After a run that was rolled back, the whole file is imported with the edits, as a new run.
     """
     watcher = watcher or Watcher()
     with Log.claimed(run_id) as log:
-        run = log.run()
-        refuse_staged(run)
-        if run.state is State.UNDONE:
-            raise Refused(tr("Run {run} was undone, so its rows cannot be imported again.").format(run=run.id))
+        run = _mendable(log)
+        plan = _with_rules(run.plan, rules or {})
         if run.rolled_back:
-            return start(_for_real(log, password, file_password), watcher, log.journal.edits(log.id))
+            prepared = _for_real(log, plan, mode, key, (password, file_password))
+            return start(prepared, watcher, log.journal.edits(log.id))
         with open_session(log, password, watcher) as session:
-            file = FileSupply(log, session, *reopen(log, file_password)) if compares_whole_rows(run.plan) else None
+            log.set_plan(plan)
+            if mode:
+                plan = _with_mode(plan, session.records.table, mode, key)
+            file = FileSupply(log, session, *reopen(log, file_password)) if compares_whole_rows(plan) else None
             settings = replace(run.settings, all_or_nothing=False, max_failures=None)
-            sender = Sender(log, session, watcher, settings, _MendedRows(log, session, rows, file))
+            sender = Sender(log, session, watcher, settings, _MendedRows(log, session, rows, file), plan)
             whole = log.position() >= run.total
             return sender.send() if whole else sender.send(State.INTERRUPTED, run.stop_reason)
+
+
+def discard(run_id: str, rows: Collection[int]) -> Run:
+    """Give up on these failed rows: they count as skipped, and the summary names them."""
+    with Log.claimed(run_id) as log:
+        run = _mendable(log)
+        if run.rolled_back:
+            raise Refused(tr("Run {run} wrote nothing; import the file before discarding rows.").format(run=run.id))
+        if log.witness() or log.intent().sending:
+            raise Refused(tr("Run {run} was cut off in the middle of a commit; resume it first.").format(run=run.id))
+        wanted = set(rows)
+        listed = [
+            replace(row, outcome=Outcome.SKIPPED, failures=[])
+            for row in log.journal.failed(log.id)
+            if row.number in wanted
+        ]
+        if listed:
+            counts = Counts(skipped=len(listed), failed=-len(listed))
+            log.add(Commit(0, run.tries, counts, [], listed, intent=log.intent()), seconds=0, landed=True)
+            log.add_notes([tr("Discarded by hand: the rows {rows}.").format(rows=_ranges([r.number for r in listed]))])
+        return log.run()
+
+
+def _mendable(log: Log) -> Run:
+    run = log.run()
+    refuse_staged(run)
+    if run.state is State.UNDONE:
+        raise Refused(tr("Run {run} was undone, so its rows cannot be imported again.").format(run=run.id))
+    return run
+
+
+def _ranges(numbers: list[int]) -> str:
+    stretches = ([number for _, number in group] for _, group in groupby(enumerate(numbers), lambda n: n[1] - n[0]))
+    return ", ".join(f"{each[0]}–{each[-1]}" if len(each) > 1 else str(each[0]) for each in stretches)
+
+
+def _with_rules(plan: Plan, rules: Mapping[str, tuple[Rule, ...]]) -> Plan:
+    feeds = (
+        replace(feed, rules=tuple(dict.fromkeys((*feed.rules, *rules.get(feed.column, ()))))) for feed in plan.feeds
+    )
+    return replace(plan, feeds=tuple(feeds))
+
+
+def _with_mode(plan: Plan, table: Table, mode: Mode, key: Names) -> Plan:
+    return replace(plan, mode=mode, key=choose_key(table, list(plan.columns), mode, key))
 
 
 class _MendedRows:
@@ -95,14 +149,18 @@ def _number(row: ListedRow) -> int:
     return row.number
 
 
-def _for_real(log: Log, password: str | None, file_password: str | None) -> Prepared:
-    run, header = log.run(), log.header
-    source, file = reopen(log, file_password)
-    address = unlocked(Address.parse(header.database, password))
+def _for_real(
+    log: Log, plan: Plan, mode: Mode | None, key: Names, passwords: tuple[str | None, str | None]
+) -> Prepared:
+    run = log.run()
+    source, file = reopen(log, passwords[1])
+    address = unlocked(Address.parse(run.database, passwords[0]))
     settings = replace(run.settings, dry_run=False)
     with connect(address) as database, refusing():
-        table = database.table(run.table)
-        no_undo = why_no_undo(header.finder, database.records(table), settings)
+        records = database.records(table := database.table(run.table))
+        plan = _with_mode(plan, table, mode, key) if mode else plan
+        finder = choose_finder(plan, records)
+        no_undo = why_no_undo(finder, records, settings)
     notes = [note for note in run.notes if note not in dry_run_notes(table, run.settings)]
     request = Request(run.file, address, run.table, settings=settings)
-    return Prepared(request, table, source, run.plan, notes, no_undo, file, header.finder, seconds=0)
+    return Prepared(request, table, source, plan, notes, no_undo, file, finder, seconds=0)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr, trn
-from gui_importer.mapping import Failure
+from gui_importer.mapping import Failure, Plan
 from gui_importer.runs import witnessing
 from gui_importer.runs.hooks import Hook
 from gui_importer.runs.journal import JournalError
@@ -39,7 +39,10 @@ class Supply(Protocol):
 
 
 class Sender:
-    def __init__(self, log: Log, session: Session, watcher: Watcher, settings: Settings, supply: Supply) -> None:
+    def __init__(
+        self, log: Log, session: Session, watcher: Watcher, settings: Settings, supply: Supply, plan: Plan | None = None
+    ) -> None:
+        self._plan = plan or log.run().plan
         self._log, self._session, self._watcher, self._settings, self._supply = log, session, watcher, settings, supply
         self._tentative = settings.dry_run or settings.all_or_nothing
         strategy = Classic() if settings.strategy is Strategy.CLASSIC else Adaptive()
@@ -116,7 +119,7 @@ class Sender:
         self._ledger = Ledger(log, self._session, self._tentative)
         self._failed = self._ledger.counts.failed
         self._stepper.tries = self._ledger.last_try
-        plan, finder = log.run().plan, log.header.finder
+        plan, finder = self._plan, log.header.finder
         if self._settings.dry_run and not records.table.transactional:
             self._writer = Writer(plan, pretending(records), finder, lambda rows: None)
         else:

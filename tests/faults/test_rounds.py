@@ -89,12 +89,20 @@ def run_with_kills(load, request, pick):
     return load.resume(run)
 
 
-def run_disturbed(request, disturbance):
-    class Arming(Waits):
-        def on_try(self, made):
-            disturbance.armed = True
+class Arming(Waits):
+    """Holds the disturbance back until the work has begun: before that, a fault is a plain refusal."""
 
-    watcher = Arming()
+    def __init__(self, disturbance):
+        super().__init__()
+        self.disturbance = disturbance
+
+    def should_stop(self):
+        self.disturbance.armed = True
+        return False
+
+
+def run_disturbed(request, disturbance):
+    watcher = Arming(disturbance)
     run = runs.start(runs.prepare(request), watcher)
     if disturbance.restart:
         disturbance.restart.join()
@@ -124,6 +132,6 @@ def test_no_row_is_lost_or_doubled(family, keyed, mode, sqlite_db, own_servers, 
             if keyed:
                 if kind == "kill":
                     saboteur.killed(partial(runs.undo, run.id, password=load.password), pick.randrange(4))
-                disturbance.left, disturbance.crash = 1, False
-                assert load.undo(run).left == (), f"round {number}"
+                disturbance.left, disturbance.crash, disturbance.armed = 1, False, False
+                assert load.undo(run, watcher=Arming(disturbance)).left == (), f"round {number}"
                 assert sorted(db.rows(ALL)) == sorted(STOCK), f"round {number}"

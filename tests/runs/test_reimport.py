@@ -1,5 +1,7 @@
 from gui_importer import runs
+from gui_importer.mapping import Mode, Rule
 from gui_importer.runs import Counts, State
+from gui_importer.runs.reimporting import discard
 from tests.runs.importing import ALL, ITEM, KEYLESS, StopAfter, corrected, failures, numbered
 
 
@@ -86,3 +88,22 @@ def test_after_a_rolled_back_run_the_whole_file_goes_in_with_the_edits(db, load)
     run = load.reimport(run, {4: ["C", "3"]})
     assert (run.counts, run.rolled_back) == (Counts(inserted=3, corrected=2), False)
     assert db.rows(ALL) == [("A", 1), ("B", 2), ("C", 3)]
+
+
+def test_remedies_update_existing_records_and_round_a_column(db, load):
+    db.execute(ITEM, "INSERT INTO item (code, v) VALUES ('A', 1), ('B', 1)")
+    run = load(["code,v", "A,2", "B,2", "C,2.5"])
+    run = load.reimport(run, {}, rows=[2], mode=Mode.UPSERT, key=("code",))
+    run = load.reimport(run, {}, rules={"v": (Rule.ROUND,)})
+    run = load.reimport(run, {4: ["D", "2.5"]})
+    assert run.counts == Counts(inserted=1, updated=1, failed=1, corrected=2)
+    assert db.rows(ALL) == [("A", 2), ("B", 1), ("D", 3)]
+    assert load.undo(run).left == ()
+    assert db.rows(ALL) == [("A", 1), ("B", 1)]
+
+
+def test_discarded_rows_are_skipped_and_named(load_sqlite):
+    load_sqlite.db.execute(ITEM)
+    run = discard(load_sqlite(numbered(9, bad=[0, 1, 2, 5, 7])).id, [2, 3, 4, 5, 7])
+    assert (run.counts, list(failures(run))) == (Counts(inserted=4, skipped=4, failed=1), [9])
+    assert run.notes[-1] == "Discarded by hand: the rows 2–4, 7."
