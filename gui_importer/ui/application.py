@@ -29,7 +29,7 @@ def make_application() -> QApplication:
 def run(file: Path | None, request: Request | None) -> int:
     application = make_application()
     window = Window()
-    sys.excepthook = lambda _kind, error, _traceback: window.show_unexpected(error)
+    sys.excepthook = lambda _kind, error, _traceback: window.unexpected.show(error)
     signal.signal(signal.SIGINT, lambda _number, _frame: QTimer.singleShot(0, window.close))
     # Python sees a signal only while it runs, so give it a turn now and then.
     timer(window, 250, lambda: None, repeats=True).start()

@@ -1,6 +1,5 @@
 """Dialogs. Each opens over the window and answers through a callback, so no event loop runs inside another."""
 
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,6 +68,7 @@ def tell(parent: QWidget, title: str, text: str, details: str = "") -> Ask:
     if details:
         body = QPlainTextEdit(details)
         body.setReadOnly(True)
+        body.setTabChangesFocus(True)
         body.setAccessibleName(tr("Details"))
     return Ask(parent, title, text, Answer(tr("Close"), default=True, escapes=True), body=body)
 
@@ -85,14 +85,6 @@ def ask_password(parent: QWidget, text: str, then: Callable[[str], object]) -> N
     go_on = Answer(tr("Continue"), lambda: then(field.text()), default=True)
     Ask(parent, tr("Password needed"), text, go_on, cancel(), body=field)
     field.setFocus()
-
-
-def tell_unexpected(parent: QWidget, error: BaseException) -> Ask:
-    text = tr(
-        "This is a fault in the program, not in your file. An import that it cut short is in History, where it can "
-        "be resumed. If you report the fault, please include the text below."
-    )
-    return tell(parent, tr("Something went wrong"), text, "".join(traceback.format_exception(error)))
 
 
 def _file_dialog(parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object]) -> QFileDialog:

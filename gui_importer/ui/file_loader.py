@@ -28,6 +28,7 @@ class Reading:
 
 
 class FileLoader(QObject):
+    opened = Signal(object)  # a Path
     problem = Signal(str)  # empty once there is none
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
@@ -38,6 +39,7 @@ class FileLoader(QObject):
 
     def open(self, path: Path, password: str | None = None, profile: Profile | None = None) -> None:
         def opened(file: OpenFile) -> None:
+            self.opened.emit(path)
             self._read(file, profile.reading if profile else ReadOptions(), profile)
 
         def refused(refusal: Refused) -> None:

@@ -8,7 +8,9 @@ from gui_importer.ui import dialogs, words
 from gui_importer.ui.draft import Draft
 from gui_importer.ui.file_loader import FileLoader
 from gui_importer.ui.page import Page, Step
+from gui_importer.ui.preferences import Preferences
 from gui_importer.ui.preview_model import PreviewModel
+from gui_importer.ui.recent_files import RecentFiles
 from gui_importer.ui.widgets import (
     STRETCH,
     Advanced,
@@ -28,7 +30,7 @@ from gui_importer.ui.widgets import (
 
 
 class FilePage(Page):
-    def __init__(self, draft: Draft, loader: FileLoader) -> None:
+    def __init__(self, draft: Draft, loader: FileLoader, preferences: Preferences) -> None:
         super().__init__()
         self._draft, self._loader = draft, loader
         self._title = heading()
@@ -42,16 +44,16 @@ class FilePage(Page):
         self._caption = Hint()
         self.next = self.next_to(Step.DATABASE)
         self._stack = QStackedWidget()
-        self._stack.addWidget(
-            Empty(
-                tr("Drop a spreadsheet here"),
-                tr("Excel workbooks (.xlsx, .xlsm, .xls, .xlsb), OpenDocument (.ods) and CSV files all work.")
-                + "\n"
-                + tr("Your file is only read, never changed."),
-                button(tr("&Open a file…"), self.choose, primary=True),
-                icon=QApplication.windowIcon(),
-            )
+        self.recent = RecentFiles(preferences, loader.open)
+        invitation = Empty(
+            tr("Drop a spreadsheet here"),
+            tr("Excel workbooks (.xlsx, .xlsm, .xls, .xlsb), OpenDocument (.ods) and CSV files all work.")
+            + "\n"
+            + tr("Your file is only read, never changed."),
+            button(tr("&Open a file…"), self.choose, primary=True),
+            icon=QApplication.windowIcon(),
         )
+        self._stack.addWidget(holder(down(invitation, self.recent, grow=invitation)))
         self._stack.addWidget(
             holder(down(self._options, self.preview, self._caption, self._advanced, grow=self.preview))
         )

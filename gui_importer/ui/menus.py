@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from gui_importer import __version__
@@ -12,6 +13,8 @@ from gui_importer.language import tr
 from gui_importer.ui import dialogs
 from gui_importer.ui.page import Step
 from gui_importer.ui.sidebar import step_names
+from gui_importer.ui.theme import Theme, apply_theme, theme_names
+from gui_importer.ui.widgets import as_caption
 
 if TYPE_CHECKING:
     from gui_importer.ui.window import Window
@@ -26,6 +29,7 @@ class Menus:
         self._opening = [
             _add(menu, tr("&Open…"), QKeySequence.StandardKey.Open, window.choose_file),
             _add(menu, tr("&Reload"), "F5", window.loader.reload),
+            _recent(menu, window).menuAction(),
         ]
         self._mirror(menu, tr("&Export report…"), "Ctrl+E", results.export)
         menu.addSeparator()
@@ -43,6 +47,8 @@ class Menus:
         menu = bar.addMenu(tr("&Go"))
         for step, name in zip(Step, step_names(), strict=True):
             _add(menu, name, f"Ctrl+{step + 1}", partial(window.go, step))
+
+        _themes(bar.addMenu(tr("View")), window)
 
         menu = bar.addMenu(tr("&Help"))
         _add(menu, tr("&How it works"), "F1", partial(_explain, window))
@@ -64,6 +70,33 @@ def _add(menu: QMenu, text: str, keys: QKeySequence.StandardKey | str, chosen: C
     action.setShortcut(QKeySequence(keys))
     action.triggered.connect(lambda: chosen())
     return action
+
+
+def _recent(parent: QMenu, window: "Window") -> QMenu:
+    menu = parent.addMenu(tr("Open re&cent"))
+
+    def fill() -> None:
+        menu.clear()
+        names = window.preferences.now.recent
+        for name in names:
+            _add(menu, as_caption(name), "", partial(window.open_files, [Path(name)]))
+        menu.addSeparator()
+        _add(menu, tr("&Clear this list"), "", lambda: window.preferences.change(recent=())).setEnabled(bool(names))
+
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
+def _themes(menu: QMenu, window: "Window") -> None:
+    def choose(theme: Theme) -> None:
+        apply_theme(theme)
+        window.preferences.change(theme=theme)
+
+    group = QActionGroup(menu)
+    for theme, name in theme_names().items():
+        action = group.addAction(_add(menu, name, "", partial(choose, theme)))
+        action.setCheckable(True)
+        action.setChecked(theme is window.preferences.now.theme)
 
 
 def _explain(window: QWidget) -> None:

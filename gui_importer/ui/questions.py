@@ -24,7 +24,7 @@ from gui_importer.runs import Existing
 from gui_importer.ui import words
 from gui_importer.ui.dialogs import Answer, Ask, cancel
 from gui_importer.ui.tasks import Lane, Tasks
-from gui_importer.ui.widgets import Hint, Label, captioned, down, holder, one_line, shorten
+from gui_importer.ui.widgets import Hint, Label, as_caption, captioned, down, holder, one_line, shorten
 
 SAMPLES = 5
 
@@ -45,7 +45,7 @@ class Readings(QWidget):
             for row, sample in enumerate(question.samples[:SAMPLES], 1):
                 grid.addWidget(Label(shorten(one_line(sample), 40), wrap=False), row, 0)
         for place, (answer, readings) in enumerate(question.choices.items()):
-            radio = QRadioButton(names.get(answer, answer).replace("&", "&&"))
+            radio = QRadioButton(as_caption(names.get(answer, answer)))
             self.group.addButton(radio, place)
             if side_by_side:
                 grid.addWidget(radio, 0, place + 1)

@@ -1,6 +1,7 @@
 """Small parts that the pages share. None of them reads its text as markup."""
 
 import html
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -141,6 +142,7 @@ def form(*rows: tuple[str, QWidget]) -> QFormLayout:
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for text, widget in rows:
         layout.addRow(text, widget)
+        _name(widget, text)
     return layout
 
 
@@ -148,7 +150,20 @@ def captioned(text: str, widget: QWidget) -> QWidget:
     """`widget` after a caption that gives it the focus by its mnemonic."""
     caption = Label(text, wrap=False)
     caption.setBuddy(widget)
+    _name(widget, text)
     return holder(across(caption, widget, grow=widget))
+
+
+def _name(widget: QWidget, caption: str) -> None:
+    """Qt does not pass a caption on to a screen reader for every kind of control."""
+    control = widget.focusProxy() or widget
+    if not control.accessibleName():
+        control.setAccessibleName(re.sub(r"\(&.\)|&", "", caption))
+
+
+def as_caption(text: str) -> str:
+    """A user's text for a button or a menu, where & would mark a mnemonic."""
+    return text.replace("&", "&&")
 
 
 def table_view(name: str) -> QTableView:

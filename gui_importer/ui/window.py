@@ -25,11 +25,14 @@ from gui_importer.ui.import_page import ImportPage
 from gui_importer.ui.menus import Menus
 from gui_importer.ui.obstacles import obstacle
 from gui_importer.ui.page import Page, Step
+from gui_importer.ui.preferences import Preferences
 from gui_importer.ui.preparer import Preparer
 from gui_importer.ui.results_page import ResultsPage
 from gui_importer.ui.runner import Runner
 from gui_importer.ui.sidebar import Sidebar
 from gui_importer.ui.tasks import Lane, Tasks
+from gui_importer.ui.theme import apply_theme
+from gui_importer.ui.unexpected import Unexpected
 from gui_importer.ui.wait_bar import WaitBar
 from gui_importer.ui.widgets import across, down, holder
 
@@ -39,13 +42,16 @@ WRITING = (Lane.RUN, Lane.EDITS, Lane.REPORT)  # work that closing the window wa
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self._closing = self._showing_error = False
+        self._closing = False
         self.tasks, self.draft = Tasks(self), Draft(self)
+        self.preferences = Preferences(self, self.tasks)
+        apply_theme(self.preferences.now.theme)
+        self.unexpected = Unexpected(self, self.tasks)
         self.loader = FileLoader(self, self.tasks, self.draft)
         self.connector = Connector(self, self.tasks, self.draft)
         self.preparer = Preparer(self, self.tasks, self.draft)
         self.runner = Runner(self, self.tasks, self.draft)
-        self.file_page = FilePage(self.draft, self.loader)
+        self.file_page = FilePage(self.draft, self.loader, self.preferences)
         self.database_page = DatabasePage(self.draft, self.connector)
         self.columns_page = ColumnsPage(self.draft, self.tasks)
         self.import_page = ImportPage(self.draft)
@@ -58,6 +64,7 @@ class Window(QMainWindow):
         self.setWindowTitle("gui-importer")
         self.setAcceptDrops(True)
         self.resize(QSize(1240, 760).boundedTo(self.screen().availableSize() - QSize(20, 50)))
+        self.restoreGeometry(self.preferences.now.geometry)
         self.go(Step.FILE)
         self._refresh()
 
@@ -85,11 +92,9 @@ class Window(QMainWindow):
         self.go(Step.FILE)
         self.file_page.choose()
 
-    def show_unexpected(self, error: BaseException) -> None:
-        """One dialog at a time: a fault in painting would otherwise open them without end."""
-        if not self._showing_error:
-            self._showing_error = True
-            dialogs.tell_unexpected(self, error).finished.connect(self._error_seen)
+    def open_files(self, paths: list[Path]) -> None:
+        self.go(Step.FILE)
+        self.loader.open(paths[0])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()) and not self._occupied():
@@ -104,6 +109,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         """A run is stopped first, and edits are saved. The window closes by itself once that is done."""
         self.results_page.commit()
+        self.preferences.change(geometry=bytes(self.saveGeometry().data()))
         if not self.tasks.busy(*WRITING):
             self._closing = False
             self.tasks.cancel(*Lane)
@@ -128,7 +134,7 @@ class Window(QMainWindow):
     def _wire(self) -> None:
         self.sidebar.currentRowChanged.connect(self._turn_to)
         self.tasks.refused.connect(lambda refusal: dialogs.tell(self, tr("That did not work"), str(refusal)))
-        self.tasks.crashed.connect(self.show_unexpected)
+        self.loader.opened.connect(self.preferences.opened)
         self.tasks.cancelled.connect(lambda: self.file_page.refresh())
         self.loader.problem.connect(lambda text: self.go(Step.FILE) if text else None)
         self.connector.problem.connect(lambda: self.go(Step.DATABASE))
@@ -170,9 +176,6 @@ class Window(QMainWindow):
     def _reading_refused(self, refusal: Refused) -> None:
         self.go(Step.FILE)
         self.loader.ask(refusal)
-
-    def _error_seen(self) -> None:
-        self._showing_error = False
 
     def _recall(self, last: Address | None, interrupted: Run | None) -> None:
         if last and self.database_page.form.is_blank():
