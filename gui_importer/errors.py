@@ -13,6 +13,8 @@ class Topic(StrEnum):
     DELIMITER = "delimiter"
     FILE_PASSWORD = "file-password"
     DB_PASSWORD = "db-password"
+    SSH_SECRET = "ssh-secret"  # answered with `give_ssh_secret`
+    SSH_HOST = "ssh-host"  # answered with `trust_host`
     DATE_ORDER = "date-order"
     DECIMAL = "decimal"
     ZONE = "tz"
@@ -34,6 +36,7 @@ class Question:
     column: str | None = None
     samples: tuple[str, ...] = ()
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    subject: str = ""  # what the answer is filed under: an SSH account, or a host's line for known_hosts
 
 
 class Refused(Exception):

@@ -2,16 +2,28 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from gui_importer.runs.journal import home
 from gui_importer.sources import Book, open_book
 from gui_importer.targets import Address
 
 _SERVICE = "gui-importer"
+# By account, until the program ends: every run, resume and undo opens tunnels of its own.
+_ssh_secrets: dict[str, str] = {}
 
 
 def unlocked(address: Address) -> Address:
-    """`address` with a password: its own, else the environment's, else the saved one."""
+    """`address` with a password: its own, else the environment's, else the saved one. Its tunnel is made ready too."""
+    if tunnel := address.tunnel:
+        secret = (
+            _ssh_secrets.get(tunnel.account)
+            or tunnel.secret
+            or os.environ.get("GUI_IMPORTER_SSH_PASSWORD")
+            or _saved(tunnel.account)
+        )
+        address = replace(address, tunnel=replace(tunnel, secret=secret, known_hosts=known_hosts_file()))
     if address.password or address.family == "sqlite":
         return address
     return address.with_password(os.environ.get("GUI_IMPORTER_DB_PASSWORD") or saved_password(address))
@@ -30,29 +42,55 @@ def can_save_passwords() -> bool:
 
 
 def saved_password(address: Address) -> str | None:
-    import keyring.errors
-
-    with suppress(keyring.errors.KeyringError):
-        return keyring.get_password(_SERVICE, _account(address))
-    return None
+    return _saved(password_account(address))
 
 
 def save_password(address: Address, password: str) -> bool:
+    return _save(password_account(address), password)
+
+
+def forget_password(address: Address) -> None:
+    forget_secret(password_account(address))
+
+
+def password_account(address: Address) -> str:
+    return f"{address.family}://{address.user or ''}@{address.place}"
+
+
+def give_ssh_secret(account: str, secret: str) -> None:
+    """Use this passphrase or password from now on. `account` is a tunnel's, or an SSH_SECRET question's subject."""
+    _ssh_secrets[account] = secret
+
+
+def save_ssh_secret(account: str, secret: str) -> bool:
+    return _save(account, secret)
+
+
+def known_hosts_file() -> Path:
+    return home() / "known_hosts"
+
+
+def forget_secret(account: str) -> None:
+    import keyring.errors
+
+    _ssh_secrets.pop(account, None)
+    with suppress(keyring.errors.KeyringError):
+        keyring.delete_password(_SERVICE, account)
+
+
+def _saved(account: str) -> str | None:
+    import keyring.errors
+
+    with suppress(keyring.errors.KeyringError):
+        return keyring.get_password(_SERVICE, account)
+    return None
+
+
+def _save(account: str, secret: str) -> bool:
     import keyring.errors
 
     if can_save_passwords():
         with suppress(keyring.errors.KeyringError):
-            keyring.set_password(_SERVICE, _account(address), password)
+            keyring.set_password(_SERVICE, account, secret)
             return True
     return False
-
-
-def forget_password(address: Address) -> None:
-    import keyring.errors
-
-    with suppress(keyring.errors.KeyringError):
-        keyring.delete_password(_SERVICE, _account(address))
-
-
-def _account(address: Address) -> str:
-    return f"{address.family}://{address.user or ''}@{address.place}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
@@ -22,6 +22,46 @@ _DRIVERS = {"mysql": "mysql+pymysql", "postgresql": "postgresql+psycopg", "sqlit
 _PORTS = {"mysql": 3306, "postgresql": 5432}
 _CA_OPTIONS = {"mysql": "ssl_ca", "postgresql": "sslrootcert"}
 _SECRET_OPTIONS = ("passwd", "sslpassword", "ssl_key_password")
+_ROUTE_OPTIONS = ("host", "hostaddr", "port", "service", "unix_socket", "bind_address")
+SSH_PORT = 22
+
+
+@dataclass(frozen=True)
+class Tunnel:
+    """The SSH server that a database is reached through. With no `key_file`, the agent or a password logs in."""
+
+    host: str
+    port: int = SSH_PORT
+    user: str | None = None
+    key_file: str | None = None
+    # These two are filled in by `runs.unlocked`. The secret is the key's passphrase, or with no key the password.
+    secret: str | None = field(default=None, repr=False, compare=False)
+    known_hosts: Path | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def parse(cls, text: str, key_file: str | Path | None = None) -> "Tunnel":
+        """Read [USER@]HOST[:PORT]."""
+        user, _, server = text.strip().removeprefix("ssh://").rpartition("@")
+        try:
+            parts = urlsplit(f"//{server}")
+            host, port = parts.hostname, parts.port
+        except ValueError:
+            host = port = None
+        if not host or ":" in user or "/" in server or " " in server:
+            raise Refused(tr("Write the SSH server as USER@HOST or USER@HOST:PORT, with no password."))
+        return cls(host, port or SSH_PORT, unquote(user) or None, _absolute(key_file) if key_file else None)
+
+    @property
+    def server(self) -> str:
+        return _bracketed(self.host.lower()) + (f":{self.port}" if self.port != SSH_PORT else "")
+
+    @property
+    def account(self) -> str:
+        """What the secret belongs to."""
+        return f"ssh-key:{self.key_file}" if self.key_file else f"ssh://{self}"
+
+    def __str__(self) -> str:
+        return f"{quote(self.user, safe='')}@{self.server}" if self.user else self.server
 
 
 @dataclass(frozen=True)
@@ -34,6 +74,7 @@ class Address:
     password: str | None = field(default=None, repr=False)
     ca_file: str | None = None
     options: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    tunnel: Tunnel | None = None
 
     @classmethod
     def build(
@@ -45,13 +86,15 @@ class Address:
         user: str | None = None,
         password: str | None = None,
         ca_file: str | Path | None = None,
+        tunnel: Tunnel | None = None,
     ) -> "Address":
         if family == "sqlite":
             if str(database) in ("", ":memory:"):
                 raise Refused(tr("Name the SQLite file, as in sqlite:///shop.db."))
             return cls(family, _absolute(database))
         ca = _absolute(ca_file) if ca_file else None
-        return cls(family, str(database), host or None, port or None, user or None, password or None, ca)
+        address = cls(family, str(database), host or None, port or None, user or None, password or None, ca)
+        return address.through(tunnel) if tunnel else address
 
     @classmethod
     def parse(cls, text: str, password: str | None = None) -> "Address":
@@ -74,9 +117,18 @@ class Address:
         options = {name: values[-1] for name, values in url.normalized_query.items()}
         in_query = options.pop("password", None)
         ca_files = [options.pop(name) for name in _CA_OPTIONS.values() if name in options]
+        ca_file = ca_files[0] if ca_files else None
         password = url.password or in_query or password
-        address = cls.build(family, url.host, url.port, url.database or "", url.username, password, *ca_files[:1])
-        return replace(address, options=tuple(sorted(options.items())))
+        address = cls.build(family, url.host, url.port, url.database or "", url.username, password, ca_file)
+        tunnel = _take_tunnel(options)
+        address = replace(address, options=tuple(sorted(options.items())))
+        return address.through(tunnel) if tunnel else address
+
+    def through(self, tunnel: Tunnel) -> "Address":
+        """The same database, with its host and port as the SSH server sees them."""
+        if self.family == "sqlite" or any(name in _ROUTE_OPTIONS for name, _ in self.options):
+            raise Refused(tr("An SSH tunnel needs a MySQL or PostgreSQL server that is named by its host and port."))
+        return replace(self, tunnel=replace(tunnel, key_file=_absolute(tunnel.key_file) if tunnel.key_file else None))
 
     def with_password(self, password: str | None) -> "Address":
         return replace(self, password=password or None)
@@ -89,24 +141,46 @@ class Address:
         return URL.create(driver, self.user, self.password, self.host, self.port, self.database, self._query())
 
     @property
+    def endpoint(self) -> tuple[str, int]:
+        return self.host or "localhost", self.port or _PORTS[self.family]
+
+    @property
     def place(self) -> str:
         """The same for every way to spell one database, whoever logs in."""
         if self.family == "sqlite":
             return str(Path(self.database).resolve())
         host = "localhost" if self.host in (None, "127.0.0.1", "::1") else str(self.host).lower()
-        return f"{host}:{self.port or _PORTS[self.family]}/{self.database}"
+        # Behind each SSH server, localhost is another computer.
+        via = f" (SSH {self.tunnel.server})" if self.tunnel else ""
+        return f"{host}:{self.port or _PORTS[self.family]}/{self.database}{via}"
 
     def __str__(self) -> str:
         if self.family == "sqlite":
             return "sqlite:///" + self.database.replace("%", "%25").replace("?", "%3F")
         user = f"{quote(self.user, safe='')}@" if self.user else ""
-        host = f"[{self.host}]" if ":" in (self.host or "") else self.host or ""
+        host = _bracketed(self.host or "")
         port = f":{self.port}" if self.port else ""
-        query = urlencode({name: value for name, value in self._query().items() if name not in _SECRET_OPTIONS})
+        options = {name: value for name, value in self._query().items() if name not in _SECRET_OPTIONS}
+        if self.tunnel:
+            options |= {"ssh": str(self.tunnel)} | ({"ssh_key": self.tunnel.key_file} if self.tunnel.key_file else {})
+        query = urlencode(options, safe="/")
         return f"{self.family}://{user}{host}{port}/{quote(self.database)}" + (f"?{query}" if query else "")
 
     def _query(self) -> dict[str, str]:
         return dict(self.options) | ({_CA_OPTIONS[self.family]: self.ca_file} if self.ca_file else {})
+
+
+def _take_tunnel(options: dict[str, str]) -> Tunnel | None:
+    given = {name: options.pop(name) for name in list(options) if name.startswith("ssh")}
+    if not given:
+        return None
+    if "ssh" not in given or given.keys() - {"ssh", "ssh_key"}:
+        raise Refused(tr("A URL names its tunnel with ssh=USER@HOST:PORT and, if wanted, ssh_key=FILE."))
+    return Tunnel.parse(given["ssh"], given.get("ssh_key"))
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
 
 
 def _absolute(path: str | Path) -> str:

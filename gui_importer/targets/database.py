@@ -5,23 +5,27 @@ import socket
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.targets.address import Address
+from gui_importer.targets.address import Address, Tunnel
 from gui_importer.targets.faults import Fault, refusing
 from gui_importer.targets.records import Records
 from gui_importer.targets.shape import Table, TableName
 from gui_importer.targets.wire import Wires
+
+if TYPE_CHECKING:
+    from gui_importer.targets.tunnel import Link
 
 CONNECT_SECONDS = 10
 LOCK_SECONDS = 5  # the longest wait for any lock
 
 
 class Database(ABC):
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, link: "Link | None" = None) -> None:
         self.address = address
+        self._link = link
 
     def __enter__(self) -> Self:
         return self
@@ -73,6 +77,11 @@ class Database(ABC):
             return True
         return False
 
+    def close(self) -> None:
+        """Each family ends its own connection first."""
+        if self._link:
+            self._link.close()
+
     def commit_token(self) -> Wires | None:
         """A name for the open transaction, where the server can later be asked what became of it."""
         return None
@@ -104,9 +113,6 @@ class Database(ABC):
         """The server and its version, and whether the connection is encrypted and verified."""
 
     @abstractmethod
-    def close(self) -> None: ...
-
-    @abstractmethod
     def _table_names(self) -> list[TableName]: ...
 
     @abstractmethod
@@ -122,13 +128,27 @@ def connect(address: Address) -> Database:
         from gui_importer.targets.sqlite.database import SqliteDatabase
 
         return SqliteDatabase(address)
+    if not address.tunnel:
+        return _connect_server(address, None)
+    from gui_importer.targets.tunnel import Link
+
+    link = Link(address.tunnel, address.endpoint)
+    try:
+        with link.listening():
+            return _connect_server(address, link)
+    except BaseException:
+        link.close()
+        raise
+
+
+def _connect_server(address: Address, link: "Link | None") -> Database:
     if address.family == "mysql":
         from gui_importer.targets.mysql.database import MysqlDatabase
 
-        return MysqlDatabase(address)
+        return MysqlDatabase(address, link)
     from gui_importer.targets.postgresql.database import PostgresqlDatabase
 
-    return PostgresqlDatabase(address)
+    return PostgresqlDatabase(address, link)
 
 
 def login_refused(address: Address) -> Refused:
@@ -155,7 +175,10 @@ def already_locked(table: Table, holder: str) -> Refused:
     )
 
 
-def describe_server(server: str, encrypted: bool, verified: bool) -> str:
+def describe_server(server: str, encrypted: bool, verified: bool, tunnel: Tunnel | None = None) -> str:
+    if tunnel and not encrypted:
+        text = tr("{server}. The connection is encrypted as far as the SSH server {host}, and not beyond.")
+        return text.format(server=server, host=tunnel.server)
     if not encrypted:
         return tr("{server}. The connection is not encrypted.").format(server=server)
     if verified:

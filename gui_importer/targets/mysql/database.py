@@ -1,10 +1,11 @@
 """A connection to MySQL or MariaDB."""
 
 import hashlib
+import socket
 import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pymysql
 from pymysql.constants import CLIENT, ER
@@ -27,6 +28,9 @@ from gui_importer.targets.mysql.errors import explain
 from gui_importer.targets.mysql.records import MysqlRecords
 from gui_importer.targets.shape import Table, TableName
 
+if TYPE_CHECKING:
+    from gui_importer.targets.tunnel import Link
+
 _ANSWER_SECONDS = 300  # a connection that says nothing for so long counts as lost
 _NO_DECODERS: Any = pymysql.converters.encoders  # so that results stay text
 _PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
@@ -39,8 +43,8 @@ _SESSION = """SET SESSION
 
 
 class MysqlDatabase(Database):
-    def __init__(self, address: Address) -> None:
-        super().__init__(address)
+    def __init__(self, address: Address, link: "Link | None" = None) -> None:
+        super().__init__(address, link)
         options: dict[str, Any] = dict(address.options)
         try:
             self._tls = _tls_context(address, options)
@@ -63,7 +67,8 @@ class MysqlDatabase(Database):
                 defer_connect=True,
                 **{name: options[name] for name in _PASSED_ON if name in options},
             )
-            _greet(self.connection)
+            # PyMySQL keeps the real host's name, which is the one that the certificate must bear.
+            _greet(self.connection, link.dial() if link else None)
         except (pymysql.Error, OSError, RuntimeError) as error:
             if error.args and error.args[0] in (ER.ACCESS_DENIED_ERROR, 1698):
                 raise login_refused(address) from None
@@ -115,11 +120,12 @@ class MysqlDatabase(Database):
         with refusing():
             [(_, cipher)] = self.execute("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
         server = f"{'MariaDB' if 'MariaDB' in self.version else 'MySQL'} {self.version.partition('-')[0]}"
-        return describe_server(server, bool(cipher), bool(self._tls and self._tls.check_hostname))
+        return describe_server(server, bool(cipher), bool(self._tls and self._tls.check_hostname), self.address.tunnel)
 
     def close(self) -> None:
         with suppress(pymysql.Error):
             self.connection.close()
+        super().close()
 
     def _table_names(self) -> list[TableName]:
         return catalog.table_names(self)
@@ -131,10 +137,10 @@ class MysqlDatabase(Database):
         return catalog.reflect(self, name)
 
 
-def _greet(connection: Any) -> None:
+def _greet(connection: Any, through: socket.socket | None) -> None:
     # PyMySQL's connect_timeout ends with the TCP handshake, and a port that is not MySQL's may never greet.
     connection._read_timeout = CONNECT_SECONDS
-    connection.connect()
+    connection.connect(through)
     connection._read_timeout = _ANSWER_SECONDS
 
 

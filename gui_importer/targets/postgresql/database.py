@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psycopg
 
@@ -15,6 +15,7 @@ from gui_importer.targets.database import (
     Database,
     already_locked,
     cannot_connect,
+    connect,
     describe_server,
     login_refused,
     this_user,
@@ -25,6 +26,9 @@ from gui_importer.targets.postgresql.errors import explain
 from gui_importer.targets.postgresql.records import PostgresqlRecords
 from gui_importer.targets.shape import Table, TableName
 from gui_importer.targets.wire import Wires
+
+if TYPE_CHECKING:
+    from gui_importer.targets.tunnel import Link
 
 _LOCK_CLASS = 0x67756969  # "guii": the first half of our advisory locks; the table's oid is the second
 _BEGIN = """
@@ -39,9 +43,9 @@ _LAST_CRASH = "(SELECT extract(epoch FROM stats_reset)::text FROM pg_stat_bgwrit
 
 
 class PostgresqlDatabase(Database):
-    def __init__(self, address: Address) -> None:
-        super().__init__(address)
-        self._lock_holder: PostgresqlDatabase | None = None
+    def __init__(self, address: Address, link: "Link | None" = None) -> None:
+        super().__init__(address, link)
+        self._lock_holder: Database | None = None
         options: dict[str, Any] = {
             "application_name": "gui-importer",
             "connect_timeout": CONNECT_SECONDS,
@@ -55,6 +59,9 @@ class PostgresqlDatabase(Database):
         }
         if address.ca_file:
             options |= {"sslrootcert": address.ca_file, "sslmode": "verify-full", "gssencmode": "disable"}
+        if link:
+            # libpq dials `hostaddr`, and holds the certificate against `host`.
+            options |= {"host": address.endpoint[0], "hostaddr": link.entrance[0], "port": link.entrance[1]}
         try:
             self.connection = psycopg.connect(
                 psycopg.conninfo.make_conninfo(**options),
@@ -112,9 +119,9 @@ class PostgresqlDatabase(Database):
         # A pooler hands out a made-up process id. There a session lock would leak to other clients, so a
         # second connection holds the lock in a transaction that touches no table.
         pooled = pid != self.connection.info.backend_pid
-        session = self
+        session: Database = self
         if pooled:
-            session = self._lock_holder = PostgresqlDatabase(self.address)
+            session = self._lock_holder = connect(self.address)
         try:
             session.execute(
                 f"""BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s';
@@ -140,10 +147,13 @@ class PostgresqlDatabase(Database):
         info = self.connection.info
         version = (info.parameter_status("server_version") or "").partition(" ")[0]
         verified = info.get_parameters().get("sslmode") == "verify-full"
-        return describe_server(f"PostgreSQL {version}", self.connection.pgconn.ssl_in_use, verified)
+        return describe_server(
+            f"PostgreSQL {version}", self.connection.pgconn.ssl_in_use, verified, self.address.tunnel
+        )
 
     def close(self) -> None:
         self.connection.close()
+        super().close()
         if self._lock_holder:
             with suppress(Fault), self._lock_holder:
                 self._lock_holder.rollback()
