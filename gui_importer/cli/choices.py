@@ -1,10 +1,24 @@
 """Turns what was typed after an option into the value that it stands for."""
 
+import glob
 from collections.abc import Iterable
+from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import ColumnOptions, Rule
+
+
+def files(typed: Iterable[Path]) -> list[Path]:
+    """Windows shells leave *.xlsx to the program. Beside each open workbook, Excel keeps a lock file named ~$..."""
+    found = [path for each in typed for path in _matching(each) or [each]]
+    return [path for path in found if not path.name.startswith("~$")] or found
+
+
+def _matching(path: Path) -> list[Path]:
+    if "*" not in path.name and "?" not in path.name:
+        return []
+    return sorted(path.parent.glob(path.name.replace("[", glob.escape("["))))
 
 
 def maps(typed: Iterable[str]) -> tuple[tuple[str, str | None], ...]:

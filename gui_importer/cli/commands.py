@@ -6,18 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gui_importer import __version__
-from gui_importer.cli import job_commands, rollup_commands, terminal
+from gui_importer.cli import connection_commands, job_commands, rollup_commands, terminal
 from gui_importer.cli import options as o
 from gui_importer.cli.status import Status
 from gui_importer.language import tr
 
 if TYPE_CHECKING:
     from gui_importer.sources import ReadOptions
-
-
-def _examples(*lines: str) -> str:
-    # \b keeps the paragraph from being re-wrapped.
-    return "\n".join(["\b", tr("Examples:"), *(f"  gui-importer {line}" for line in lines)])
 
 
 def _statuses() -> str:
@@ -44,7 +39,7 @@ app = typer.Typer(
         "Import spreadsheets into MySQL, MariaDB, PostgreSQL and SQLite tables. Every row is stored as you saw it, "
         "or listed with the reason. With no command, the window opens, on FILE if one is given."
     ),
-    epilog=_examples(
+    epilog=o.examples(
         "demo",
         "books.xlsx",
         "import books.xlsx --db sqlite:///shop.db --table books --report failed.xlsx",
@@ -67,7 +62,7 @@ def window(file: Annotated[Path | None, typer.Argument(readable=False)] = None) 
     return windowing.open_window(file)
 
 
-@app.command("demo", help=tr("Try it out on a sample workbook and database."), epilog=_examples("demo"))
+@app.command("demo", help=tr("Try it out on a sample workbook and database."), epilog=o.examples("demo"))
 def demo() -> int:
     from gui_importer.cli import sampling
 
@@ -76,8 +71,8 @@ def demo() -> int:
 
 @app.command(
     "import",
-    help=tr("Import a file into a table."),
-    epilog=_examples(
+    help=tr("Import files into a table."),
+    epilog=o.examples(
         "import books.xlsx --db sqlite:///shop.db --table books --dry-run",
         "import prices.csv --db mysql://ann@localhost/shop --table books --mode upsert --key isbn",
         'import list.xls --db postgresql://ann@localhost/shop --table sales.books --map "Cost=price"',
@@ -86,10 +81,10 @@ def demo() -> int:
     + f"\n\n{_statuses()}",
 )
 def import_(
-    file: o.File,
+    files: o.Files,
     db: o.Db,
     table: o.Table,
-    sheet: o.Sheet = None,
+    sheets: o.Sheets = None,
     header_row: o.HeaderRow = None,
     encoding: o.Encoding = None,
     delimiter: o.Delimiter = None,
@@ -119,10 +114,11 @@ def import_(
     from gui_importer.cli import choices, importing
     from gui_importer.mapping import Blank, DateOrder, DecimalMark, Mode, Profile
     from gui_importer.runs import Request, Settings, Strategy
-    from gui_importer.targets import Address
+    from gui_importer.runs.connections import find_address
+    from gui_importer.runs.several import requests_for
 
     profile = Profile(
-        reading=_reading(sheet, header_row, encoding, delimiter, escape, exact, skip_hidden),
+        reading=_reading(None, header_row, encoding, delimiter, escape, exact, skip_hidden),
         maps=choices.maps(maps or ()),
         columns=choices.rules(rules or ()),
         nulls=tuple(nulls or ()),
@@ -142,14 +138,15 @@ def import_(
         undo=not no_undo,
         again=again,
     )
-    request = Request(file, Address.parse(db), table, profile, settings)
-    return importing.import_file(request, importing.Outputs(report, trace, as_json))
+    request = Request(files[0], find_address(db), table, profile, settings)
+    requests = requests_for(request, choices.files(files), sheets or ())
+    return importing.import_files(requests, importing.Outputs(report, trace, as_json))
 
 
 @app.command(
     "preview",
     help=tr("Show what is read from a file."),
-    epilog=_examples("preview books.xlsx --sheet 2024", "preview list.csv --encoding gb18030 --limit 0 --json"),
+    epilog=o.examples("preview books.xlsx --sheet 2024", "preview list.csv --encoding gb18030 --limit 0 --json"),
 )
 def preview(
     file: o.File,
@@ -169,7 +166,7 @@ def preview(
     return previewing.preview(file, reading, limit, as_json)
 
 
-@app.command("history", help=tr("List the runs, newest first."), epilog=_examples("history", "history --delete RUN"))
+@app.command("history", help=tr("List the runs, newest first."), epilog=o.examples("history", "history --delete RUN"))
 def history(delete: o.Delete = None, as_json: o.Json = False) -> Status:
     from gui_importer.cli import past
 
@@ -179,7 +176,7 @@ def history(delete: o.Delete = None, as_json: o.Json = False) -> Status:
 @app.command(
     "resume",
     help=tr("Finish a run that was interrupted."),
-    epilog=_examples("resume RUN", "resume RUN --max-failures 500 --report failed.xlsx") + f"\n\n{_statuses()}",
+    epilog=o.examples("resume RUN", "resume RUN --max-failures 500 --report failed.xlsx") + f"\n\n{_statuses()}",
 )
 def resume(
     run: o.RunId,
@@ -195,7 +192,7 @@ def resume(
     return importing.resume(run, answer, max_failures, importing.Outputs(report, trace, as_json))
 
 
-@app.command("undo", help=tr("Remove what a run inserted, and restore what it updated."), epilog=_examples("undo RUN"))
+@app.command("undo", help=tr("Remove what a run inserted, and restore what it updated."), epilog=o.examples("undo RUN"))
 def undo(run: o.RunId, as_json: o.Json = False) -> Status:
     from gui_importer.cli import past
 
@@ -205,7 +202,7 @@ def undo(run: o.RunId, as_json: o.Json = False) -> Status:
 @app.command(
     "report",
     help=tr("Write a run's failed and corrected rows to a file."),
-    epilog=_examples("report RUN failed.xlsx", "report RUN summary.html"),
+    epilog=o.examples("report RUN failed.xlsx", "report RUN summary.html"),
 )
 def report(run: o.RunId, file: o.ReportFile) -> Status:
     from gui_importer.cli import past
@@ -214,9 +211,20 @@ def report(run: o.RunId, file: o.ReportFile) -> Status:
 
 
 @app.command(
+    "template",
+    help=tr("Write a blank workbook for a table, to be filled in and imported."),
+    epilog=o.examples("template books.xlsx --db sqlite:///shop.db --table books"),
+)
+def template(file: o.TemplateFile, db: o.Db, table: o.Table) -> Status:
+    from gui_importer.cli import connecting
+
+    return connecting.template(file, db, table)
+
+
+@app.command(
     "sample",
     help=tr("Make test data: a file of books, and a table for it."),
-    epilog=_examples("sample books.xlsx --db sqlite:///shop.db", "sample books.csv --rows 1000000 --bad 0.001"),
+    epilog=o.examples("sample books.xlsx --db sqlite:///shop.db", "sample books.csv --rows 1000000 --bad 0.001"),
 )
 def sample(
     file: o.SampleFile = None, db: o.SampleDb = None, rows: o.Rows = 1000, bad: o.Bad = 0.01, seed: o.Seed = 0
@@ -242,5 +250,6 @@ def _reading(
     return ReadOptions(sheet, header_row, encoding, delimiter, escape, exact, skip_hidden)
 
 
+app.add_typer(connection_commands.app, name="connections")
 app.add_typer(job_commands.app)
 app.add_typer(rollup_commands.app, name="rollup")

@@ -1,5 +1,7 @@
 """`import` and `resume`."""
 
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from gui_importer.cli.watching import Trace, watching
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import Journal, Request, Run, State
+from gui_importer.runs.several import Part, prepare_parts, start_parts
 from gui_importer.targets import Address
 
 
@@ -29,20 +32,45 @@ class Outputs:
         if self.report and self.trace and self.report.resolve() == self.trace.resolve():
             raise Refused(tr("--report and --trace name the same file."))
 
+    def numbered(self, number: int, request: Request) -> "Outputs":
+        """For one of several files or sheets: failed.xlsx becomes failed-2-february.xlsx."""
+        words = [str(number), request.file.stem[:30], request.profile.reading.sheet]
+        tag = re.sub(r"[^\w-]+", "_", "-".join(filter(None, words)))
+        report, trace = (path and path.parent / f"{path.stem}-{tag}{path.suffix}" for path in (self.report, self.trace))
+        return replace(self, report=report, trace=trace)
 
-def import_file(request: Request, outputs: Outputs) -> Status:
-    outputs.check(request.file, request.address)
 
-    def work(passwords: Passwords) -> Run:
-        address = request.address.with_password(passwords.database) if passwords.database else request.address
-        trace = Trace(outputs.trace, append=False) if outputs.trace else None
-        with watching(tr("Reading the file"), trace) as watcher:
-            prepared = runs.prepare(replace(request, address=address, file_password=passwords.file), watcher)
-            if prepared.no_undo and not request.settings.dry_run:
-                terminal.say(prepared.no_undo)
-            return runs.start(prepared, watcher)
+def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
+    several = len(requests) > 1
+    own = [outputs.numbered(n, request) for n, request in enumerate(requests, 1)] if several else [outputs]
+    for each, request in zip(own, requests, strict=True):
+        each.check(request.file, request.address)
+        # An earlier part's report must not land on a file that is still to be read.
+        if any(path and path.exists() for path in (each.report, each.trace)):
+            for other in requests:
+                each.check(other.file, other.address)
 
-    return _conclude(with_passwords(work), outputs)
+    def work(passwords: Passwords) -> list[tuple[Part, Outputs]]:
+        address = requests[0].address.with_password(passwords.database or requests[0].address.password)
+        unlocked = [replace(request, address=address, file_password=passwords.file) for request in requests]
+        with watching(tr("Reading the files") if several else tr("Reading the file")) as watcher:
+            parts = prepare_parts(unlocked, watcher)
+            paired = [(part, own[unlocked.index(part.request)]) for part in parts]
+            for warning in dict.fromkeys(part.no_undo for part in parts):
+                if warning and not requests[0].settings.dry_run:
+                    terminal.say(warning)
+            ends = start_parts(parts, watcher)
+            for _, each in paired:
+                watcher.trace_to(Trace(each.trace, append=False) if each.trace else None)
+                next(ends)
+            return paired
+
+    paired = with_passwords(work)
+    if several:
+        return _conclude_several(paired, outputs.as_json)
+    [(part, _)] = paired
+    assert part.run
+    return _conclude(part.run, outputs)
 
 
 def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: Outputs) -> Status:
@@ -61,18 +89,44 @@ def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: 
 def _conclude(run: Run, outputs: Outputs) -> Status:
     report = _write_report(run, outputs.report) if outputs.report else None
     say = terminal.say if outputs.as_json else terminal.show
-    try:
-        for line in summary.lines(run, report):
-            say(line)
-        told = summary.as_json(run) if outputs.as_json else {}
-    except Refused as refusal:  # the journal cannot be read, but the run's own status still stands
-        terminal.say(str(refusal))
-        told = {**summary.figures(run), "error": str(refusal)}
+    _say_all(summary.lines(run, report), say)
     for line in summary.stop_lines(run):
         terminal.say(line)
     if outputs.as_json:
-        terminal.show_json(told)
+        terminal.show_json(_as_json(run))
     return _status(run)
+
+
+def _conclude_several(paired: list[tuple[Part, Outputs]], as_json: bool) -> Status:
+    parts = [part for part, _ in paired]
+    say = terminal.say if as_json else terminal.show
+    for line in terminal.table_lines(summary.parts_table(parts)):
+        say(line)
+    for part, outputs in paired:
+        report = _write_report(part.run, outputs.report) if part.run and outputs.report else None
+        _say_all(summary.part_lines(part, report), say)
+    if as_json:
+        terminal.show_json([summary.part_json(part) | (_as_json(part.run) if part.run else {}) for part in parts])
+    statuses = {_status(part.run) if part.run else Status.STOPPED for part in parts}
+    if Status.STOPPED in statuses:
+        return Status.STOPPED
+    # Refused means that nothing was written, which must hold for them all.
+    return statuses.pop() if len(statuses) == 1 else Status.SOME_LEFT
+
+
+def _say_all(lines: Iterable[str], say: Callable[[str], None]) -> None:
+    try:
+        for line in lines:
+            say(line)
+    except Refused as refusal:  # the journal cannot be read, but the run's own status still stands
+        terminal.say(str(refusal))
+
+
+def _as_json(run: Run) -> dict[str, object]:
+    try:
+        return summary.as_json(run)
+    except Refused as refusal:
+        return {**summary.figures(run), "error": str(refusal)}
 
 
 def _write_report(run: Run, path: Path) -> Path | None:

@@ -6,15 +6,22 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gui_importer.cli import terminal
-from gui_importer.errors import Refused, Topic
+from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
+
+if TYPE_CHECKING:
+    from gui_importer.targets import Address
 
 T = TypeVar("T")
 
-VARIABLES = {Topic.DB_PASSWORD: "GUI_IMPORTER_DB_PASSWORD", Topic.FILE_PASSWORD: "GUI_IMPORTER_FILE_PASSWORD"}
+VARIABLES = {
+    Topic.DB_PASSWORD: "GUI_IMPORTER_DB_PASSWORD",
+    Topic.FILE_PASSWORD: "GUI_IMPORTER_FILE_PASSWORD",
+    Topic.SSH_SECRET: "GUI_IMPORTER_SSH_PASSWORD",
+}
 ATTEMPTS = 3
 
 # Loose on purpose: it is the mistyped URL that gets quoted back.
@@ -31,7 +38,7 @@ class Passwords:
 
 
 def with_passwords(work: Callable[[Passwords], T]) -> T:
-    """Call `work`, and again with each password that it is refused for lack of."""
+    """Call `work`, and again with each password, or trust in an SSH server, that it is refused for lack of."""
     passwords = Passwords()
     asked: list[Topic] = []
     while True:
@@ -39,17 +46,57 @@ def with_passwords(work: Callable[[Passwords], T]) -> T:
             return work(passwords)
         except Refused as refusal:
             question = refusal.question
-            if question is None or question.topic not in VARIABLES or asked.count(question.topic) == ATTEMPTS:
+            if question is None or asked.count(question.topic) == ATTEMPTS:
                 raise
-            topic = question.topic
-            if not (sys.stdin and sys.stdin.isatty()):
-                raise _naming_variable(refusal, VARIABLES[topic]) from None
-            terminal.say(question.text)
-            asked.append(topic)
-        if topic is Topic.DB_PASSWORD:
-            passwords.database = getpass.getpass(tr("Database password: "))
-        else:
-            passwords.file = getpass.getpass(tr("File password: "))
+            if question.topic is Topic.SSH_HOST:
+                _ask_trust(question)
+            elif question.topic not in VARIABLES:
+                raise
+            elif _has_person():
+                _ask_password(question, passwords)
+            else:
+                raise _naming_variable(refusal, VARIABLES[question.topic]) from None
+            asked.append(question.topic)
+
+
+def with_address(db: "str | Address", work: "Callable[[Address], T]") -> T:
+    """Call `work` with the address that --db names, ready to connect to."""
+    from gui_importer.runs import unlocked
+    from gui_importer.runs.connections import find_address
+
+    address = find_address(db) if isinstance(db, str) else db
+    return with_passwords(lambda typed: work(unlocked(address.with_password(typed.database or address.password))))
+
+
+def _has_person() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def _ask_password(question: Question, passwords: Passwords) -> None:
+    terminal.say(question.text)
+    if question.topic is Topic.DB_PASSWORD:
+        passwords.database = getpass.getpass(tr("Database password: "))
+    elif question.topic is Topic.FILE_PASSWORD:
+        passwords.file = getpass.getpass(tr("File password: "))
+    else:
+        from gui_importer.runs.passwords import give_ssh_secret
+
+        give_ssh_secret(question.subject, getpass.getpass(tr("SSH passphrase or password: ")))
+
+
+def _ask_trust(question: Question) -> None:
+    from gui_importer.runs.connections import trust_host
+    from gui_importer.runs.passwords import known_hosts_file
+
+    if not _has_person():
+        advice = tr("To trust it, run this once on a terminal, or add this line to {file}: {line}")
+        raise Refused(f"{question.text} {advice.format(file=known_hosts_file(), line=question.subject)}")
+    terminal.say(question.text)
+    terminal.say(tr("To trust it, type yes or paste the fingerprint."))
+    answer = sys.stdin.readline().strip()
+    if answer.lower() != "yes" and answer not in question.samples:
+        raise Refused(tr("The SSH server was not trusted, so nothing was sent to it."))
+    trust_host(question)
 
 
 def _naming_variable(refusal: Refused, variable: str) -> Refused:

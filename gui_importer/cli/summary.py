@@ -1,13 +1,14 @@
 """How a run ended, for a person and for a script."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from gui_importer import reports
 from gui_importer.cli.terminal import command_line
 from gui_importer.language import tr, trn
-from gui_importer.runs import Journal, Run, State
+from gui_importer.runs import Counts, Journal, Run, State
+from gui_importer.runs.several import Part, total_counts
 
 SHOWN_FAILURES = 10
 JSON_LIST_LIMIT = 1000
@@ -22,6 +23,44 @@ def lines(run: Run, report: Path | None) -> Iterator[str]:
     yield trn("{tries:,} try in {seconds:.1f} s.", "{tries:,} tries in {seconds:.1f} s.", run.tries).format(
         tries=run.tries, seconds=run.seconds
     )
+    yield from _details(run, report)
+
+
+def parts_table(parts: Sequence[Part]) -> list[list[str]]:
+    """A line for each file or sheet, and their sum."""
+
+    def numbers(counts: Counts) -> list[str]:
+        return [f"{count:,}" for _, count in reports.labelled(counts)]
+
+    total = total_counts(parts)
+    body = [
+        [part.name, part.run.id, reports.state_text(part.run), *numbers(part.run.counts)]
+        if part.run
+        else [part.name, "", tr("not begun")]
+        for part in parts
+    ]
+    headers = [tr("File"), tr("Run"), tr("State"), *(label for label, _ in reports.labelled(total))]
+    return [headers, *body, [tr("In all"), "", "", *numbers(total)]]
+
+
+def part_lines(part: Part, report: Path | None) -> Iterator[str]:
+    """What the table leaves unsaid about one part, if anything."""
+    said = [*_details(part.run, report), *stop_lines(part.run)] if part.run else [part.problem or ""]
+    if any(said):
+        yield ""
+        yield part.name
+        yield from (f"  {line}" for line in said if line)
+
+
+def part_json(part: Part) -> dict[str, object]:
+    if not part.run:
+        sheet = part.request.profile.reading.sheet
+        return {"file": str(part.request.file.absolute()), "sheet": sheet, "run": None, "error": part.problem}
+    layout = part.run.plan.layout
+    return {"file": str(part.run.file), "sheet": None if layout.text_file else layout.options.sheet}
+
+
+def _details(run: Run, report: Path | None) -> Iterator[str]:
     if run.notes:
         yield ""
         yield from run.notes
@@ -33,7 +72,7 @@ def lines(run: Run, report: Path | None) -> Iterator[str]:
         yield tr("The report is in {path}").format(path=report)
     elif run.counts.failed or run.counts.corrected:
         yield ""
-        command = command_line("report", run.id, f"{run.file.stem}-report.xlsx")
+        command = command_line("report", run.id, f"{run.file.stem}-report-{run.id}.xlsx")
         yield tr("To list every failed and corrected row: {command}").format(command=command)
 
 

@@ -4,10 +4,8 @@ import io
 import json
 import os
 import re
-import shlex
-import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TextIO
 
 # Control codes, line separators, and the marks that reverse the direction of the text after them.
@@ -41,6 +39,11 @@ def show_json(value: object) -> None:
 
 
 def show_table(rows: Sequence[Sequence[str]], widest: int | None = None) -> None:
+    for line in table_lines(rows, widest):
+        show(line)
+
+
+def table_lines(rows: Sequence[Sequence[str]], widest: int | None = None) -> Iterator[str]:
     """Aligned columns under a ruled first row. Cells wider than `widest` are cut short."""
     from rich.cells import cell_len, set_cell_size
 
@@ -51,13 +54,14 @@ def show_table(rows: Sequence[Sequence[str]], widest: int | None = None) -> None
     widths = [max(cell_len(line[n]) for line in lines if n < len(line)) for n in range(max(map(len, lines)))]
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:
-        show("  ".join(set_cell_size(cell, width) for cell, width in zip(line, widths, strict=False)).rstrip())
+        yield "  ".join(set_cell_size(cell, width) for cell, width in zip(line, widths, strict=False)).rstrip()
 
 
 def command_line(*words: object) -> str:
     """A command of ours, quoted so that it can be pasted into this system's shell."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["gui-importer", *map(str, words)])
+    from gui_importer.runs.command import shell_line
+
+    return shell_line(map(str, words))
 
 
 def _write(stream: TextIO, line: str) -> None:

@@ -51,11 +51,16 @@ class Trace:
 
 
 class TerminalWatcher(Watcher):
-    def __init__(self, trace: Trace | None, bar: "Bar | None") -> None:
-        self._trace = trace
+    def __init__(self, bar: "Bar | None") -> None:
+        self._trace: Trace | None = None
         self._bar = bar
         self._stop_asked: float | None = None
         self._stop_said = False
+
+    def trace_to(self, trace: Trace | None) -> None:
+        if self._trace:
+            self._trace.close()
+        self._trace = trace
 
     def on_try(self, made: Try) -> None:
         if self._trace:
@@ -86,7 +91,7 @@ class TerminalWatcher(Watcher):
 
 
 @contextmanager
-def watching(activity: str, trace: Trace | None = None) -> Iterator[Watcher]:
+def watching(activity: str, trace: Trace | None = None) -> Iterator[TerminalWatcher]:
     """A watcher for the length of one piece of work. `activity` is shown until rows are being counted."""
     with ExitStack() as stack:
         bar = None
@@ -95,9 +100,9 @@ def watching(activity: str, trace: Trace | None = None) -> Iterator[Watcher]:
 
             bar = Bar(activity)
             stack.callback(bar.close)
-        if trace:
-            stack.callback(trace.close)
-        watcher = TerminalWatcher(trace, bar)
+        watcher = TerminalWatcher(bar)
+        watcher.trace_to(trace)
+        stack.callback(watcher.trace_to, None)
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, watcher.on_signal))
         yield watcher

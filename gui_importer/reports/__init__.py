@@ -1,7 +1,17 @@
 """A run as a workbook, a CSV file or an HTML page."""
 
 from gui_importer.reports.destination import check_output_path
-from gui_importer.reports.overview import state_text, tally, verdict
-from gui_importer.reports.writing import EXTENSIONS, check_report_path, write_report
+from gui_importer.reports.overview import labelled, state_text, tally, verdict
+from gui_importer.reports.writing import EXTENSIONS, check_report_path, write_report, write_template
 
-__all__ = ["EXTENSIONS", "check_output_path", "check_report_path", "state_text", "tally", "verdict", "write_report"]
+__all__ = [
+    "EXTENSIONS",
+    "check_output_path",
+    "check_report_path",
+    "labelled",
+    "state_text",
+    "tally",
+    "verdict",
+    "write_report",
+    "write_template",
+]

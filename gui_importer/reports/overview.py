@@ -3,7 +3,7 @@
 import datetime as dt
 
 from gui_importer.language import tr, trn
-from gui_importer.runs import Run, State
+from gui_importer.runs import Counts, Run, State
 
 
 def state_text(run: Run) -> str:
@@ -36,8 +36,11 @@ def verdict(run: Run) -> str:
 
 
 def tally(run: Run) -> list[tuple[str, int]]:
+    return labelled(run.counts)
+
+
+def labelled(counts: Counts) -> list[tuple[str, int]]:
     """Rows read, then the five outcomes that add up to them, then how many of those were corrected."""
-    counts = run.counts
     return [
         (tr("Read"), counts.read),
         (tr("Inserted"), counts.inserted),

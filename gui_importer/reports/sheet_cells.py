@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+import unicodedata
 from typing import Any
 
 from xlsxwriter.worksheet import Worksheet
@@ -36,6 +37,11 @@ def fits(cell: Cell) -> bool:
 def shortened(text: str) -> str:
     """For text that is only read by people."""
     return text if fits(text) else text[: LONGEST_TEXT // 2 - 1] + "…"
+
+
+def text_width(text: str) -> int:
+    """In the widths of a digit. No column is made wider than 100."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text[:100])
 
 
 class CellWriter:

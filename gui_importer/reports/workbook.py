@@ -1,7 +1,6 @@
 """The report as a workbook, whose Failed sheet can be mended and imported as it is."""
 
 import tempfile
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
@@ -14,7 +13,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import PLAN_LABEL, plan_to_json
 from gui_importer.reports import overview
 from gui_importer.reports.failed import FailedRow, FailedTable
-from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, ExactSheet, fits, shortened
+from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, ExactSheet, fits, shortened, text_width
 from gui_importer.runs import Journal, ListedRow, Run
 from gui_importer.sources import Cell, cell_text
 
@@ -130,11 +129,7 @@ class _Sheets:
     def _write_header(self, sheet: Any, headers: list[str], first: list[Line]) -> None:
         sheet.freeze_panes(1, 0)
         for column, header in enumerate(headers):
-            needed = max(map(_width, [header, *(cell_text(cells[column]) for cells, _ in first)])) + 3
+            needed = max(map(text_width, [header, *(cell_text(cells[column]) for cells, _ in first)])) + 3
             most = WIDEST_LAST if column == len(headers) - 1 else WIDEST
             sheet.set_column(column, column, min(max(needed, NARROWEST), most))
             sheet.write_string(0, column, header, self._header)
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text[:WIDEST_LAST])

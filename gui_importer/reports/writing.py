@@ -6,7 +6,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.reports.destination import check_output_path, replacing
 from gui_importer.runs import Journal
-from gui_importer.targets import Address
+from gui_importer.targets import Address, Table
 
 EXTENSIONS = (".xlsx", ".csv", ".html")
 
@@ -32,3 +32,13 @@ def write_report(run_id: str, path: Path) -> None:
                 from gui_importer.reports.page import write
         with replacing(path) as draft:
             write(journal, run, draft)
+
+
+def write_template(table: Table, path: Path) -> None:
+    """Write a blank workbook for `table`. Raises `Refused`, leaving `path` as it was."""
+    from gui_importer.reports.template import write
+
+    if path.suffix.lower() != ".xlsx":
+        raise Refused(tr("{path}: a template's name must end in .xlsx.").format(path=path))
+    with replacing(path) as draft:
+        write(table, draft)

@@ -30,7 +30,14 @@ def test_the_summary_has_counts_notes_failures_and_the_way_to_the_report(shop, t
     result = load(file, shop)
     (run_id,) = [entry["run"] for entry in run("history", "--json").json]
     assert (result.status, result.err) == (1, "")
-    for text in ("12 rows failed", "colour", "Row 3: qty", "[b]", "2 more", f"report {run_id} 'a b-report.xlsx'"):
+    for text in (
+        "12 rows failed",
+        "colour",
+        "Row 3: qty",
+        "[b]",
+        "2 more",
+        f"report {run_id} 'a b-report-{run_id}.xlsx'",
+    ):
         assert text in result.out
     assert "\x1b" not in result.out
 
