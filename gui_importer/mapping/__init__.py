@@ -6,7 +6,18 @@ from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.keys import mapped_keys
 from gui_importer.mapping.matching import Matching, knows, match
 from gui_importer.mapping.plan import PLAN_LABEL, REASON_HEADER, ROW_HEADER, Feed, Plan, plan_from_json, plan_to_json
-from gui_importer.mapping.profile import Blank, ColumnOptions, DateOrder, DecimalMark, Mode, Profile, Rule
+from gui_importer.mapping.profile import (
+    Blank,
+    ColumnOptions,
+    DateOrder,
+    DecimalMark,
+    Lookup,
+    Mode,
+    NameOf,
+    Profile,
+    Rule,
+)
+from gui_importer.mapping.profile_toml import ProfileFile, profile_from_toml, profile_to_toml
 from gui_importer.mapping.spelling import value_text
 from gui_importer.mapping.surveying import Survey, survey
 
@@ -23,10 +34,13 @@ __all__ = [
     "DecimalMark",
     "Failure",
     "Feed",
+    "Lookup",
     "Matching",
     "Mode",
+    "NameOf",
     "Plan",
     "Profile",
+    "ProfileFile",
     "Rule",
     "Survey",
     "carry",
@@ -35,6 +49,8 @@ __all__ = [
     "match",
     "plan_from_json",
     "plan_to_json",
+    "profile_from_toml",
+    "profile_to_toml",
     "survey",
     "value_text",
 ]

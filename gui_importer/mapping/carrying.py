@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from gui_importer.mapping.matching import find_column, find_headers
 from gui_importer.mapping.plan import Plan
-from gui_importer.mapping.profile import Blank, ColumnOptions, Mode, Profile
+from gui_importer.mapping.profile import ColumnOptions, Profile
 from gui_importer.targets import Table
 
 
 def carry(profile: Profile, carried: Plan, headers: Sequence[str], table: Table) -> Profile:
-    """`profile`, with the carried plan's choice wherever it has none but the default."""
+    """`profile`, with the carried plan's choice wherever it has none of its own."""
     names = {column.name for column in table.columns}
     columns = {
         (column.name if (column := find_column(name, table)) else name): options
         for name, options in profile.columns.items()
     }
+    mapped = {column.name for _, name in profile.maps if name and (column := find_column(name, table))}
     for feed in carried.feeds:
         if feed.column in names:
             own = columns.get(feed.column, ColumnOptions())
@@ -23,6 +24,13 @@ def carry(profile: Profile, carried: Plan, headers: Sequence[str], table: Table)
                 own.rules or feed.rules,
                 own.date_order or profile.date_order or feed.date_order,
                 own.decimal or profile.decimal or feed.decimal,
+                own.date_format or feed.date_format,
+                own.nulls or feed.nulls,
+                own.values or feed.values,
+                own.lookup or feed.lookup,
+                # The name of the report is not that of the file which its rows came from.
+                feed.constant if own.constant is None and feed.column not in mapped else own.constant,
+                own.name_of if feed.constant is None else None,
             )
     return replace(
         profile,
@@ -30,9 +38,9 @@ def carry(profile: Profile, carried: Plan, headers: Sequence[str], table: Table)
         columns=columns,
         nulls=profile.nulls or carried.nulls,
         tz=profile.tz or carried.tz,
-        mode=carried.mode if profile.mode is Mode.INSERT else profile.mode,
+        mode=profile.mode if profile.states("mode") else carried.mode,
         key=profile.key or carried.key,
-        blank=carried.blank if profile.blank is Blank.KEEP else profile.blank,
+        blank=profile.blank if profile.states("blank") else carried.blank,
     )
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gui_importer.language import tr
 from gui_importer.mapping.casting import Cast, Repair, Unfit, bare
 from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.number_casts import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
-from gui_importer.mapping.plan import ADDED_HEADERS, REASON_HEADER, Feed, Plan
+from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
 from gui_importer.mapping.profile import Rule
 from gui_importer.mapping.spelling import UNSEEN, full_text, listed, quoted, value_text
 from gui_importer.mapping.text_casts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
 from gui_importer.mapping.time_casts import DateCast, DatetimeCast, IntervalCast, TimeCast
 from gui_importer.sources import NO_RESULT, PICTURE, Cell, Chunk, ErrorCell, Flaw
-from gui_importer.targets import Kind, Table, Value
+from gui_importer.targets import Column, Kind, Table, Value
 
 CASTS: dict[Kind, type[Cast]] = {
     Kind.INTEGER: IntegerCast,
@@ -51,8 +51,16 @@ class Converted:
     corrections: dict[int, list[Correction]] = field(default_factory=dict)
     skipped: set[int] = field(default_factory=set)
 
+    def note(self, index: int, finding: Failure | Correction) -> None:
+        if isinstance(finding, Failure):
+            self.failures.setdefault(index, []).append(finding)
+        else:
+            self.corrections.setdefault(index, []).append(finding)
+
 
 class Converter:
+    """For a column with a lookup it gives the names, as text: finding their records takes a database."""
+
     def __init__(self, plan: Plan, table: Table) -> None:
         self._headers = plan.layout.headers
         self._columns = [ColumnConverter(feed, plan, table) for feed in plan.feeds]
@@ -61,7 +69,7 @@ class Converter:
         converted = Converted()
         for column in self._columns:
             at = column.feed.index
-            cells = [row[at] for row in chunk.rows]
+            cells = [row[at] for row in chunk.rows] if at != NO_CELL else [None] * len(chunk.rows)
             converted.columns.append(column.convert(cells, converted))
         for index, flaw in row_flaws(chunk, self._headers).items():
             self._note_flaw(flaw, index, chunk.rows[index], converted)
@@ -95,6 +103,14 @@ def row_flaws(chunk: Chunk, headers: tuple[str, ...]) -> dict[int, Flaw]:
     return flaws
 
 
+def sound_rows(chunk: Chunk, headers: tuple[str, ...]) -> list[list[Cell]]:
+    """The rows whose cells are data, and in their places."""
+    flaws = row_flaws(chunk, headers)
+    if not flaws:
+        return chunk.rows
+    return [row for index, row in enumerate(chunk.rows) if flaws.get(index, Flaw.SHORT) is Flaw.SHORT]
+
+
 def _surplus(row: list[Cell], headers: tuple[str, ...]) -> list[str]:
     start = headers.index(REASON_HEADER) if REASON_HEADER in headers else len(headers)
     texts = (
@@ -107,29 +123,48 @@ class ColumnConverter:
     """Does for one column what is the same for every type: blanks, trimming, error cells, and the wording."""
 
     def __init__(self, feed: Feed, plan: Plan, table: Table) -> None:
-        column = table.column(feed.column)
+        column = Column(feed.column, Kind.TEXT, "") if feed.lookup else table.column(feed.column)
         self.feed = feed
         self._cast = CASTS[column.kind](column, feed, plan, table)
         self._verbatim = plan.layout.options.exact and self._cast.takes_text
         self._wrapped = plan.layout.text_file
-        self._nulls = _null_cells(plan.nulls)
+        self._nulls = _null_cells((*plan.nulls, *feed.nulls))
         self._empty = self._outcome_of_empty() if Rule.EMPTY in feed.rules else (None, None)
         self._reasons = {repair: repair.reason for repair in Repair}
         self._remembered: dict[str, _Result] = {}
+        self._listed: dict[str, _Result] = {}
+        if feed.values or feed.constant is not None:
+            # What the user typed owes nothing to the way the file writes its numbers and dates.
+            plain = Feed(feed.index, feed.column, feed.rules, lookup=feed.lookup)
+            typed = ColumnConverter(plain, replace(plan, nulls=()), table)
+            self._listed = {said: typed.given(meant) for said, meant in feed.values}
+            if feed.constant is not None:
+                self._empty = self._listed.get(feed.constant) or typed.given(feed.constant)
+
+    def given(self, text: str) -> _Result:
+        """The value of a text from the profile. Whatever is repaired in it is no row's correction."""
+        value, finding = self.convert_cell(text) if text else self._empty
+        return value, finding if isinstance(finding, Failure) else None
 
     def convert(self, cells: Sequence[Cell], converted: Converted) -> list[Value]:
         """The cells' values. Failures and corrections are added to `converted`."""
         if nulls := self._nulls:
             cells = [None if cell in nulls and type(cell) is not bool else cell for cell in cells]
-        values = self._cast.quick(cells)
+        if self.feed.date_format:
+            values = self._cast.quick([None if type(cell) is str or self._is_listed(cell) else cell for cell in cells])
+        elif self._listed:
+            values = self._cast.quick([None if self._is_listed(cell) else cell for cell in cells])
+        else:
+            values = self._cast.quick(cells)
         for index in [index for index, value in enumerate(values) if value is None]:
             cell = cells[index]
             values[index], finding = self._empty if cell is None else self._recalled(cell)
-            if isinstance(finding, Failure):
-                converted.failures.setdefault(index, []).append(finding)
-            elif finding:
-                converted.corrections.setdefault(index, []).append(finding)
+            if finding:
+                converted.note(index, finding)
         return values
+
+    def _is_listed(self, cell: Cell) -> bool:
+        return cell is not None and full_text(cell) in self._listed
 
     def _recalled(self, cell: Cell) -> _Result:
         """Typed dates and amounts repeat, and are slow to read."""
@@ -149,6 +184,8 @@ class ColumnConverter:
             content = bare(cell, self._wrapped, repairs)
             if not content or content in self._nulls:
                 return self._empty
+        if self._listed and self._is_listed(content):
+            return self._listed[full_text(content)]
         try:
             if isinstance(content, ErrorCell):
                 raise _no_value(content)

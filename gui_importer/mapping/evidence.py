@@ -93,7 +93,7 @@ class Evidence(ABC):
         """The texts that may show something new, trimmed."""
         if len(self._seen) > _REMEMBERED_TEXTS:
             self._seen.clear()
-        nulls = self.plan.nulls
+        nulls = {*self.plan.nulls, *self.feed.nulls, *dict(self.feed.values)}
         for text in filterfalse(is_dull, dict.fromkeys([cell for cell in cells if type(cell) is str])):
             if (likeness := self.likeness(text)) not in self._seen:
                 content = bare(text, self.plan.layout.text_file, [])
@@ -176,6 +176,9 @@ class TimeEvidence(Evidence):
         is_dull = (_PLAIN_CLOCK if self.column.kind is Kind.TIME else _PLAIN_MOMENT).fullmatch
         if self.column.zoned and not self._has_plain:
             self._has_plain = any(is_dull(cell) if type(cell) is str else cell is not None for cell in cells)
+        if self.feed.date_format:
+            self._has_plain = True
+            return
         for text in self.telling(cells, is_dull):
             clock = read_clock(text) if self.column.kind is Kind.TIME else None
             if self.column.kind is not Kind.TIME and (moment := read_moment(text)) and moment.days:
@@ -257,6 +260,8 @@ class TimeEvidence(Evidence):
 
 def evidence_for(column: Column, feed: Feed, plan: Plan) -> Evidence | None:
     """None for a column whose cells leave nothing open."""
+    if feed.lookup or feed.constant is not None:
+        return None
     if column.kind in (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT):
         return NumberEvidence(column, feed, plan)
     if column.kind in (Kind.DATE, Kind.DATETIME, Kind.TIME):

@@ -22,6 +22,12 @@ class Matching:
     feeds: dict[int, str]
     near: dict[int, str]  # only to be offered
     clashes: dict[str, list[int]]
+    constants: tuple[str, ...] = ()  # the columns that need no header
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """All that get a value."""
+        return (*self.feeds.values(), *self.constants)
 
 
 def fold(text: str) -> str:
@@ -76,7 +82,14 @@ def knows(table: Table, profile: Profile) -> Callable[[str], bool]:
 def match(headers: Sequence[str], table: Table, profile: Profile) -> Matching:
     """Match by the profile's maps, then by name and comment. A map that names nothing is passed over."""
     claimed = claims(headers, table, profile)
-    writable = {name: places for name, places in claimed.items() if name and not table.column(name).computed}
+    found = (find_column(name, table) for name, options in profile.columns.items() if options.is_constant)
+    constants = tuple(column.name for column in found if column and not column.computed)
+    claimed |= {name: claimed.get(name, []) for name in constants}
+    writable = {
+        name: places
+        for name, places in claimed.items()
+        if name and name not in constants and not table.column(name).computed
+    }
     feeds = {places[0]: name for name, places in writable.items() if len(places) == 1}
     taken = {place for places in claimed.values() for place in places}
     near = _near(
@@ -84,7 +97,7 @@ def match(headers: Sequence[str], table: Table, profile: Profile) -> Matching:
         [column for column in table.columns if column.name not in claimed and not column.computed],
     )
     clashes = {name: places for name, places in writable.items() if len(places) > 1}
-    return Matching(dict(sorted(feeds.items())), near, clashes)
+    return Matching(dict(sorted(feeds.items())), near, clashes, constants)
 
 
 def claims(headers: Sequence[str], table: Table, profile: Profile) -> dict[str | None, list[int]]:

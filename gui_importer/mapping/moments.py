@@ -15,7 +15,7 @@ _FIRST_YEAR = 1930  # of the hundred that two digits can name
 _SERIALS = (3000, 100_000)
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:cut]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for cut in (3, 9)} | {"sept": 9}
+MONTHS = {name[:cut]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for cut in (3, 9)} | {"sept": 9}
 
 _WEEKDAY = re.compile(
     r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?,? ?"
@@ -89,15 +89,17 @@ def days_of(text: str) -> dict[DateOrder, dt.date]:
     return moment.days if moment else {}
 
 
+def full_year(digits: str) -> int:
+    return _FIRST_YEAR + (int(digits) - _FIRST_YEAR) % 100 if len(digits) == 2 else int(digits)
+
+
 def _days(parts: dict[str, str]) -> dict[DateOrder, dt.date]:
-    year = int(parts["year"])
-    if len(parts["year"]) == 2:
-        year = _FIRST_YEAR + (year - _FIRST_YEAR) % 100
+    year = full_year(parts["year"])
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
         days = {DateOrder.DMY: _day(year, second, first), DateOrder.MDY: _day(year, first, second)}
     else:
-        month = _MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
+        month = MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
         days = dict.fromkeys(DateOrder, _day(year, month, int(parts["day"])))
     return {order: day for order, day in days.items() if day}
 

@@ -1,15 +1,18 @@
 """A profile with everything settled. Resume and re-import follow it and decide nothing anew."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping.profile import Blank, DateOrder, DecimalMark, Mode, Rule
-from gui_importer.sources import Layout
+from gui_importer.mapping.profile import Blank, DateOrder, DecimalMark, Lookup, Mode, Rule
+from gui_importer.sources import Cell, Layout
+from gui_importer.targets.creating import NewTable
 
 PLAN_VERSION = 1
+NO_CELL = -1
 
 # A report workbook is read back by these, so they are the same in every language.
 ROW_HEADER = "[Source row]"
@@ -20,7 +23,7 @@ ADDED_HEADERS = (ROW_HEADER, REASON_HEADER)
 
 @dataclass(frozen=True)
 class Feed:
-    """The cells at `index` feed `column`."""
+    """The cells at `index` feed `column`. With a `constant` no cell does, and `index` is NO_CELL."""
 
     index: int
     column: str
@@ -28,6 +31,15 @@ class Feed:
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     currencies: tuple[str, ...] = ()  # one sign for each currency that the column's amounts have
+    date_format: str | None = None
+    nulls: tuple[str, ...] = ()
+    values: tuple[tuple[str, str], ...] = ()
+    lookup: Lookup | None = None
+    constant: str | None = None
+
+    def cell(self, row: Sequence[Cell]) -> Cell:
+        """What a row brings for the column."""
+        return row[self.index] if self.constant is None else self.constant
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class Plan:
     blank: Blank = Blank.KEEP
     nulls: tuple[str, ...] = ()
     tz: str | None = None
+    new_table: NewTable | None = None  # which the run makes
     version: int = PLAN_VERSION
 
     @property

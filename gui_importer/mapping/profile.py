@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal
 
 from gui_importer.sources import ReadOptions
 
@@ -36,6 +37,28 @@ class DecimalMark(StrEnum):
     COMMA = "comma"
 
 
+class NameOf(StrEnum):
+    FILE = "file"
+    SHEET = "sheet"
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The cells hold values of `column` in another table, and stand for the records that have them."""
+
+    table: str  # NAME or SCHEMA.NAME
+    column: str
+
+    def __str__(self) -> str:
+        return f"{self.table}.{self.column}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Lookup | None":
+        """From TABLE.COLUMN. None if it is not of that form."""
+        table, _, column = (part.strip() for part in text.rpartition("."))
+        return cls(table, column) if table and column else None
+
+
 @dataclass(frozen=True)
 class ColumnOptions:
     """Choices for one column, which win over the profile's own."""
@@ -43,6 +66,17 @@ class ColumnOptions:
     rules: tuple[Rule, ...] = ()
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
+    date_format: str | None = None  # such as DD.MM.YY
+    nulls: tuple[str, ...] = ()  # besides the profile's
+    values: tuple[tuple[str, str], ...] = ()  # what the sheet says, and what is meant; others stay as they are
+    lookup: Lookup | None = None
+    # With either of these, every row has the same value and no header feeds the column.
+    constant: str | None = None
+    name_of: NameOf | None = None
+
+    @property
+    def is_constant(self) -> bool:
+        return self.constant is not None or self.name_of is not None
 
 
 @dataclass(frozen=True)
@@ -59,3 +93,8 @@ class Profile:
     mode: Mode = Mode.INSERT
     key: tuple[str, ...] = ()
     blank: Blank = Blank.KEEP
+    stated: frozenset[str] = frozenset()  # "mode" and "blank", where the user chose them, be it their defaults
+
+    def states(self, name: Literal["mode", "blank"]) -> bool:
+        """Whether that option is the user's choice, and so wins over a report's."""
+        return name in self.stated or getattr(self, name) is not getattr(Profile, name)

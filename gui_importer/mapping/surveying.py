@@ -1,21 +1,24 @@
 """One pass over a source before anything is written, which settles a profile into a plan."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from pathlib import PurePath
 
 from gui_importer.errors import Cancelled, Question, Refused, Topic
 from gui_importer.language import tr, trn
 from gui_importer.mapping.carrying import carry
-from gui_importer.mapping.converter import CASTS, row_flaws
+from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, sound_rows
+from gui_importer.mapping.date_formats import DateFormat
 from gui_importer.mapping.evidence import Evidence, TimeEvidence, evidence_for
 from gui_importer.mapping.keys import choose_key
 from gui_importer.mapping.matching import Matching, claims, find_column, find_headers, match
-from gui_importer.mapping.plan import REASON_HEADER, ROW_HEADER, Feed, Plan
-from gui_importer.mapping.profile import ColumnOptions, Mode, Profile, Rule
+from gui_importer.mapping.plan import NO_CELL, REASON_HEADER, ROW_HEADER, Feed, Plan
+from gui_importer.mapping.profile import ColumnOptions, Mode, NameOf, Profile, Rule
 from gui_importer.mapping.spelling import listed, quoted
 from gui_importer.mapping.zones import find_zone
-from gui_importer.sources import Flaw, Layout, Source, column_letter
+from gui_importer.sources import Layout, Source, column_letter
 from gui_importer.targets import Kind, Table
 
 
@@ -31,6 +34,7 @@ def survey(
     profile: Profile,
     should_stop: Callable[[], bool] | None = None,
     carried: Plan | None = None,
+    file: PurePath | None = None,
 ) -> Survey:
     """Settle everything that the profile leaves open, from all rows. Raises Refused or Cancelled.
 
@@ -42,15 +46,69 @@ def survey(
     profile = _resolved(profile, layout, table)
     matching = match(layout.headers, table, profile)
     _check_matching(matching, layout, table, profile.mode)
-    plan = _draft(matching, layout, table, profile)
+    key = choose_key(table, matching.columns, profile.mode, profile.key)
+    plan = replace(_draft(matching, layout, table, profile, file), key=key)
     if carried:
         plan = _with_carried_reading(plan, carried)
-    evidence = {feed: found for feed in plan.feeds if (found := evidence_for(table.column(feed.column), feed, plan))}
-    _gather(source, list(evidence.values()), should_stop)
-    notes = _header_notes(matching, layout, table, profile)
+    for feed in plan.feeds:
+        _check_feed(feed, plan, table)
+    evidence = _gather(source, plan, table, should_stop)
+    notes = _header_notes(matching, layout, table, profile) + _option_notes(plan)
     feeds = tuple(evidence[feed].settle(notes) if feed in evidence else feed for feed in plan.feeds)
     notes += _zone_notes(list(evidence.values()), plan, table)
     return Survey(replace(plan, feeds=feeds), notes)
+
+
+def survey_columns(
+    source: Source,
+    table: Table,
+    profile: Profile,
+    should_stop: Callable[[], bool] | None = None,
+    carried: Plan | None = None,
+    file: PurePath | None = None,
+) -> tuple[Plan, dict[str, Refused]]:
+    """As `survey`, for a mapping that is still being made: it settles what it can, and says what is in the way."""
+    layout, obstacles = source.layout, {}
+    if carried:
+        profile = carry(profile, carried, layout.headers, table)
+    named = ((find_column(name, table), options) for name, options in profile.columns.items())
+    zone = profile.tz if profile.tz and find_zone(profile.tz) else None
+    profile = replace(profile, columns={column.name: options for column, options in named if column}, tz=zone)
+    plan = _draft(match(layout.headers, table, profile), layout, table, profile, file)
+    with suppress(Refused):
+        plan = replace(plan, key=choose_key(table, plan.columns, profile.mode, profile.key))
+    if carried:
+        plan = _with_carried_reading(plan, carried)
+    for feed in plan.feeds:
+        try:
+            _check_feed(feed, plan, table)
+        except Refused as refused:
+            obstacles[feed.column] = refused
+    plan = replace(plan, feeds=tuple(feed for feed in plan.feeds if feed.column not in obstacles))
+    settled = {}
+    for feed, evidence in _gather(source, plan, table, should_stop).items():
+        try:
+            settled[feed] = evidence.settle([])
+        except Refused as refused:
+            obstacles[feed.column] = refused
+    return replace(plan, feeds=tuple(settled.get(feed, feed) for feed in plan.feeds)), obstacles
+
+
+def _check_feed(feed: Feed, plan: Plan, table: Table) -> None:
+    """Refuse options that do not suit the column."""
+    column = table.column(feed.column)
+    fields = {"column": quoted(column.name), "type": column.declared}
+    if Rule.EMPTY in feed.rules and (not CASTS[column.kind].takes_text or column.kind is Kind.JSON):
+        raise Refused(tr("The rule 'empty' is for text, and {column} is of the type {type}.").format(**fields))
+    if feed.date_format:
+        if column.kind not in (Kind.DATE, Kind.DATETIME):
+            raise Refused(tr("A date format is for dates, and {column} is of the type {type}.").format(**fields))
+        DateFormat(feed.date_format)
+    if feed.constant is not None:
+        converted = Converted()
+        ColumnConverter(feed, plan, table).convert([None], converted)
+        for failure in converted.failures.get(0, ()):
+            raise Refused(tr("The constant does not fit its column. {reason}.").format(reason=failure.reason))
 
 
 def _resolved(profile: Profile, layout: Layout, table: Table) -> Profile:
@@ -62,20 +120,19 @@ def _resolved(profile: Profile, layout: Layout, table: Table) -> Profile:
         raise Refused(message.format(zone=zone), Question(Topic.ZONE, text.format(zone=zone)))
     columns: dict[str, ColumnOptions] = {}
     for name, options in profile.columns.items():
-        column = table.column(_column_name(name, table))
-        if Rule.EMPTY in options.rules and (not CASTS[column.kind].takes_text or column.kind is Kind.JSON):
-            message = tr("The rule 'empty' is for text, and {column} is of the type {type}.")
-            raise Refused(message.format(column=quoted(column.name), type=column.declared))
-        columns[column.name] = options
+        # Two options may spell one column in two ways.
+        own = {option: value for option, value in vars(options).items() if value not in (None, ())}
+        columns[column_name(name, table)] = replace(columns.get(column_name(name, table), options), **own)
     return replace(
         profile,
-        maps=tuple((_header(header, layout), name and _column_name(name, table)) for header, name in profile.maps),
+        maps=tuple((known_header(header, layout), name and column_name(name, table)) for header, name in profile.maps),
         columns=columns,
-        key=tuple(_column_name(name, table) for name in profile.key),
+        key=tuple(column_name(name, table) for name in profile.key),
     )
 
 
-def _column_name(name: str, table: Table) -> str:
+def column_name(name: str, table: Table) -> str:
+    """The table's own spelling of a column that the user names. Raises Refused."""
     if column := find_column(name, table):
         return column.name
     message = tr("The table {table} has no column {name}. Its columns are {columns}.")
@@ -83,7 +140,7 @@ def _column_name(name: str, table: Table) -> str:
     raise Refused(message.format(table=table.name, name=quoted(name), columns=columns))
 
 
-def _header(header: str | int, layout: Layout) -> str | int:
+def known_header(header: str | int, layout: Layout) -> str | int:
     """A sheet's column letter stands for its header, which tells two equal headers apart."""
     if find_headers(header, layout.headers):
         return header
@@ -113,7 +170,7 @@ def _check_matching(matching: Matching, layout: Layout, table: Table, mode: Mode
         )
         columns = listed(column.name for column in table.columns)
         raise Refused(message.format(table=table.name, headers=listed(layout.headers), columns=columns))
-    unfed = [column.name for column in table.columns if column.required and column.name not in matching.feeds.values()]
+    unfed = [column.name for column in table.columns if column.required and column.name not in matching.columns]
     if unfed and mode in (Mode.INSERT, Mode.SKIP_EXISTING):
         message = trn(
             'No header feeds the required column {columns}. Add it to the file, or use --map "HEADER=COLUMN".',
@@ -128,14 +185,16 @@ def _offer(header: str, column: str) -> str:
     return tr("The header {header} may be meant for {column}.").format(header=quoted(header), column=quoted(column))
 
 
-def _draft(matching: Matching, layout: Layout, table: Table, profile: Profile) -> Plan:
+def _draft(matching: Matching, layout: Layout, table: Table, profile: Profile, file: PurePath | None) -> Plan:
     """The plan as far as the user's own choices go."""
+    names = {NameOf.FILE: file.name if file else "", NameOf.SHEET: layout.options.sheet or (file.stem if file else "")}
     feeds = []
-    for index, name in matching.feeds.items():
+    for index, name in (*matching.feeds.items(), *((NO_CELL, name) for name in matching.constants)):
         own = profile.columns.get(name, ColumnOptions())
-        feeds.append(Feed(index, name, own.rules, own.date_order or profile.date_order, own.decimal or profile.decimal))
-    key = choose_key(table, list(matching.feeds.values()), profile.mode, profile.key)
-    return Plan(layout, tuple(feeds), profile.mode, key, profile.blank, profile.nulls, profile.tz)
+        feed = Feed(index, name, own.rules, own.date_order or profile.date_order, own.decimal or profile.decimal)
+        feed = replace(feed, date_format=own.date_format, nulls=own.nulls, values=own.values, lookup=own.lookup)
+        feeds.append(replace(feed, constant=names[own.name_of] if own.name_of else own.constant))
+    return Plan(layout, tuple(feeds), profile.mode, (), profile.blank, profile.nulls, profile.tz)
 
 
 def _with_carried_reading(plan: Plan, carried: Plan) -> Plan:
@@ -150,16 +209,32 @@ def _with_carried_reading(plan: Plan, carried: Plan) -> Plan:
     )
 
 
-def _gather(source: Source, evidence: list[Evidence], should_stop: Callable[[], bool] | None) -> None:
+def _gather(source: Source, plan: Plan, table: Table, should_stop: Callable[[], bool] | None) -> dict[Feed, Evidence]:
+    evidence = {feed: found for feed in plan.feeds if (found := evidence_for(table.column(feed.column), feed, plan))}
     for chunk in source.chunks():
         if should_stop and should_stop():
             raise Cancelled
-        rows = chunk.rows
-        if flaws := row_flaws(chunk, source.layout.headers):
-            rows = [row for index, row in enumerate(rows) if flaws.get(index, Flaw.SHORT) is Flaw.SHORT]
-        for each in evidence:
-            at = each.feed.index
+        rows = sound_rows(chunk, source.layout.headers)
+        for feed, each in evidence.items():
+            at = feed.index
             each.look([row[at] for row in rows])
+    return evidence
+
+
+def _option_notes(plan: Plan) -> list[str]:
+    """These are part of the mapping, so the rows that they touch are not listed as corrected."""
+    notes = []
+    for feed in plan.feeds:
+        name = quoted(feed.column)
+        if feed.constant is not None:
+            notes.append(tr("{column} gets {value} in every row.").format(column=name, value=quoted(feed.constant)))
+        if feed.values:
+            pairs = ", ".join(f"{quoted(said)} → {quoted(meant)}" for said, meant in feed.values[:5])
+            pairs += ", …" * (len(feed.values) > 5)
+            notes.append(tr("Values in {column} are replaced: {pairs}.").format(column=name, pairs=pairs))
+        if feed.lookup:
+            notes.append(tr("Names in {column} are looked up in {lookup}.").format(column=name, lookup=feed.lookup))
+    return notes
 
 
 def _header_notes(matching: Matching, layout: Layout, table: Table, profile: Profile) -> list[str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from gui_importer.language import tr
 from gui_importer.mapping.casting import Cast, Repair, Unfit
+from gui_importer.mapping.date_formats import DateFormat
 from gui_importer.mapping.moments import (
     Clock,
     Moment,
@@ -82,11 +83,17 @@ class TemporalCast(Cast):
 class DayCast(TemporalCast):
     """What dates and timestamps share."""
 
+    @cached_property
+    def _format(self) -> DateFormat | None:
+        return DateFormat(self.feed.date_format) if self.feed.date_format else None
+
     def day_and_clock(self, cell: Cell) -> tuple[dt.date, Clock]:
         if isinstance(cell, dt.datetime):
             return cell.date(), Clock(_seconds(cell))
         if isinstance(cell, dt.date):
             return cell, Clock(Decimal(0))
+        if self._format:
+            cell = self._format.as_iso(full_text(cell))
         moment = self._moment(cell.value if isinstance(cell, Shown) else cell)
         if moment is None:
             raise Unfit("not-a-date", tr("{value} is not a date; write it like 2024-03-15"))

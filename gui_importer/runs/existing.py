@@ -22,7 +22,7 @@ def count_existing(prepared: Prepared, watcher: Watcher | None = None) -> Existi
     """By the plan's key or else by the mapped key that finds the most. None where no key is mapped."""
     plan, total = prepared.plan, prepared.source.row_count()
     keys = [plan.key] if plan.key else mapped_keys(prepared.table, plan.columns)
-    if not keys:
+    if not keys or prepared.request.create:
         return None
     with connect(prepared.request.address) as database, refusing():
         records = database.records(prepared.table)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gui_importer.errors import Refused
@@ -63,12 +64,19 @@ class FileSupply:
         position = self._log.position()
         edits = self._log.journal.edits(self._log.id)
         if not compares_whole_rows(self._plan):
-            return position, self.rows(position, edits)
+            rows = self.rows(position, edits)
+            return position, _one_ahead(rows) if self._can_work_ahead() else rows
         # The rows that are settled claim their records too.
         edits |= {row.number: row.cells for row in self._log.journal.corrected(self._log.id)}
         twins = Twins(self._plan, self._session, self.rows(0, edits))
         chunks = map(twins.claim, self.rows(0, edits))
         return position, ([row for row in rows if row.position >= position] for rows in chunks)
+
+    def _can_work_ahead(self) -> bool:
+        """While a server writes, the next chunk can be converted, unless converting needs the connection."""
+        records = self._session.records
+        asks = any(feed.lookup or records.columns[feed.column].zoned for feed in self._plan.feeds)
+        return records.database.address.family != "sqlite" and not asks
 
     def rows(self, start: int, edits: Mapping[int, list[Cell]]) -> Iterator[list[Row]]:
         maker = RowMaker(self._plan, self._session.records)
@@ -84,9 +92,17 @@ class FileSupply:
             for index, number in enumerate(chunk.numbers if edits else ()):
                 if number in edits:
                     originals[number], chunk.rows[index] = chunk.rows[index], edits[number]
-            yield maker.make(chunk, range(first, end), originals)
+            yield from maker.pieces(chunk, range(first, end), originals)
         if end != self.total:
             raise _changed(self._file.path)
+
+
+def _one_ahead(chunks: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    with ThreadPoolExecutor(1) as worker:
+        coming = worker.submit(next, chunks, None)
+        while (chunk := coming.result()) is not None:
+            coming = worker.submit(next, chunks, None)
+            yield chunk
 
 
 def _changed(path: Path) -> Refused:

@@ -1,20 +1,26 @@
 """Everything that comes before a run and writes nothing: reading, reflecting, and the survey."""
 
 import time
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import PLAN_LABEL, REASON_HEADER, Plan, Profile, knows, plan_from_json, survey
+from gui_importer.mapping.matching import find_headers
+from gui_importer.mapping.proposing import profile_for, propose
 from gui_importer.runs.file_supply import FileState
-from gui_importer.runs.finding import choose_finder, why_no_undo
+from gui_importer.runs.finding import cannot_undo, choose_finder, why_no_undo
 from gui_importer.runs.journal_format import Finder
+from gui_importer.runs.lookups import check_lookups
 from gui_importer.runs.passwords import open_file, unlocked
 from gui_importer.runs.records import Settings, Watcher
 from gui_importer.runs.repeats import refuse_repeat
 from gui_importer.sources import Book, Layout, ReadOptions, Source, cell_text
-from gui_importer.targets import Address, Table, TableName, connect, refusing
+from gui_importer.targets import Address, Kind, Table, TableName, connect, refusing
+from gui_importer.targets.creating import NewColumn, NewTable
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Request:
     profile: Profile = field(default_factory=Profile)
     settings: Settings = field(default_factory=Settings)
     file_password: str | None = field(default=None, repr=False)
+    create: NewTable | bool = False  # make the table: as given, or with True as `propose_table` would
 
 
 @dataclass(frozen=True)
@@ -45,27 +52,101 @@ def prepare(request: Request, watcher: Watcher | None = None, book: Book | None 
     started = time.monotonic()
     watcher = watcher or Watcher()
     settings = request.settings
-    book = book or open_file(request.file, request.file_password)
+    book = current_book(request, book)
     file = FileState(Path(request.file))
+    if book.is_stale():
+        raise Refused(tr("{file} is being saved; try again when that is done.").format(file=request.file))
     request = replace(request, address=unlocked(request.address))
-    with connect(request.address) as database:
-        table = database.table(request.table)
+    table, source, profile, new = open_target(request, book, watcher)
     if settings.all_or_nothing and not table.transactional:
         text = tr("{table} cannot roll back, so it cannot be imported into all or nothing.")
         raise Refused(text.format(table=table.name))
-    source = book.source(request.profile.reading, knows(table, request.profile))
-    surveyed = survey(source, table, request.profile, watcher.should_stop, carried_plan(book, source.layout))
-    plan = surveyed.plan
+    surveyed = survey(source, table, profile, watcher.should_stop, carried_plan(book, source.layout), file.path)
+    plan = replace(surveyed.plan, new_table=new)
     file.check()
+    notes = [*source.notes(), *surveyed.notes, *dry_run_notes(table, settings)]
+    if new:
+        if any(feed.lookup for feed in plan.feeds):
+            with connect(request.address) as database, refusing():
+                check_lookups(plan, table, database)
+        no_undo = None if table.keys else cannot_undo(tr("the new table has no key"))
+        request = replace(request, create=new)
+        return Prepared(request, table, source, plan, notes, no_undo, file, Finder(()), time.monotonic() - started)
     # A new connection: a large file takes long enough for an idle one to be dropped.
     with connect(request.address) as database, refusing():
+        check_lookups(plan, table, database)
         records = database.records(table)
         finder = choose_finder(plan, records)
         no_undo = why_no_undo(finder, records, settings)
         if not (settings.again or settings.dry_run):
             refuse_repeat(file, request.address, plan, source, records)
-    notes = [*source.notes(), *surveyed.notes, *dry_run_notes(table, settings)]
     return Prepared(request, table, source, plan, notes, no_undo, file, finder, time.monotonic() - started)
+
+
+def current_book(request: Request, book: Book | None) -> Book:
+    """`book`, unless the file has been saved again since it was opened."""
+    if book and book.path.absolute() == Path(request.file).absolute() and not book.is_stale():
+        return book
+    return open_file(request.file, request.file_password)
+
+
+def open_target(request: Request, book: Book, watcher: Watcher) -> tuple[Table, Source, Profile, NewTable | None]:
+    """The table's shape, what the file has for it, the profile that joins them, and the table to make, if any."""
+    profile = request.profile
+    if not request.create:
+        with connect(request.address) as database:
+            table = database.table(request.table)
+        return table, book.source(profile.reading, knows(table, profile)), profile, None
+    new = request.create if isinstance(request.create, NewTable) else propose_table(request, book, watcher)
+    _refuse_taken(new.name, request.address)
+    source = book.source(profile.reading)
+    return new.shape(), source, profile_for(new, profile, source.layout), new
+
+
+def propose_table(
+    request: Request, book: Book | None = None, watcher: Watcher | None = None, others: Iterable[Request] = ()
+) -> NewTable:
+    """A table for every row of the file, and of `others` that are to follow it. Its `sql` is for showing."""
+    address = unlocked(request.address)
+    name = _new_name(request.table, address.family)
+    _refuse_taken(name, address)
+    first = current_book(request, book)
+    sources = (current_book(each, first).source(each.profile.reading) for each in (request, *others))
+    new = propose(sources, name, address.family, request.profile, (watcher or Watcher()).should_stop)
+    columns = list(new.columns)
+    for wanted, options in request.profile.columns.items():
+        if options.lookup:
+            with connect(address) as database:
+                parent = database.table(options.lookup.table)
+            numbered = parent.keys and parent.column(parent.keys[0].columns[0]).kind is Kind.INTEGER
+            for at in find_headers(wanted, [column.name for column in columns]):
+                columns[at] = NewColumn(columns[at].name, Kind.INTEGER if numbered else Kind.TEXT, columns[at].index)
+    return replace(new, columns=tuple(columns))
+
+
+def _new_name(wanted: TableName | str, family: str) -> TableName:
+    if isinstance(wanted, TableName):
+        return wanted
+    text = wanted.replace('"', "").replace("`", "").strip()
+    if family == "sqlite":
+        return TableName(text.removeprefix("main."))
+    schema, _, name = text.rpartition(".")
+    return TableName(name, schema or None)
+
+
+def existing_name(name: TableName, address: Address) -> TableName | None:
+    """The table that `name` would be taken for, if there is one."""
+    if address.family == "sqlite" and not Path(address.database).exists():
+        return None
+    with connect(address) as database, suppress(Refused):
+        return database.table(name).name
+    return None
+
+
+def _refuse_taken(name: TableName, address: Address) -> None:
+    if there := existing_name(name, address):
+        text = tr("The table {table} is there already. Import into it, or choose another name.")
+        raise Refused(text.format(table=there))
 
 
 def carried_plan(book: Book, layout: Layout) -> Plan | None:

@@ -13,7 +13,7 @@ from gui_importer.runs.finding import choose_finder, why_no_undo
 from gui_importer.runs.journal_format import Commit
 from gui_importer.runs.log import Log
 from gui_importer.runs.passwords import unlocked
-from gui_importer.runs.preparing import Prepared, Request, dry_run_notes
+from gui_importer.runs.preparing import Prepared, Request, dry_run_notes, existing_name
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Run, State, Watcher
 from gui_importer.runs.rows import Row, RowMaker
 from gui_importer.runs.sending import Sender
@@ -139,10 +139,11 @@ class _MendedRows:
             listed = todo[first : first + CHUNK_ROWS]
             chunk = Chunk([row.number for row in listed], [self._edits.get(row.number, row.cells) for row in listed])
             originals = {number: self._log.journal.first_cells(self._log.id, number) for number in chunk.numbers}
-            rows = maker.make(chunk, [row.position for row in listed], originals)
-            for row, was in zip(rows, listed, strict=True):
-                row.was = was
-            yield rows
+            before = {row.number: row for row in listed}
+            for rows in maker.pieces(chunk, [row.position for row in listed], originals):
+                for row in rows:
+                    row.was = before[row.number]
+                yield rows
 
 
 def _number(row: ListedRow) -> int:
@@ -156,6 +157,12 @@ def _for_real(
     source, file = reopen(log, passwords[1])
     address = unlocked(Address.parse(run.database, passwords[0]))
     settings = replace(run.settings, dry_run=False)
+    if (new := plan.new_table) and not existing_name(new.name, address):
+        table = new.shape()
+        plan = _with_mode(plan, table, mode, key) if mode else plan
+        notes = [note for note in run.notes if note not in dry_run_notes(table, run.settings)]
+        request = Request(run.file, address, new.name, settings=settings, create=new)
+        return Prepared(request, table, source, plan, notes, None, file, log.header.finder, seconds=0)
     with connect(address) as database, refusing():
         records = database.records(table := database.table(run.table))
         plan = _with_mode(plan, table, mode, key) if mode else plan

@@ -1,10 +1,11 @@
 """Rows on their way to the table: checked, and in wire values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from gui_importer.mapping import Converter, Correction, Failure, Plan, value_text
 from gui_importer.runs import reasons
+from gui_importer.runs.lookups import NameFinder
 from gui_importer.runs.records import ListedRow, Outcome
 from gui_importer.sources import Cell, Chunk, Flaw, cell_text
 from gui_importer.stepping import Blame
@@ -37,12 +38,46 @@ class Row:
         self.failures = failures
 
 
+def _loosely(value: Value) -> str:
+    return (value_text(value) or "").rstrip().casefold()
+
+
 class RowMaker:
     def __init__(self, plan: Plan, records: Records) -> None:
         self._plan = plan
         self._records = records
         self._converter = Converter(plan, records.table)
         self._columns = [records.columns[name] for name in plan.columns]
+        self._finders = {
+            place: NameFinder(feed, plan, records.table, records.database)
+            for place, feed in enumerate(plan.feeds)
+            if feed.lookup
+        }
+
+    def pieces(
+        self, chunk: Chunk, positions: Sequence[int], originals: Mapping[int, list[Cell]]
+    ) -> Iterator[list[Row]]:
+        """As `make`, but cut before a row that looks up an earlier one's record. Write each before taking the next."""
+        start = 0
+        for end in self._cuts(chunk):
+            yield self.make(
+                Chunk(chunk.numbers[start:end], chunk.rows[start:end], chunk.flaws), positions[start:end], originals
+            )
+            start = end
+
+    def _cuts(self, chunk: Chunk) -> Iterator[int]:
+        names = self._plan.columns
+        pairs = [
+            (place, names.index(each.own_names)) for place, each in self._finders.items() if each.own_names in names
+        ]
+        if pairs:
+            brought: set[str] = set()
+            for index, values in enumerate(zip(*self._converter.convert(chunk).columns, strict=True)):
+                if any(_loosely(values[asks]) in brought for asks, _ in pairs):
+                    yield index
+                    brought.clear()
+                brought.update(_loosely(values[brings]) for _, brings in pairs if values[brings] is not None)
+        yield len(chunk.rows)
 
     def make(self, chunk: Chunk, positions: Sequence[int], originals: Mapping[int, list[Cell]]) -> list[Row]:
         """`originals` has the sheet's own cells for the rows that were edited. Each edit is listed as a correction."""
@@ -58,22 +93,24 @@ class RowMaker:
         for row in rows:
             if original := originals.get(row.number):
                 edits = [
-                    reasons.edited(feed.column, original[feed.index], row.cells[feed.index])
+                    reasons.edited(feed.column, feed.cell(original), feed.cell(row.cells))
                     for feed in self._plan.feeds
-                    if cell_text(original[feed.index]) != cell_text(row.cells[feed.index])
+                    if cell_text(feed.cell(original)) != cell_text(feed.cell(row.cells))
                 ]
                 row.repairs = [*edits, *row.repairs]
         return rows
 
     def _convert(self, chunk: Chunk, positions: Sequence[int]) -> list[Row]:
         converted = self._converter.convert(chunk)
+        for place, finder in self._finders.items():
+            converted.columns[place] = finder.resolve(converted.columns[place], converted)
         wires = [
             self._encode(column, values, converted.failures)
             for column, values in zip(self._columns, converted.columns, strict=True)
         ]
         rows = list(map(Row, chunk.numbers, positions, chunk.rows, zip(*wires, strict=True)))
         for index, corrections in converted.corrections.items():
-            rows[index].repairs = corrections
+            rows[index].repairs = () if index in converted.failures else corrections
         for index, failures in converted.failures.items():
             rows[index].fail(failures)
         for index in converted.skipped:

@@ -8,6 +8,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Plan
 from gui_importer.runs import witnessing
+from gui_importer.runs.creating import into_new_table
 from gui_importer.runs.file_supply import FileSupply, reopen
 from gui_importer.runs.journal import Journal
 from gui_importer.runs.journal_format import Header
@@ -27,6 +28,8 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
     request, plan = prepared.request, prepared.plan
     settings = request.settings
     prepared.file.check()
+    if request.create:
+        return into_new_table(prepared, lambda made: start(made, watcher, edits))
     header = Header(
         token=secrets.token_hex(6),
         file=str(prepared.file.path),

@@ -32,16 +32,26 @@ def open_book(path: Path | str, password: str | None = None) -> "Book":
     """Open a workbook or a text file, whatever its name ends in. Raises `Refused`."""
     path = Path(path)
     with explained(path):
+        stamp = _stamp(path)
         workbook = open_workbook(path, password)
         if workbook and not workbook.sheets:
             raise limits.not_a_table()
-    return Book(path, workbook)
+    return Book(path, workbook, stamp)
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
 
 
 class Book:
     """Keeps no file open. One thread at a time may use it."""
 
-    def __init__(self, path: Path, workbook: Workbook | None) -> None:
+    def __init__(self, path: Path, workbook: Workbook | None, stamp: tuple[int, ...] | None) -> None:
+        self._stamp = stamp
         self.path = path
         self.sheets = workbook.sheets if workbook else [SheetInfo(path.stem)]
         self._workbook = workbook
@@ -52,6 +62,10 @@ class Book:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def is_stale(self) -> bool:
+        """Whether the file has been saved or removed since it was opened."""
+        return _stamp(self.path) != self._stamp
 
     def close(self) -> None:
         """Give back the memory of the last sheet read."""
