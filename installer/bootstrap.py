@@ -48,9 +48,11 @@ TEST_PROGRAMS = {
     "postgresql": ("initdb",),
     "pgbouncer": ("pgbouncer",),
     "openssl": ("openssl",),
+    "openssh-server": ("sshd",),
+    "openssh-client": ("ssh-agent",),
 }
 # Debian starts these on installing them. The tests start their own.
-SERVICES = ("postgresql", "pgbouncer")
+SERVICES = {"postgresql": "postgresql", "pgbouncer": "pgbouncer", "openssh-server": "ssh"}
 
 CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 
@@ -154,11 +156,14 @@ def install_packages(packages: list[str]) -> None:
     succeeds([*as_root, "apt-get", "-qq", "update"])  # one unreachable source need not stop the install
     if not succeeds([*as_root, *install, "-qq"]):
         raise Stop(f"The packages could not be installed. To try again:{by_hand}")
-    for service in SERVICES:
-        if service in packages:
+    for package, service in SERVICES.items():
+        if package in packages:
             say(f"Turning off the {service} service that came with its package: the tests start their own.")
             succeeds([*as_root, "invoke-rc.d", service, "stop"], quietly=True)
             succeeds([*as_root, "update-rc.d", service, "disable"])
+    if "openssh-server" in packages and shutil.which("systemctl"):
+        # Ubuntu has systemd listen on the port, and start the service for whoever calls.
+        succeeds([*as_root, "systemctl", "disable", "--now", "ssh.socket"], quietly=True)
 
 
 def prepare_system(missing: list[Missing]) -> None:

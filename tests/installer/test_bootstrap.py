@@ -53,12 +53,14 @@ def machine(tmp_path, monkeypatch):
 
 def test_root_installs_what_is_missing_and_turns_off_only_the_services_that_it_brought(machine, monkeypatch, capsys):
     monkeypatch.setattr(bootstrap.os, "geteuid", lambda: 0)
-    bootstrap.prepare_system([Missing("libgl1"), Missing("pgbouncer")])
+    bootstrap.prepare_system([Missing("libgl1"), Missing("pgbouncer"), Missing("openssh-server")])
     assert machine.calls() == [
         "apt-get -qq update",
-        f"{INSTALL} libgl1 pgbouncer -qq",
+        f"{INSTALL} libgl1 pgbouncer openssh-server -qq",
         "invoke-rc.d pgbouncer stop",
         "update-rc.d pgbouncer disable",
+        "invoke-rc.d ssh stop",
+        "update-rc.d ssh disable",
     ]
     assert "libgl1, pgbouncer" in capsys.readouterr().err
 
@@ -102,9 +104,21 @@ def test_another_system_is_told_what_it_lacks(machine):
     ("testing", "present", "wanted"),
     [
         (False, [], []),
-        (True, [], ["mariadb-server-core", "postgresql", "pgbouncer", "openssl", "mariadb-client-core"]),
-        (True, ["mariadbd", "mysqld", "my_print_defaults", "initdb", "openssl"], ["pgbouncer"]),
-        (True, ["mysqld", "initdb", "pgbouncer", "openssl"], []),
+        (
+            True,
+            [],
+            [
+                "mariadb-server-core",
+                "postgresql",
+                "pgbouncer",
+                "openssl",
+                "openssh-server",
+                "openssh-client",
+                "mariadb-client-core",
+            ],
+        ),
+        (True, ["mariadbd", "mysqld", "my_print_defaults", "initdb", "openssl", "sshd", "ssh-agent"], ["pgbouncer"]),
+        (True, ["mysqld", "initdb", "pgbouncer", "openssl", "sshd", "ssh-agent"], []),
     ],
 )
 def test_only_the_tests_need_servers_and_only_the_missing_ones(monkeypatch, testing, present, wanted):
