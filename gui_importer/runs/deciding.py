@@ -1,17 +1,19 @@
 """What each row of a batch is to do, by the mode and by what the table holds."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from operator import itemgetter
 
-from gui_importer.mapping import Blank, Failure, Mode, Plan
+from gui_importer.language import tr
+from gui_importer.mapping import Blank, Correction, Failure, Mode, Plan
 from gui_importer.runs import reasons
 from gui_importer.runs.journal_format import Finder, as_handle
 from gui_importer.runs.records import Outcome
 from gui_importer.runs.rows import Row
 from gui_importer.sources import cell_text
 from gui_importer.stepping import Blame
-from gui_importer.targets import Column, Fault, Found, Names, Records, Wire, Wires, same
+from gui_importer.targets import Column, Fault, Found, Kind, Names, Records, Value, Wire, Wires, comparable
 
 
 class Decider:
@@ -31,6 +33,8 @@ class Decider:
         self._unfed = [c.name for c in records.table.columns if c.required and c.name not in self._names]
         self._updatable = [i for i, name in enumerate(self._names) if name not in plan.key]
         self._read = self._names + tuple(name for name in finder.columns if name not in self._names)
+        self._meanings = [_meaning_in(column) for column in self._columns]
+        self._updated = tr("the existing record was updated")
         self._handle_places = [self._read.index(name) + 2 for name in finder.columns]
 
     def values(self, row: Row) -> dict[str, Wire]:
@@ -53,8 +57,12 @@ class Decider:
                 self._decide_edit(rows[start])
             elif keys is None:
                 end = _next_edit(rows, start)
+                inserted = Outcome.INSERTED
                 for row in rows[start:end]:
-                    self._decide_new(row)
+                    if row.settled or row.outcome or self._unfed or None in row.values:
+                        self._decide_new(row)
+                    else:  # the usual row, on its first try
+                        row.outcome = inserted
             else:
                 end = self._independent_until(rows, keys, start)
                 end = start + self._decide_by_key(rows[start:end], keys[start:end])
@@ -141,7 +149,7 @@ class Decider:
             return _decide(row, Outcome.FAILED, [reasons.record_gone()])
         old, new = row.was.cells, row.cells
         edited = [
-            i for i, feed in enumerate(self._plan.feeds) if cell_text(old[feed.index]) != cell_text(new[feed.index])
+            i for i, feed in enumerate(self._plan.feeds) if cell_text(feed.cell(old)) != cell_text(feed.cell(new))
         ]
         return self._decide_update(row, found[0], edited, clear=True)
 
@@ -157,11 +165,13 @@ class Decider:
                 continue
             if new is None and not column.nullable:
                 failures.append(reasons.required(column.name, True))
-            elif not same(column, new, stored):
+                continue
+            (old_value, old_text), (new_value, new_text) = self._meanings[place](stored), self._meanings[place](new)
+            if old_value != new_value:
                 old[column.name] = stored
-                updates.append(reasons.updated(column, stored, new))
+                updates.append(Correction(column.name, "updated", old_text, new_text, self._updated))
         _decide(row, Outcome.FAILED if failures else Outcome.UPDATED if old else Outcome.UNCHANGED, failures)
-        row.handle = as_handle(tuple(record[place] for place in self._handle_places))
+        row.handle = as_handle([record[place] for place in self._handle_places])
         if row.outcome is Outcome.UPDATED:
             row.old_values, row.old_fingerprint, row.updates = old, record[1], updates
             if row.handle is None:  # a re-import in another mode, by a key that this record lacks
@@ -172,6 +182,16 @@ def places_of_defaults(plan: Plan, columns: list[Column]) -> list[int]:
     """Where, among the fed `columns`, a blank gives the column's default."""
     exact = plan.layout.options.exact
     return [place for place, each in enumerate(columns) if each.generates_ids or (each.has_default and not exact)]
+
+
+def _meaning_in(column: Column) -> Callable[[Wire], tuple[Value, str | None]]:
+    """What a wire value is compared by, and how it is shown. Numbers and dates repeat, and are slow to read."""
+
+    def meaning(wire: Wire) -> tuple[Value, str | None]:
+        return comparable(column, wire), reasons.wire_text(column, wire)
+
+    long = column.kind in (Kind.TEXT, Kind.JSON, Kind.BINARY, Kind.ANY, Kind.OTHER)
+    return meaning if long else lru_cache(maxsize=16_384, typed=True)(meaning)
 
 
 def _decide(row: Row, outcome: Outcome, failures: Sequence[Failure] = ()) -> None:

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from gui_importer.runs import witnessing
+from gui_importer.runs import witnessing, writing
 from gui_importer.runs.journal_format import Change, Commit, Intent, Witness
 from gui_importer.runs.log import Log
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Try
@@ -17,8 +17,6 @@ from gui_importer.targets import Wire
 
 MOST_TRIES = 60  # PostgreSQL slows down past 64 subtransactions
 MOST_SECONDS = 1.0
-
-_WRITES = (Outcome.INSERTED, Outcome.UPDATED)
 
 
 class Ledger:
@@ -70,7 +68,7 @@ class Ledger:
     def commit(self, last: bool = False) -> list[ListedRow]:
         """Gives the rows that are newly listed. A tentative ledger only journals, until the `last` commit."""
         rows, database = self.rows, self._session.database
-        written = [row for row in rows if row.outcome in _WRITES and not row.settled]
+        written = writing.written(rows)
         self._last_written = written or (self._last_written if self._tentative else [])
         self._numbers = (self._numbers[:1] if self._tentative else []) + [row.number for row in rows[:1] + rows[-1:]]
         for_good = self._begun is not None and (last or not self._tentative)
@@ -99,7 +97,7 @@ class Ledger:
 
     def _draw_up(self, rows: list[Row]) -> Commit:
         listed = [self._listed(row) for row in rows if row.was or row.failures or row.repairs or row.updates]
-        tally = Counter(row.outcome for row in rows if not row.was)
+        tally = Counter([row.outcome for row in rows if not row.was])
         corrected = sum(bool(row.corrections) for row in listed)
         if rows and rows[0].was:
             before = [row.was for row in rows if row.was]
@@ -107,7 +105,8 @@ class Ledger:
             tally.subtract(row.outcome for row in before)
             corrected -= sum(bool(row.corrections) for row in before)
         self._inserting = []
-        self.already_in.difference_update(row.number for row in rows if self.already_in)
+        if self.already_in:
+            self.already_in.difference_update(row.number for row in rows)
         return Commit(
             position=max(self.position, rows[-1].position + 1 if rows else 0),
             last_try=self.tries[-1].number if self.tries else self.last_try,
@@ -134,19 +133,18 @@ class Ledger:
         )
 
     def _changes(self, written: list[Row]) -> list[Change]:
-        findable = [row for row in written if row.handle]
-        found = self._session.records.find(self._finder.columns, [row.handle or () for row in findable])
-        final = {findable[record[0]].number: record[1] for record in found}
-        # Of a record that changed twice, the first change left what the second one found.
-        next_found: dict[Wire, Wire] = {}
-        changes = []
-        for row in reversed(written):
-            fingerprint = left = final.get(row.number)
-            if fingerprint is not None:
-                left = next_found.get(fingerprint, fingerprint)
-                next_found[fingerprint] = row.old_fingerprint
-            changes.append(Change(row.number, row.handle, left, row.old_fingerprint, row.old_values))
-        return changes[::-1]
+        fingerprints = self._session.records.fingerprints(self._finder.columns, [row.handle for row in written])
+        if len(set(fingerprints)) < len(fingerprints):
+            # Of a record that changed twice, the first change left what the second one found.
+            next_found: dict[Wire, Wire] = {}
+            for index, final in reversed(list(enumerate(fingerprints))):
+                if final is not None:
+                    fingerprints[index] = next_found.get(final, final)
+                    next_found[final] = written[index].old_fingerprint
+        return [
+            Change(row.number, row.handle, left, row.old_fingerprint, row.old_values)
+            for row, left in zip(written, fingerprints, strict=True)
+        ]
 
     def _witness(self, written: list[Row]) -> Witness:
         records = self._session.records

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from gui_importer.language import tr
 from gui_importer.mapping import Correction, Failure, Mode, value_text
 from gui_importer.sources import Cell, cell_text
-from gui_importer.targets import Cause, Column, Fault, Names, Table, Wire, decode
+from gui_importer.targets import Cause, Column, Fault, Kind, Names, Table, Wire, decode
 
 _LONGEST = 60
 
@@ -107,14 +107,11 @@ def unstorable(column: str, text: str | None, fault: Fault) -> Failure:
     return Failure(column, "range", reason.format(column=column, value=text, reason=fault.headline))
 
 
-def updated(column: Column, before: Wire, after: Wire) -> Correction:
-    reason = tr("the existing record was updated")
-    return Correction(column.name, "updated", wire_text(column, before), wire_text(column, after), reason)
-
-
 def edited(column: str, before: Cell, after: Cell) -> Correction:
     return Correction(column, "edited", cell_text(before) or None, cell_text(after) or None, tr("edited by hand"))
 
 
 def wire_text(column: Column, wire: Wire) -> str | None:
+    if column.kind in (Kind.TEXT, Kind.INTEGER) and isinstance(wire, str | int):
+        return str(wire)
     return value_text(decode(column, wire))

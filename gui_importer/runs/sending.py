@@ -189,6 +189,8 @@ class Sender:
             database.keep()
 
     def _note_try(self, step: Step) -> None:
+        if isinstance(step.error, Fault):  # its frames would keep whole chunks alive until a collection
+            step.error.__traceback__ = step.error.__context__ = None
         first, last = self._sent[0], self._sent[-1]
         error = str(step.error or "").partition("\n")[0]
         made = Try(
@@ -205,9 +207,11 @@ class Sender:
             failed.item.outcome = Outcome.FAILED
             failed.item.failures = [self._writer.refusal(failed.item, failed.error)]
             rows.append(failed.item)
+        number = settled.step.number
         for row in rows:
-            row.try_number = settled.step.number
-            self._failed += row.outcome is Outcome.FAILED
+            row.try_number = number
+            if row.failures:
+                self._failed += 1
         self._ledger.rows += rows
 
     def _commit(self) -> None:

@@ -30,7 +30,7 @@ def sample(records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]]) -
     """Some of the records that the open transaction changed. `touched` has their handles and old fingerprints."""
     first = dict(reversed(touched))
     handles = list(first)[:: len(first) // _SAMPLES + 1]
-    now = _fingerprints(records, by, handles)
+    now = records.fingerprints(by, handles)
     return tuple((handle, first[handle], new) for handle, new in zip(handles, now, strict=True) if new != first[handle])
 
 
@@ -55,7 +55,7 @@ def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
     if witness.token and (known := session.database.committed(witness.token)) is not None:
         return known
     if witness.samples:
-        now = _fingerprints(records, by, [tuple(handle) for handle, _, _ in witness.samples])
+        now = records.fingerprints(by, [tuple(handle) for handle, _, _ in witness.samples])
         # A record that is neither was changed by someone else since, and tells nothing.
         as_before = any(mark == before for mark, (_, before, _) in zip(now, witness.samples, strict=True))
         as_after = any(mark == after for mark, (_, _, after) in zip(now, witness.samples, strict=True))
@@ -93,8 +93,3 @@ def settle(log: Log, session: Session, answer: bool | None = None) -> None:
                 raise InDoubt((intent.sending[0], intent.sending[-1]), log.id)
             grown = len(intent.sending) if answer else 0
         log.set_intent(Intent(intent.done + intent.sending[:grown]))
-
-
-def _fingerprints(records: Records, by: Names, handles: Sequence[Wires]) -> list[Wire]:
-    found = {index: fingerprint for index, fingerprint, *_ in records.find(by, handles)}
-    return [found.get(index) for index in range(len(handles))]

@@ -3,21 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import chain, groupby
 
-from gui_importer.mapping import Failure, Mode, Plan
+from gui_importer.mapping import Failure, Plan
 from gui_importer.runs.deciding import Decider
 from gui_importer.runs.journal_format import Finder, as_handle
 from gui_importer.runs.records import Outcome
 from gui_importer.runs.rows import Row
-from gui_importer.targets import Cause, Fault, Names, Records, Update
+from gui_importer.runs.screening import Screen
+from gui_importer.targets import Fault, Names, Records, Update
 
 
 class Writer:
     def __init__(self, plan: Plan, records: Records, finder: Finder, on_insert: Callable[[list[Row]], None]) -> None:
         """`on_insert` is told of rows that are about to be inserted for good, in a table without transactions."""
         table = records.table
-        self._plan = plan
         self._records = records
         self._finder = finder
         self._on_insert = on_insert
@@ -28,19 +28,18 @@ class Writer:
         self._linked = {name for key in table.keys for name in key.columns} | {
             name for reference in table.references if reference.parent == table.name for name in reference.columns
         }
-        self._mapped_keys = [key.columns for key in table.keys if set(key.columns) <= set(self._names)]
-        # A trigger may change a key on its way in, so that a lookup proves nothing.
-        self._may_screen = plan.mode is Mode.INSERT and finder.lasting and not table.has_triggers
-        self._screening = False
+        self._screen = Screen(plan, records, self._decider, readable=finder.lasting)
+        self._places = {name: place for place, name in enumerate(self._names)}
+        by = finder.columns
+        self._brings_handle = bool(by) and all(n in self._places and not records.columns[n].trigger_fills for n in by)
 
     def write(self, rows: list[Row], failures_allowed: float) -> None:
         """Give each row its outcome. Rows after one failure too many are left with none."""
-        if self._screening:
-            self._screen([row for row in rows if not (row.screened or row.settled or row.was)])
+        self._screen.apply(rows)
         done = 0
         try:
             for stretch in self._decider.stretches(rows):
-                failed = [index for index, row in enumerate(stretch) if row.outcome is Outcome.FAILED]
+                failed = [index for index, row in enumerate(stretch) if row.failures]
                 if len(failed) > failures_allowed:
                     del stretch[failed[int(failures_allowed)] + 1 :]
                 failures_allowed -= len(failed)
@@ -50,7 +49,7 @@ class Writer:
                 if failures_allowed < 0:
                     break
         except Fault as fault:
-            self._screening |= self._may_screen and fault.cause is Cause.DUPLICATE
+            self._screen.learn(fault)
             if not self._records.table.transactional:
                 fault.kept = done if fault.index is None else fault.index
             raise
@@ -60,17 +59,8 @@ class Writer:
     def refusal(self, row: Row, fault: Fault) -> Failure:
         return self._decider.reasons.refusal(fault, self._decider.values(row))
 
-    def _screen(self, rows: list[Row]) -> None:
-        """Once one key has clashed, more will: look them up, so that they break no batch."""
-        for key in self._mapped_keys:
-            for index, *_ in self._records.find(key, self._decider.pick(key, rows)):
-                if not rows[index].settled:
-                    rows[index].fail([self._decider.reasons.duplicate(key, self._decider.values(rows[index]))])
-        for row in rows:
-            row.screened = True
-
     def _apply(self, stretch: list[Row], batch: list[Row]) -> None:
-        writes = [row for row in stretch if row.outcome in (Outcome.INSERTED, Outcome.UPDATED) and not row.settled]
+        writes = written(stretch)
         updates = [row for row in writes if row.old_values]
         if self._keeps_order or any(not self._linked.isdisjoint(row.old_values or ()) for row in updates):
             for updating, group in groupby(writes, lambda row: row.outcome is Outcome.UPDATED):
@@ -89,9 +79,8 @@ class Writer:
 
     def _insert(self, rows: list[Row]) -> None:
         records, by = self._records, self._finder.columns
-        brought = bool(by) and set(by) <= set(self._names) and not any(records.columns[c].trigger_fills for c in by)
-        handles = self._decider.pick(by, rows) if brought else []
-        complete = brought and not any(None in handle for handle in handles)
+        handles = self._decider.pick(by, rows) if self._brings_handle else []
+        complete = self._brings_handle and None not in chain.from_iterable(handles)
         returning = by if by and not complete and records.can_return(by) else ()
         for row, handle in zip(rows, handles, strict=False):
             row.handle = handle if complete else as_handle(handle)
@@ -106,11 +95,18 @@ class Writer:
         updates = []
         for row in rows:
             assert row.handle and row.old_values
-            new = {name: row.values[self._names.index(name)] for name in row.old_values}
-            updates.append(Update(row.handle, tuple(new), tuple(new.values())))
-            if not new.keys().isdisjoint(by):
-                row.handle = as_handle([new.get(name, old) for name, old in zip(by, row.handle, strict=True)])
+            columns, values = tuple(row.old_values), row.values
+            new = tuple([values[self._places[name]] for name in columns])
+            updates.append(Update(row.handle, columns, new))
+            if not row.old_values.keys().isdisjoint(by):
+                row.handle = as_handle(list(map(dict(zip(columns, new, strict=True)).get, by, row.handle)))
         send(by, updates)
+
+
+def written(rows: list[Row]) -> list[Row]:
+    """Those that their try inserts or updates."""
+    writes = Outcome.INSERTED, Outcome.UPDATED
+    return [row for row in rows if row.outcome in writes and not row.settled]
 
 
 @contextmanager

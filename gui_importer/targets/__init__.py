@@ -5,7 +5,7 @@ from gui_importer.targets.database import Database, connect
 from gui_importer.targets.faults import Cause, Fault, diagnose, refusing
 from gui_importer.targets.records import Found, Names, Records, Update
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName, Value
-from gui_importer.targets.wire import Wire, Wires, comparable, decode, same
+from gui_importer.targets.wire import Wire, Wires, comparable, decode
 
 __all__ = [
     "Address",
@@ -30,5 +30,4 @@ __all__ = [
     "decode",
     "diagnose",
     "refusing",
-    "same",
 ]

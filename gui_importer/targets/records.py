@@ -49,6 +49,8 @@ class Records(ABC):
     def encode(self, column: Column, values: list[Value]) -> list[Wire]:
         """Wire values for `values`. Raises `Fault` for one that cannot be sent unaltered."""
         encoders = self.encoders
+        if len(types := set(map(type, values))) == 1:
+            return list(map(encoders[types.pop()], values))
         return [encoders[type(value)](value) for value in values]
 
     def is_empty(self) -> bool:
@@ -58,7 +60,7 @@ class Records(ABC):
         return int(self._query(f"SELECT count(*) FROM {self.name}")[0][0])
 
     def is_readable(self) -> bool:
-        """Whether this user may read every column. Asked outside a transaction."""
+        """Whether this user may read every column."""
         return True
 
     def referred_to(self, reference: Reference, by: Names, handles: Sequence[Wires]) -> set[int]:
@@ -76,6 +78,12 @@ class Records(ABC):
     def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: bool = False) -> list[Found]:
         """The records that the database holds equal to `handles` in the columns `by`, in no order."""
         return self._select(by, handles, [self._fingerprint(), *(self._read(self.columns[c]) for c in columns)], lock)
+
+    def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
+        """For each handle, the fingerprint of its record, or None if it finds none."""
+        asked = [handle or (None,) * len(by) for handle in handles]
+        found = dict(self._select(by, asked, [self._fingerprint()], False))
+        return list(map(found.get, range(len(asked))))
 
     def before_commit(self) -> list[str]:
         """Finish what goes with the rows written. Gives sentences for the summary."""

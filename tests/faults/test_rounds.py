@@ -57,7 +57,7 @@ class Disturbance:
 
     def aim(self):
         self.at_commit = self.pick.random() < 0.7
-        self.countdown = self.pick.randrange(3 if self.at_commit else 150)
+        self.countdown = self.pick.randrange(4 if self.at_commit else 60)
 
     def __call__(self, link, data):
         if not (self.armed and self.left) or (self.at_commit and b"COMMIT" not in data[-8:]):
@@ -113,7 +113,8 @@ def run_disturbed(request, disturbance):
 @pytest.mark.parametrize("mode", ["insert", "upsert"])
 @pytest.mark.parametrize("keyed", [True, False], ids=["key", "no key"])
 @pytest.mark.parametrize("family", ["sqlite", "mysql", "postgresql"])
-def test_no_row_is_lost_or_doubled(family, keyed, mode, sqlite_db, own_servers, tmp_path):
+def test_no_row_is_lost_or_doubled(family, keyed, mode, sqlite_db, own_servers, tmp_path, monkeypatch):
+    monkeypatch.setattr("gui_importer.runs.ledger.MOST_TRIES", 8)  # more commits to aim at
     db = sqlite_db if family == "sqlite" else own_servers(family).create_database()
     load = Importer(db, tmp_path)
     for number in range(ROUNDS):

@@ -133,3 +133,31 @@ def test_a_file_of_clashing_keys_costs_few_tries(db, load):
     run = load(None)
     assert run.counts == Counts(failed=3000)
     assert run.tries < 40
+
+
+def test_rows_with_no_parent_cost_few_tries(db, load):
+    db.execute(
+        "CREATE TABLE shelf (id INTEGER PRIMARY KEY)",
+        "INSERT INTO shelf VALUES (0), (1)",
+        "CREATE TABLE item (code VARCHAR(9), v INTEGER, FOREIGN KEY (v) REFERENCES shelf (id))",
+    )
+    run = load(["code,v", *(f"c{index},{index % 3}" for index in range(3000))])
+    assert (run.counts, failures(run)[2998]) == (Counts(inserted=2000, failed=1000), "v 2 is not in the table shelf")
+    assert run.tries < 40
+
+
+def test_an_error_that_names_its_row_spares_the_search(db, load):
+    db.execute(ITEM)
+    run = load(numbered(4000, bad=range(150, 4000, 200)))
+    assert run.counts.failed == 20
+    assert run.tries < (200 if db.family == "mysql" and "MariaDB" not in db.server.version else 80)
+
+
+def test_text_that_means_something_to_sql_stays_text(db, load):
+    db.execute("CREATE TABLE item (code VARCHAR(30) PRIMARY KEY, v VARCHAR(30))")
+    texts = [r"\N", "\\.", "a\tb", "a\r\nb", "O'N\\", '"{x,NULL}"', "NULL", "%s $1 ?", "x'); DROP TABLE item; --"]
+    first = load(["code,v", *([text, text] for text in texts)])
+    assert sorted(db.rows(ALL)) == sorted(zip(texts, texts, strict=True))
+    second = load(["code,v", *([text, text + "'"] for text in texts)], mode="update")
+    assert sorted(db.rows(ALL)) == sorted((text, text + "'") for text in texts)
+    assert (load.undo(second).restored, load.undo(first).removed) == (len(texts), len(texts))

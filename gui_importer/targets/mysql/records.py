@@ -1,6 +1,7 @@
 """A MySQL or MariaDB table's records. Wire values are text, or bytes for binary columns."""
 
 import datetime as dt
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.BOOLEAN, Kind.YEAR, Kind.BIT)
 _STATEMENT_CHARACTERS = 1_000_000
+_FINGERPRINT = 16  # characters
 _UNION_ROWS = 1024  # longer unions cost the server more per row
 
 
@@ -34,6 +36,8 @@ class MysqlRecords(ServerRecords):
 
     def __init__(self, database: "MysqlDatabase", table: Table) -> None:
         super().__init__(database, table)
+        release = tuple(map(int, re.findall(r"\d+", database.version)[:2]))
+        self._numbers_rows = "MariaDB" in database.version and release >= (10, 7)
         self._clock = ServerClock(database)
 
     def encode(self, column: Column, values: list[Value]) -> list[Wire]:
@@ -59,7 +63,8 @@ class MysqlRecords(ServerRecords):
                 try:
                     _, first_id = self._write(head + ",".join(part))
                 except Fault as fault:
-                    fault.index = None if fault.index is None else start + fault.index
+                    index = fault.index if fault.index is not None or len(part) == 1 else self._refused_row(fault)
+                    fault.index = None if index is None else start + index
                     raise
                 if returning and generated:
                     ids[start : start + len(part)] = self._ids_from(returning[0], first_id, len(part))
@@ -80,6 +85,23 @@ class MysqlRecords(ServerRecords):
                 raise
             if written != count:
                 raise dropped()
+
+    def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
+        """PyMySQL is slow by the row, so the usual key gets its answers as one text."""
+        column = self.columns[by[0]] if len(by) == 1 and self.table.key_over(by) else None
+        if not column or column.kind not in (Kind.INTEGER, Kind.TEXT):
+            return super().fingerprints(by, handles)
+        keys: list[Any] = [handle and handle[0] for handle in handles]
+        name = f"t.{self.quote(column.name)}"
+        answer = f"GROUP_CONCAT({self._fingerprint()}, CONVERT({name} USING utf8mb4) SEPARATOR '\\0')"
+        found: dict[Wire, Wire] = {}
+        for part in self._packets(self._literals(column, keys, "NULL")):
+            [(text,)] = self._query(f"SELECT {answer} FROM {self.name} t WHERE {name} IN ({','.join(part)})")
+            found |= {item[_FINGERPRINT:]: item[:_FINGERPRINT] for item in (text or "").split("\0")}
+        # What is left is absent, or spelt otherwise in the table.
+        if others := [key for key in keys if key not in found]:
+            found |= zip(others, super().fingerprints(by, [(key,) for key in others]), strict=True)
+        return [found[key] for key in keys]
 
     def scan(self, columns: Names) -> Iterator[Wires]:
         wanted = ", ".join(self._read(self.columns[name]) for name in columns)
@@ -102,6 +124,16 @@ class MysqlRecords(ServerRecords):
             if error.args[0] != ER.NO_SUCH_TABLE:
                 return tr("this user cannot see every table that may refer to {table}").format(table=self.table.name)
         return None
+
+    def _refused_row(self, fault: Fault) -> int | None:
+        """MariaDB knows which row broke a constraint, though its message does not say."""
+        if fault.blame is not Blame.ROW or not self._numbers_rows:
+            return None
+        with self.database.explained(), self.database.connection.cursor() as cursor:
+            cursor.execute("GET DIAGNOSTICS CONDITION 1 @gui_importer_row = ROW_NUMBER; SELECT @gui_importer_row")
+            cursor.nextset()
+            number = int(cursor.fetchall()[0][0] or 0)
+        return number - 1 if number else None
 
     def _ids_from(self, column: str, first_id: int, count: int) -> list[Wire]:
         """The ids of the last statement. They need not be consecutive, but the snapshot shows no others so high."""
@@ -177,6 +209,8 @@ class MysqlRecords(ServerRecords):
         if column.kind is Kind.FLOAT:
             return [blank if wire is None else wire if "e" in wire else f"{wire}e0" for wire in wires]
         # The session's sql_mode and utf8mb4 make these two the only characters that need escaping.
+        if set(map(type, wires)) == {str} and "'" not in (whole := "".join(wires)) and "\\" not in whole:
+            return [f"'{wire}'" for wire in wires]
         return [
             "'" + wire.replace("\\", "\\\\").replace("'", "''") + "'"
             if isinstance(wire, str)
@@ -198,7 +232,7 @@ class MysqlRecords(ServerRecords):
 
     def _fingerprint(self) -> str:
         parts = ", ".join(f"QUOTE(CAST({self._read(self.columns[name])} AS BINARY))" for name in self.fingerprinted)
-        return f"LEFT(SHA2(CONCAT_WS(',', {parts}), 224), 16)"
+        return f"LEFT(SHA2(CONCAT_WS(',', {parts}), 224), {_FINGERPRINT})"
 
     def _query(self, sql: str) -> list[tuple[Any, ...]]:
         return self.database.execute(sql)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gui_importer.language import tr
@@ -16,6 +17,7 @@ from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 if TYPE_CHECKING:
     from gui_importer.targets.postgresql.database import PostgresqlDatabase
 
+_COPY_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
 _SCAN_ROWS = 10_000
 
 
@@ -65,6 +67,10 @@ class PostgresqlRecords(ServerRecords):
                     sequence.supplied([str(row[place]) for row in part])
             start += len(part)
         return returned
+
+    def is_readable(self) -> bool:
+        # Asking by trial would abort an open transaction.
+        return bool(self.database.execute("SELECT has_table_privilege($1, 'SELECT')", [self.name])[0][0])
 
     def can_return(self, columns: Names) -> bool:
         # RETURNING would hold new rows to the SELECT policy too, and fail ones that may be inserted.
@@ -117,8 +123,9 @@ class PostgresqlRecords(ServerRecords):
         table = self.table
         # One statement for many rows would accept a reference to a later row, and run AFTER triggers late.
         one_by_one = table.has_triggers or table.refers_to_itself
-        needs_defaults = any(row[place] is None for place in defaults for row in rows)
-        if not (one_by_one or needs_defaults or returning or table.row_security or table.view):
+        needs_defaults = any(None in map(itemgetter(place), rows) for place in defaults)
+        # COPY names the line that it refuses, but takes a round trip more.
+        if len(rows) > 1 and not (one_by_one or needs_defaults or returning or table.row_security or table.view):
             self._copy(columns, rows)
             return []
         head = f"INSERT INTO {self.name} AS t ({self.quote_all(columns)}) OVERRIDING SYSTEM VALUE VALUES "
@@ -133,8 +140,7 @@ class PostgresqlRecords(ServerRecords):
         with self.database.explained():
             cursor = self.database.connection.cursor()
             with cursor.copy(f"COPY {self.name} ({self.quote_all(columns)}) FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
+                copy.write(_copy_text(rows))
 
     def _sequence(self, name: str) -> IdSequence | None:
         column = self.columns[name]
@@ -209,6 +215,19 @@ class PostgresqlRecords(ServerRecords):
         return self.database.execute(sql)
 
 
+def _copy_text(rows: Sequence[Wires]) -> str:
+    columns = []
+    for wires in zip(*rows, strict=True):
+        texts: Sequence[Any] = wires
+        whole = "".join(filter(None, texts))
+        if any(special in whole for special in "\\\t\n\r"):
+            texts = [text and text.translate(_COPY_ESCAPES) for text in texts]
+        columns.append([r"\N" if text is None else text for text in texts] if None in texts else texts)
+    return "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
+
+
 def _array(wires: Sequence[Any]) -> str:
+    if wires and None not in wires and '"' not in (whole := "".join(wires)) and "\\" not in whole:
+        return '{"' + '","'.join(wires) + '"}'
     items = ["NULL" if wire is None else '"' + wire.replace("\\", "\\\\").replace('"', '\\"') + '"' for wire in wires]
     return "{" + ",".join(items) + "}"

@@ -5,9 +5,11 @@ import hashlib
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import groupby
-from operator import length_hint
+from itertools import chain, groupby
+from operator import itemgetter, length_hint
 from typing import TYPE_CHECKING, Any, ClassVar
+
+import msgspec
 
 from gui_importer.targets.faults import Cause, Fault, dropped
 from gui_importer.targets.records import Names, Records, Update
@@ -19,12 +21,13 @@ from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 if TYPE_CHECKING:
     from gui_importer.targets.sqlite.database import SqliteDatabase
 
+_pack = msgspec.msgpack.Encoder().encode
 _MAX_PARAMETERS = 8000
 _MAX_ARGUMENTS = 100  # of one SQL function
 
 
 def fingerprint(*values: Wire) -> bytes:
-    return hashlib.blake2b(repr(values).encode(), digest_size=8).digest()
+    return hashlib.blake2b(_pack(values), digest_size=8).digest()
 
 
 def _number(value: Decimal) -> Wire:
@@ -60,6 +63,7 @@ class SqliteRecords(Records):
         returned: list[Wires] = []
         start = 0
         # VALUES has no DEFAULT here, so such columns are left out of the statement.
+        defaults = [place for place in defaults if None in map(itemgetter(place), rows)]
         groups = groupby(rows, lambda row: [i for i in defaults if row[i] is None]) if defaults else [([], iter(rows))]
         for omitted, group in groups:
             places = [i for i in range(len(columns)) if i not in omitted]
@@ -210,7 +214,7 @@ class SqliteRecords(Records):
             values = ", ".join([f"({', '.join('?' * (len(by) + 1))})"] * len(part))
             found += self.database.execute(
                 f"SELECT v.column1, {wanted} FROM (VALUES {values}) v {join} {self.name} t ON {matching}",
-                [value for index, handle in enumerate(part, start) for value in (index, *handle)],
+                list(chain.from_iterable(zip(range(start, start + len(part)), *zip(*part, strict=True), strict=True))),
             )
         return found
 
