@@ -38,6 +38,7 @@ _PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
 _SESSION = """SET SESSION
     sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',
     innodb_lock_wait_timeout = {seconds}, lock_wait_timeout = {seconds}, sql_safe_updates = 0,
+    group_concat_max_len = 1073741824,
     sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, foreign_key_checks = 1, unique_checks = 1;
     SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"""
 
