@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.language import tr
+from gui_importer.runs.passwords import give_ssh_secret, save_ssh_secret
 from gui_importer.targets import Address, Database, Table, TableName, connect
 from gui_importer.ui.draft import Draft
 from gui_importer.ui.tasks import Lane, Tasks
@@ -45,7 +46,7 @@ class Connector(QObject):
             names = database.tables()
             wanted = table or (before if before in names else names[0] if len(names) == 1 else None)
             about = database.about()
-            if remember and (password := address.password) and not runs.save_password(address, password):
+            if remember and not _remember(address):
                 about += " " + tr("The system's keyring did not take the password.")
             return Listing(address, about, names, database.table(wanted) if wanted else None)
 
@@ -74,6 +75,10 @@ class Connector(QObject):
             self._draft.set_table(None, None)
 
     def _call(self, address: Address, work: Callable[[Database, Address], T], done: Callable[[T], object]) -> None:
+        if address.tunnel and address.tunnel.secret and address is not self._draft.address:
+            # What is in the form now wins over what was typed in a dialog before.
+            give_ssh_secret(address.tunnel.account, address.tunnel.secret)
+
         def connected() -> T:
             unlocked = runs.unlocked(address)
             with connect(unlocked) as database:
@@ -85,3 +90,10 @@ class Connector(QObject):
         self.problem.emit(refusal.question.text if refusal.question else str(refusal))
         if refusal.question and refusal.question.topic is Topic.DB_PASSWORD:
             self.password_refused.emit()
+
+
+def _remember(address: Address) -> bool:
+    """False if the keyring did not take a password."""
+    tunnel = address.tunnel
+    kept = not address.password or runs.save_password(address, address.password)
+    return kept and (not (tunnel and tunnel.secret) or save_ssh_secret(tunnel.account, tunnel.secret))

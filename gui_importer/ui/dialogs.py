@@ -1,14 +1,15 @@
 """Dialogs. Each opens over the window and answers through a callback, so no event loop runs inside another."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from gui_importer.language import tr
-from gui_importer.ui.widgets import STRETCH, Label, across, button, down, shorten
+from gui_importer.sources import EXTENSIONS
+from gui_importer.ui.widgets import STRETCH, Label, across, button, captioned, down, shorten
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,18 @@ class Ask(QDialog):
             self._answer.then()
 
 
-def tell(parent: QWidget, title: str, text: str, details: str = "") -> Ask:
-    body = None
-    if details:
-        body = QPlainTextEdit(details)
-        body.setReadOnly(True)
-        body.setTabChangesFocus(True)
-        body.setAccessibleName(tr("Details"))
-    return Ask(parent, title, text, Answer(tr("Close"), default=True, escapes=True), body=body)
+def details(text: str) -> QPlainTextEdit:
+    """Text to read and to copy."""
+    view = QPlainTextEdit(text)
+    view.setReadOnly(True)
+    view.setTabChangesFocus(True)
+    view.setAccessibleName(tr("Details"))
+    return view
+
+
+def tell(parent: QWidget, title: str, text: str, more: str = "") -> Ask:
+    close = Answer(tr("Close"), default=True, escapes=True)
+    return Ask(parent, title, text, close, body=details(more) if more else None)
 
 
 def confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[], object]) -> None:
@@ -78,35 +83,62 @@ def confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[],
     Ask(parent, title, text, Answer(yes, then), Answer(tr("&No"), default=True, escapes=True))
 
 
-def ask_password(parent: QWidget, text: str, then: Callable[[str], object]) -> None:
+def ask_password(
+    parent: QWidget, text: str, then: Callable[[str], object], give_up: Callable[[], object] | None = None
+) -> None:
     field = QLineEdit()
     field.setEchoMode(QLineEdit.EchoMode.Password)
     field.setAccessibleName(tr("Password"))
     go_on = Answer(tr("Continue"), lambda: then(field.text()), default=True)
-    Ask(parent, tr("Password needed"), text, go_on, cancel(), body=field)
+    Ask(parent, tr("Password needed"), text, go_on, replace(cancel(), then=give_up), body=field)
     field.setFocus()
 
 
-def _file_dialog(parent: QWidget, title: str, filters: list[str], then: Callable[[Path], object]) -> QFileDialog:
+def ask_name(parent: QWidget, title: str, text: str, suggested: str, then: Callable[[str], object]) -> None:
+    """Ask what to save something as."""
+    field = QLineEdit(suggested)
+    save = Answer(tr("&Save"), lambda: then(field.text().strip()), default=True)
+    dialog = Ask(parent, title, text, save, cancel(), body=captioned(tr("&Name"), field))
+    field.textChanged.connect(lambda name: dialog.buttons[0].setEnabled(bool(name.strip())))
+    field.selectAll()
+    field.setFocus()
+
+
+def _file_dialog(parent: QWidget, title: str, kinds: Sequence[str], then: Callable[[Path], object]) -> QFileDialog:
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setNameFilters(filters)
+    dialog.setNameFilters(kinds)
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
     return dialog
 
 
-def choose_file(parent: QWidget, title: str, kind: str, then: Callable[[Path], object]) -> None:
-    """`kind` is a filter such as "Certificates (*.pem)"."""
-    dialog = _file_dialog(parent, title, [kind, tr("All files (*)")], then)
+def choose_file(parent: QWidget, title: str, kinds: Sequence[str], then: Callable[[Path], object]) -> None:
+    """`kinds` are filters such as "Certificates (*.pem)"."""
+    dialog = _file_dialog(parent, title, [*kinds, tr("All files (*)")], then)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.open()
+
+
+def choose_spreadsheets(parent: QWidget, title: str, then: Callable[[list[Path]], object]) -> None:
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(EXTENSIONS))
+    kinds = [tr("Spreadsheets ({patterns})").format(patterns=patterns), tr("All files (*)")]
+    dialog = _file_dialog(parent, title, kinds, lambda _first: then([Path(name) for name in dialog.selectedFiles()]))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.open()
+
+
+def choose_destination(
+    parent: QWidget, title: str, suffixes: dict[str, str], suggested: Path, then: Callable[[Path], object]
+) -> None:
+    """`suffixes` gives each filter's own, the first being the usual one."""
+    dialog = _file_dialog(parent, title, list(suffixes), then)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+    dialog.selectFile(str(suggested))
     dialog.open()
 
 
 def choose_report(parent: QWidget, suggested: Path, then: Callable[[Path], object]) -> None:
     suffixes = {tr("Workbook (*.xlsx)"): "xlsx", tr("CSV (*.csv)"): "csv", tr("Web page (*.html)"): "html"}
-    dialog = _file_dialog(parent, tr("Export report"), list(suffixes), then)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("xlsx")
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
-    dialog.selectFile(str(suggested))
-    dialog.open()
+    choose_destination(parent, tr("Export report"), suffixes, suggested, then)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, mapped_keys, match
 from gui_importer.runs import Request, Settings
+from gui_importer.runs.several import requests_for
 from gui_importer.sources import Book, Head, ReadOptions
 from gui_importer.targets import Address, Table
 
@@ -37,7 +38,9 @@ class Draft(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.file: OpenFile | None = None
+        self.files: tuple[Path, ...] = ()
+        self.sheets: tuple[str, ...] = ()  # of each file, where more than one is imported
+        self.file: OpenFile | None = None  # the one in the preview
         self.head: Head | None = None
         self.address: Address | None = None
         self.table: Table | None = None
@@ -46,6 +49,10 @@ class Draft(QObject):
         self.settings = Settings()
         self.matching = Matching({}, {}, {})
         self.carried: Plan | None = None  # from a report workbook
+
+    @property
+    def several(self) -> bool:
+        return len(self.files) > 1 or bool(self.sheets)
 
     @property
     def headers(self) -> tuple[str, ...]:
@@ -74,7 +81,8 @@ class Draft(QObject):
 
     def set_file(self, file: OpenFile, reading: ReadOptions, head: Head | None, carried: Plan | None) -> None:
         """`head` is None when the file is open but cannot be read as `reading` asks."""
-        if not (head and self.head and self.file and _place(file, head) == _place(self.file, self.head)):
+        same = head and self.head and self.file and _place(file, head) == _place(self.file, self.head)
+        if not (same or self.several):
             self.chosen = _without_answers(self.chosen)
         if not head or head.layout.headers != self.headers:
             self.chosen = replace(self.chosen, maps=tuple(m for m in self.chosen.maps if isinstance(m[0], str)))
@@ -119,6 +127,9 @@ class Draft(QObject):
         path, password = self.file.book.path, self.file.password
         return Request(path, self.address, self.table.name, self.profile, self.settings, password)
 
+    def requests(self) -> list[Request]:
+        return requests_for(self.request(), self.files, self.sheets)
+
     def _handle(self, index: int) -> str | int:
         """A header's text outlasts a change of file or of column order, so it is used wherever it is clear."""
         header = self.headers[index]
@@ -143,5 +154,5 @@ def _fitted(profile: Profile, headers: tuple[str, ...], table: Table) -> Profile
 
 def _without_answers(profile: Profile) -> Profile:
     """How one sheet writes its dates and numbers says nothing about the next."""
-    columns = {name: ColumnOptions(options.rules) for name, options in profile.columns.items()}
+    columns = {name: replace(options, date_order=None, decimal=None) for name, options in profile.columns.items()}
     return replace(profile, columns=columns, date_order=None, decimal=None, tz=None)

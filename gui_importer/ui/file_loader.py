@@ -1,5 +1,6 @@
 """Opens the user's file and keeps its preview in step with the reading options and the table."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ class Reading:
 
 
 class FileLoader(QObject):
-    opened = Signal(object)  # a Path
+    opened = Signal(object)  # Paths
     problem = Signal(str)  # empty once there is none
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
@@ -37,23 +38,45 @@ class FileLoader(QObject):
         self._read_for: Table | None = None
         draft.changed.connect(self._follow_table)
 
-    def open(self, path: Path, password: str | None = None, profile: Profile | None = None) -> None:
+    def open_all(self, paths: Sequence[Path], password: str | None = None, profile: Profile | None = None) -> None:
+        """Start afresh with these files."""
+
         def opened(file: OpenFile) -> None:
-            self.opened.emit(path)
+            self._draft.files, self._draft.sheets = tuple(dict.fromkeys(paths)), ()
+            self.opened.emit(paths)
             self._read(file, profile.reading if profile else ReadOptions(), profile)
 
-        def refused(refusal: Refused) -> None:
-            self.problem.emit(refusal.question.text if refusal.question else str(refusal))
-            if refusal.question and refusal.question.topic is Topic.FILE_PASSWORD:
-                dialogs.ask_password(self._window, refusal.question.text, lambda typed: self.open(path, typed, profile))
+        self._open(paths[0], password, opened)
 
-        text = tr("Opening {file}…").format(file=path.name)
-        self._tasks.start(Lane.FILE, lambda: _open(path, password), opened, refused, text=text)
+    def add(self, paths: Sequence[Path]) -> None:
+        self.opened.emit(paths)
+        self._draft.files = tuple(dict.fromkeys((*self._draft.files, *paths)))
+        self._draft.change()
+
+    def preview(self, path: Path, files: tuple[Path, ...] = ()) -> None:
+        """Show one of the files as it now is on disk, with every choice kept. `files` are then all that there are."""
+        draft = self._draft
+        assert draft.file
+
+        def opened(file: OpenFile) -> None:
+            draft.files = files or draft.files
+            self._read(file, draft.chosen.reading, draft.chosen)
+
+        self._open(path, draft.file.password, opened)
 
     def reload(self) -> None:
-        """Read the file again, as it now is on disk, with every choice kept."""
         if file := self._draft.file:
-            self.open(file.book.path, file.password, self._draft.chosen)
+            self.preview(file.book.path)
+
+    def leave_out(self) -> None:
+        """Go on without the file in the preview."""
+        assert self._draft.file
+        rest = tuple(path for path in self._draft.files if path != self._draft.file.book.path)
+        self.preview(rest[0], rest)
+
+    def choose_sheets(self, names: tuple[str, ...]) -> None:
+        self._draft.sheets = names if len(names) > 1 else ()
+        self.change(sheet=names[0])
 
     def change(self, **choices: Any) -> None:
         """Set reading options."""
@@ -70,6 +93,15 @@ class FileLoader(QObject):
             ask_encoding(self._window, self._tasks, file, reading, question, lambda name: self.change(encoding=name))
         elif question.topic is Topic.SHEET:
             questions.ask_sheet(self._window, question, lambda name: self.change(sheet=name, header_row=None))
+
+    def _open(self, path: Path, password: str | None, opened: Callable[[OpenFile], object]) -> None:
+        def refused(refusal: Refused) -> None:
+            self.problem.emit(refusal.question.text if refusal.question else str(refusal))
+            if refusal.question and refusal.question.topic is Topic.FILE_PASSWORD:
+                dialogs.ask_password(self._window, refusal.question.text, lambda typed: self._open(path, typed, opened))
+
+        text = tr("Opening {file}…").format(file=path.name)
+        self._tasks.start(Lane.FILE, lambda: _open(path, password), opened, refused, text=text)
 
     def _follow_table(self) -> None:
         """The table's column names help to find the sheet and the header row."""

@@ -3,11 +3,12 @@
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QSpinBox, QStackedWidget, QTableView
 
 from gui_importer.language import tr
-from gui_importer.sources import EXTENSIONS, usual_encodings
+from gui_importer.sources import usual_encodings
 from gui_importer.ui import dialogs, words
 from gui_importer.ui.draft import Draft
 from gui_importer.ui.file_loader import FileLoader
 from gui_importer.ui.page import Page, Step
+from gui_importer.ui.parts_bar import PartsBar
 from gui_importer.ui.preferences import Preferences
 from gui_importer.ui.preview_model import PreviewModel
 from gui_importer.ui.recent_files import RecentFiles
@@ -40,13 +41,14 @@ class FilePage(Page):
         self.preview.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.preview.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.preview.selectionModel().selectionChanged.connect(self._offer_header)
+        self.parts = PartsBar(draft, loader)
         self._make_options()
         self._caption = Hint()
         self.next = self.next_to(Step.DATABASE)
         self._stack = QStackedWidget()
-        self.recent = RecentFiles(preferences, loader.open)
+        self.recent = RecentFiles(preferences, lambda path: loader.open_all([path]))
         invitation = Empty(
-            tr("Drop a spreadsheet here"),
+            tr("Drop a spreadsheet here, or several"),
             tr("Excel workbooks (.xlsx, .xlsm, .xls, .xlsb), OpenDocument (.ods) and CSV files all work.")
             + "\n"
             + tr("Your file is only read, never changed."),
@@ -55,11 +57,12 @@ class FilePage(Page):
         )
         self._stack.addWidget(holder(down(invitation, self.recent, grow=invitation)))
         self._stack.addWidget(
-            holder(down(self._options, self.preview, self._caption, self._advanced, grow=self.preview))
+            holder(down(self.parts, self._options, self.preview, self._caption, self._advanced, grow=self.preview))
         )
         self._tools = holder(
             across(
                 button(tr("Re&load"), loader.reload, hint=tr("Read the file again after you have changed it.")),
+                button(tr("&Add files…"), self._add, hint=tr("Import more files into the same table, in one go.")),
                 button(tr("&Open another…"), self.choose),
             )
         )
@@ -70,9 +73,10 @@ class FilePage(Page):
         self.refresh()
 
     def choose(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(EXTENSIONS))
-        kind = tr("Spreadsheets ({patterns})").format(patterns=patterns)
-        dialogs.choose_file(self, tr("Open a spreadsheet"), kind, self._loader.open)
+        dialogs.choose_spreadsheets(self, tr("Open spreadsheets"), self._loader.open_all)
+
+    def _add(self) -> None:
+        dialogs.choose_spreadsheets(self, tr("Add files"), self._loader.add)
 
     def _make_options(self) -> None:
         change = self._loader.change
@@ -85,8 +89,9 @@ class FilePage(Page):
         self.header_row.setKeyboardTracking(False)
         self.header_row.setToolTip(tip(tr("The row that holds the column names. Choose 0 if there is none.")))
         self.header_row.valueChanged.connect(lambda number: change(header_row=number))
-        self.use_row = button(tr("&Use the selected row as header"), self._use_selected_row)
-        self._for_workbook = captioned(tr("&Sheet"), self.sheet)
+        self.use_row = button(tr("&Use the selected row as header"), self._use_selected_row, slim=True)
+        self._more_sheets = button(tr("Several sheets…"), self.parts.ask_sheets, slim=True)
+        self._for_workbook = holder(across(captioned(tr("&Sheet"), self.sheet), self._more_sheets))
         self._for_text = holder(
             across(captioned(tr("&Encoding"), self.encoding), captioned(tr("Se&parator"), self.delimiter))
         )
@@ -128,6 +133,7 @@ class FilePage(Page):
         sheets = {
             sheet.name: tr("{sheet} (hidden)").format(sheet=sheet.name) if sheet.hidden else sheet.name
             for sheet in file.book.sheets
+            if sheet.name in self._draft.sheets or not self._draft.sheets
         }
         only_text = head.layout.text_file if head else len(sheets) == 1 and options.header_row is None
         delimited = only_text and options.sheet is None
@@ -136,6 +142,7 @@ class FilePage(Page):
         self._for_text.setVisible(only_text)
         self.delimiter.setEnabled(delimited)
         self._escape.setVisible(delimited)
+        self._more_sheets.setVisible(len(file.book.sheets) > 1)
         self.sheet.offer(sheets, options.sheet)
         encoding = (options.encoding or "utf-8").removesuffix("-sig")
         self.encoding.offer({name: words.encoding(name) for name in (*usual_encodings(), encoding)}, encoding)
@@ -158,7 +165,11 @@ class FilePage(Page):
         text = tr("The first rows, numbered as in Excel. The import starts at row {row}.").format(
             row=head.layout.first_row
         )
-        if self._draft.file and len(self._draft.file.book.sheets) > 1 and not self._draft.carried:
+        if (
+            self._draft.file
+            and len(self._draft.file.book.sheets) > 1
+            and not (self._draft.carried or self._draft.sheets)
+        ):
             text += " " + tr("Of this workbook's sheets, only the one chosen above is imported.")
         if self._draft.carried:
             text += " " + tr("This is a report's Failed sheet: the matches and options of that import are used.")

@@ -1,6 +1,5 @@
 """The menu bar and its shortcuts."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from gui_importer.ui import dialogs
 from gui_importer.ui.page import Step
 from gui_importer.ui.sidebar import step_names
 from gui_importer.ui.theme import Theme, apply_theme, theme_names
-from gui_importer.ui.widgets import as_caption
+from gui_importer.ui.widgets import add_action, as_caption
 
 if TYPE_CHECKING:
     from gui_importer.ui.window import Window
@@ -22,81 +21,83 @@ if TYPE_CHECKING:
 
 class Menus:
     def __init__(self, window: "Window") -> None:
-        self._mirrors: dict[QAction, QPushButton] = {}
-        bar, results = window.menuBar(), window.results_page
+        self._window = window
+        self._mirrors: dict[QAction, tuple[QPushButton, ...]] = {}
+        bar = window.menuBar()
+        # Only two have a mnemonic, which leaves the other letters to the pages. F10 or Alt reaches them all.
+        self._fill_file(bar.addMenu(tr("&File")))
+        self._fill_run(bar.addMenu(tr("Run")))
+        self._fill_view(bar.addMenu(tr("View")))
+        menu = bar.addMenu(tr("&Help"))
+        add_action(menu, tr("&How it works"), partial(_explain, window), "F1")
+        add_action(menu, tr("&About gui-importer"), partial(_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
 
-        menu = bar.addMenu(tr("&File"))
-        self._opening = [
-            _add(menu, tr("&Open…"), QKeySequence.StandardKey.Open, window.choose_file),
-            _add(menu, tr("&Reload"), "F5", window.loader.reload),
-            _recent(menu, window).menuAction(),
-        ]
-        self._mirror(menu, tr("&Export report…"), "Ctrl+E", results.export)
+    def refresh(self, may_open: bool) -> None:
+        for action in self._opening:
+            action.setEnabled(may_open)
+        for action, buttons in self._mirrors.items():
+            action.setEnabled(any(map(_on_offer, buttons)))
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window = self._window
+        opening = add_action(menu, tr("&Open…"), window.choose_file, QKeySequence.StandardKey.Open)
+        recent = menu.addMenu(tr("Open re&cent"))
+        recent.aboutToShow.connect(lambda: self._fill_recent(recent))
+        self._opening = [opening, recent.menuAction(), add_action(menu, tr("&Reload"), window.loader.reload, "F5")]
         menu.addSeparator()
-        _add(menu, tr("&Quit"), "Ctrl+Q", window.close).setMenuRole(QAction.MenuRole.QuitRole)
+        self._mirror(menu, tr("Save a &template…"), "", window.database_page.template)
+        self._mirror(menu, tr("&Export report…"), "Ctrl+E", window.results_page.export)
+        menu.addSeparator()
+        add_action(menu, tr("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-        menu = bar.addMenu(tr("Run"))
+    def _fill_recent(self, menu: QMenu) -> None:
+        preferences = self._window.preferences
+        menu.clear()
+        for name in preferences.now.recent:
+            add_action(menu, as_caption(name), partial(self._window.open_files, [Path(name)]))
+        menu.addSeparator()
+        clear = add_action(menu, tr("&Clear this list"), lambda: preferences.change(recent=()))
+        clear.setEnabled(bool(preferences.now.recent))
+
+    def _fill_run(self, menu: QMenu) -> None:
+        window, results = self._window, self._window.results_page
         self._mirror(menu, tr("&Check"), "Ctrl+K", window.import_page.check)
         self._mirror(menu, tr("&Import"), "Ctrl+I", window.import_page.start)
-        self._mirror(menu, tr("&Stop"), "Ctrl+.", results.stop)
+        self._mirror(menu, tr("&Stop"), "Ctrl+.", results.stop, window.summary_page.stop)
         menu.addSeparator()
         self._mirror(menu, tr("Res&ume"), "", results.resume)
         self._mirror(menu, tr("&Re-import"), "Ctrl+R", results.reimport)
         self._mirror(menu, tr("Un&do import…"), "", results.undo)
 
-        menu = bar.addMenu(tr("&Go"))
-        for step, name in zip(Step, step_names(), strict=True):
-            _add(menu, name, f"Ctrl+{step + 1}", partial(window.go, step))
-
-        _themes(bar.addMenu(tr("View")), window)
-
-        menu = bar.addMenu(tr("&Help"))
-        _add(menu, tr("&How it works"), "F1", partial(_explain, window))
-        _add(menu, tr("&About gui-importer"), "", partial(_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
-
-    def refresh(self, may_open: bool) -> None:
-        for action in self._opening:
-            action.setEnabled(may_open)
-        for action, button in self._mirrors.items():
-            action.setEnabled(button.isEnabled() and not button.isHidden())
-
-    def _mirror(self, menu: QMenu, text: str, keys: str, button: QPushButton) -> None:
-        """An entry that presses a page's button, whichever page is on show."""
-        self._mirrors[_add(menu, text, keys, button.click)] = button
-
-
-def _add(menu: QMenu, text: str, keys: QKeySequence.StandardKey | str, chosen: Callable[[], object]) -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: chosen())
-    return action
-
-
-def _recent(parent: QMenu, window: "Window") -> QMenu:
-    menu = parent.addMenu(tr("Open re&cent"))
-
-    def fill() -> None:
-        menu.clear()
-        names = window.preferences.now.recent
-        for name in names:
-            _add(menu, as_caption(name), "", partial(window.open_files, [Path(name)]))
+    def _fill_view(self, menu: QMenu) -> None:
+        window = self._window
+        steps = {step: name for step, name in step_names().items() if step is not Step.SUMMARY}
+        for number, (step, name) in enumerate(steps.items(), 1):
+            add_action(menu, name, partial(window.go, step), f"Ctrl+{number}")
         menu.addSeparator()
-        _add(menu, tr("&Clear this list"), "", lambda: window.preferences.change(recent=())).setEnabled(bool(names))
+        themes = menu.addMenu(tr("&Theme"))
+        group = QActionGroup(themes)
+        for theme, name in theme_names().items():
+            action = group.addAction(add_action(themes, name, partial(self._choose_theme, theme)))
+            action.setCheckable(True)
+            action.setChecked(theme is window.preferences.now.theme)
 
-    menu.aboutToShow.connect(fill)
-    return menu
-
-
-def _themes(menu: QMenu, window: "Window") -> None:
-    def choose(theme: Theme) -> None:
+    def _choose_theme(self, theme: Theme) -> None:
         apply_theme(theme)
-        window.preferences.change(theme=theme)
+        self._window.preferences.change(theme=theme)
 
-    group = QActionGroup(menu)
-    for theme, name in theme_names().items():
-        action = group.addAction(_add(menu, name, "", partial(choose, theme)))
-        action.setCheckable(True)
-        action.setChecked(theme is window.preferences.now.theme)
+    def _mirror(self, menu: QMenu, text: str, keys: str, *buttons: QPushButton) -> None:
+        """An entry that presses a page's button, whichever page is on show."""
+
+        def press() -> None:
+            for button in filter(_on_offer, buttons):
+                button.click()
+
+        self._mirrors[add_action(menu, text, press, keys)] = buttons
+
+
+def _on_offer(button: QPushButton) -> bool:
+    return button.isEnabled() and not button.isHidden()
 
 
 def _explain(window: QWidget) -> None:

@@ -15,8 +15,9 @@ class Step(IntEnum):
     DATABASE = 1
     COLUMNS = 2
     IMPORT = 3
-    RESULTS = 4
-    HISTORY = 5
+    SUMMARY = 4  # only after several files or sheets
+    RESULTS = 5
+    HISTORY = 6
 
 
 class Page(QWidget):

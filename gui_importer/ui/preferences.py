@@ -1,5 +1,6 @@
 """What the window remembers from one start to the next."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -49,8 +50,9 @@ class Preferences(QObject):
                 self._tasks.start(Lane.EDITS, lambda: _write(self._path, now))
             self.changed.emit()
 
-    def opened(self, file: Path) -> None:
-        self.change(recent=tuple(dict.fromkeys((str(file.absolute()), *self.now.recent)))[:MOST_RECENT])
+    def opened(self, files: Sequence[Path]) -> None:
+        names = [str(file.absolute()) for file in files]
+        self.change(recent=tuple(dict.fromkeys((*names, *self.now.recent)))[:MOST_RECENT])
 
 
 @dataclass(frozen=True)

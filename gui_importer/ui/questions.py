@@ -1,6 +1,6 @@
 """Puts a `Question` to the user, with their own values read each way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 from zoneinfo import available_timezones
@@ -20,11 +20,23 @@ from PySide6.QtWidgets import (
 from gui_importer.errors import Question, Topic
 from gui_importer.language import tr, trn
 from gui_importer.mapping import DateOrder, DecimalMark, Mode
-from gui_importer.runs import Existing
+from gui_importer.runs import Existing, Progress
 from gui_importer.ui import words
 from gui_importer.ui.dialogs import Answer, Ask, cancel
 from gui_importer.ui.tasks import Lane, Tasks
-from gui_importer.ui.widgets import Hint, Label, as_caption, captioned, down, holder, one_line, shorten
+from gui_importer.ui.widgets import (
+    STRETCH,
+    Hint,
+    Label,
+    across,
+    as_caption,
+    button,
+    captioned,
+    down,
+    holder,
+    one_line,
+    shorten,
+)
 
 SAMPLES = 5
 
@@ -100,27 +112,38 @@ def ask_key(
     ask_choice(parent, tr("What identifies a record?"), question, {}, lambda name: then(named[name]))
 
 
+def ask_ticks(
+    parent: QWidget,
+    title: str,
+    text: str,
+    names: Sequence[str],
+    ticked: Sequence[str],
+    then: Callable[[tuple[str, ...]], object],
+) -> None:
+    """Ask for one or more of `names`."""
+    view = QListWidget()
+    view.setAccessibleName(title)
+    items = {name: QListWidgetItem(name, view) for name in names}
+
+    def tick(wanted: Sequence[str]) -> None:
+        for name, item in items.items():
+            item.setCheckState(Qt.CheckState.Checked if name in wanted else Qt.CheckState.Unchecked)
+
+    def chosen() -> tuple[str, ...]:
+        return tuple(name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked)
+
+    body = holder(down(view, across(button(tr("Tick &all"), lambda: tick(names), slim=True), STRETCH)))
+    dialog = Ask(parent, title, text, Answer(tr("Continue"), lambda: then(chosen()), default=True), cancel(), body=body)
+    view.itemChanged.connect(lambda: dialog.buttons[0].setEnabled(bool(chosen())))
+    tick(ticked)
+    view.setFocus()
+
+
 def ask_key_columns(
     parent: QWidget, names: tuple[str, ...], key: tuple[str, ...], then: Callable[[tuple[str, ...]], object]
 ) -> None:
-    columns = QListWidget()
-    columns.setAccessibleName(tr("Columns"))
-    items = {name: QListWidgetItem(name, columns) for name in names}
-    for name, item in items.items():
-        item.setCheckState(Qt.CheckState.Checked if name in key else Qt.CheckState.Unchecked)
-
-    def ticked() -> None:
-        then(tuple(name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked))
-
     text = tr("Tick the columns that together tell one record from every other.")
-    Ask(
-        parent,
-        tr("What identifies a record?"),
-        text,
-        Answer(tr("Continue"), ticked, default=True),
-        cancel(),
-        body=columns,
-    )
+    ask_ticks(parent, tr("What identifies a record?"), text, names, key, then)
 
 
 class ZoneList(QComboBox):
@@ -179,3 +202,12 @@ def ask_existing(parent: QWidget, found: Existing, then: Callable[[Mode], object
 
 def warn_of_no_undo(parent: QWidget, reason: str, go_on: Callable[[], object]) -> None:
     Ask(parent, tr("This import cannot be undone"), reason, Answer(tr("&Import anyway"), go_on), cancel(default=True))
+
+
+def ask_to_go_on(parent: QWidget, progress: Progress, go_on: Callable[[], object], stop: Callable[[], object]) -> None:
+    text = tr(
+        "{failed:,} of the first {done:,} rows failed. That usually means that a column goes to the wrong place, "
+        "or that the header row is wrong. The import is paused."
+    ).format(failed=progress.counts.failed, done=progress.done)
+    look = Answer(tr("&Stop and look"), stop, default=True, escapes=True)
+    Ask(parent, tr("Most rows are failing"), text, Answer(tr("&Go on"), go_on), look)

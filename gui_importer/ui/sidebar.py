@@ -13,10 +13,19 @@ from gui_importer.ui.widgets import Index, Role, tip
 
 DETAIL, DONE = Role.UserRole, Role.UserRole + 1
 BADGE = 22
+SIGNS = "1234Σ5≡"
 
 
-def step_names() -> list[str]:
-    return [tr("File"), tr("Database"), tr("Columns"), tr("Import"), tr("Results"), tr("History")]
+def step_names() -> dict[Step, str]:
+    return {
+        Step.FILE: tr("File"),
+        Step.DATABASE: tr("Database"),
+        Step.COLUMNS: tr("Columns"),
+        Step.IMPORT: tr("Import"),
+        Step.SUMMARY: tr("Summary"),
+        Step.RESULTS: tr("Results"),
+        Step.HISTORY: tr("History"),
+    }
 
 
 class StepPainter(QStyledItemDelegate):
@@ -36,6 +45,9 @@ class StepPainter(QStyledItemDelegate):
             painter.setBrush(look.tint(look.BLUE))
             painter.drawRoundedRect(box, 6, 6)
         self._badge(painter, QRect(box.left() + 8, box.center().y() - BADGE // 2, BADGE, BADGE), index, text)
+        if index.row() == Step.HISTORY:  # the steps end here
+            painter.setPen(look.tint(text.name(), 50))
+            painter.drawLine(box.left(), given.rect.top(), box.right(), given.rect.top())
         lines = box.adjusted(BADGE + 18, 7, -4, -7)
         detail = given.fontMetrics.elidedText(index.data(DETAIL) or "", Qt.TextElideMode.ElideMiddle, lines.width())
         painter.setPen(look.faint(given.palette))
@@ -52,7 +64,7 @@ class StepPainter(QStyledItemDelegate):
         painter.setBrush(QColor(look.GREEN) if done else Qt.BrushStyle.NoBrush)
         painter.drawEllipse(place)
         painter.setPen(QColor("white") if done else text)
-        sign = "✓" if done else "≡" if index.row() == Step.HISTORY else str(index.row() + 1)
+        sign = "✓" if done else SIGNS[index.row()]
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, sign)
 
 
@@ -64,9 +76,9 @@ class Sidebar(QListWidget):
         self.setFrameShape(QListWidget.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedWidth(self.fontMetrics().averageCharWidth() * 18 + 56)
-        self.addItems(step_names())
+        self.addItems(list(step_names().values()))
 
-    def describe(self, step: Step, detail: str, done: bool) -> None:
+    def describe(self, step: Step, detail: str, done: bool = False) -> None:
         item = self.item(step)
         item.setData(DETAIL, detail)
         item.setData(DONE, done)

@@ -11,9 +11,11 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from gui_importer.errors import Cancelled, Refused
+from gui_importer.errors import Cancelled, Question, Refused, Topic
 
 T = TypeVar("T")
+# Puts a question to the user, then calls the first function to try the work again or the second to give it up.
+Asker = Callable[[Question, Callable[[], object], Callable[[], object]], object]
 
 # At Python's usual 5 ms, a busy worker makes each of the window's many short calls wait its turn.
 BUSY_SWITCH_INTERVAL = 0.0002
@@ -30,10 +32,15 @@ class Lane(Enum):
     DATABASE = auto()
     PREPARE = auto()
     RUN = auto()
+    SEVERAL = auto()
     RESULTS = auto()
     HISTORY = auto()
     REPORT = auto()
     KEYRING = auto()
+    CONNECTIONS = auto()
+    PROFILES = auto()
+    FORECAST = auto()
+    DIALOG = auto()
     ZONES = auto()
     START_UP = auto()
     EDITS = auto()
@@ -63,6 +70,7 @@ class Tasks(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.askers: dict[Topic, Asker] = {}  # for questions that any work may raise
         self._tasks: list[_Task] = []
         self._usual_interval = sys.getswitchinterval()
         self._usual_thresholds = gc.get_threshold()
@@ -79,12 +87,20 @@ class Tasks(QObject):
         stop: threading.Event | None = None,
     ) -> None:
         """With `text` the wait is shown and can be cancelled, which sets `stop`."""
+
+        def not_done(refusal: Refused) -> None:
+            give_up = partial(refused or self.refused.emit, refusal)
+            if refusal.question and (ask := self.askers.get(refusal.question.topic)):
+                ask(refusal.question, partial(self.start, lane, work, done, refused, text=text, stop=stop), give_up)
+            else:
+                give_up()
+
         if lane is not Lane.EDITS:
             self._drop(lane)
         task = _Task(lane, text, stop or threading.Event(), [t for t in self._tasks if t.lane is Lane.EDITS][-1:])
         self._tasks.append(task)
         self._announce()
-        arguments = (task, work, done or (lambda _result: None), refused or self.refused.emit)
+        arguments = (task, work, done or (lambda _result: None), not_done)
         threading.Thread(target=self._work, args=arguments, name=lane.name.lower(), daemon=True).start()
 
     def busy(self, *lanes: Lane) -> bool:

@@ -57,6 +57,7 @@ class Relay(Stopper):
         self._waiting = message
 
     def go_on_failing(self, progress: Progress) -> bool:
+        self._go_on.clear()
         self._failing.append(progress)
         while not self._go_on.wait(0.05):
             if self.should_stop():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPalette
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
+    QScrollArea,
     QTableView,
     QToolButton,
     QVBoxLayout,
@@ -85,12 +87,16 @@ def heading(text: str = "") -> Label:
     return Label(text, bold=True, scale=1.4)
 
 
-def button(text: str, pressed: Callable[[], object], *, primary: bool = False, hint: str = "") -> QPushButton:
+def button(
+    text: str, pressed: Callable[[], object], *, primary: bool = False, hint: str = "", slim: bool = False
+) -> QPushButton:
+    """A `slim` one is as high as the field beside it."""
     made = QPushButton(text)
     made.clicked.connect(lambda: pressed())
     made.setToolTip(tip(hint))
     made.setAutoDefault(False)
-    made.setMinimumSize(max(88, made.sizeHint().width() + 16), made.sizeHint().height() + 6)
+    if not slim:
+        made.setMinimumSize(max(88, made.sizeHint().width() + 16), made.sizeHint().height() + 6)
     if primary:
         palette = QPalette()
         for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
@@ -98,6 +104,22 @@ def button(text: str, pressed: Callable[[], object], *, primary: bool = False, h
             palette.setColor(group, QPalette.ColorRole.ButtonText, QColor("white"))
         made.setPalette(palette)
     return made
+
+
+def menu_button(text: str) -> tuple[QPushButton, QMenu]:
+    made = button(text, lambda: None, slim=True)
+    menu = QMenu(made)
+    made.setMenu(menu)
+    return made, menu
+
+
+def add_action(
+    menu: QMenu, text: str, chosen: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
+) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: chosen())
+    return action
 
 
 def timer(parent: QObject, milliseconds: int, due: Callable[[], object], *, repeats: bool = False) -> QTimer:
@@ -133,6 +155,19 @@ def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(layout: QLayout, characters: int) -> QScrollArea:
+    """A column about as wide as `characters`, or as its controls need, that scrolls where the screen is short."""
+    area, body = QScrollArea(), holder(layout)
+    area.setWidget(body)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    layout.setContentsMargins(0, 0, 4, 0)
+    needed = body.minimumSizeHint().width() + area.verticalScrollBar().sizeHint().width()
+    area.setFixedWidth(max(area.fontMetrics().averageCharWidth() * characters, needed))
+    return area
 
 
 def form(*rows: tuple[str, QWidget]) -> QFormLayout:

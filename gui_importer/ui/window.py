@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.reports import state_text
 from gui_importer.runs import Request, Run
 from gui_importer.targets import Address
 from gui_importer.ui import dialogs, snapshot
@@ -23,20 +22,23 @@ from gui_importer.ui.file_page import FilePage
 from gui_importer.ui.history_page import HistoryPage
 from gui_importer.ui.import_page import ImportPage
 from gui_importer.ui.menus import Menus
-from gui_importer.ui.obstacles import obstacle
 from gui_importer.ui.page import Page, Step
 from gui_importer.ui.preferences import Preferences
 from gui_importer.ui.preparer import Preparer
 from gui_importer.ui.results_page import ResultsPage
 from gui_importer.ui.runner import Runner
+from gui_importer.ui.several import Several
 from gui_importer.ui.sidebar import Sidebar
+from gui_importer.ui.ssh_questions import SshQuestions
+from gui_importer.ui.step_status import describe_steps
+from gui_importer.ui.summary_page import SummaryPage
 from gui_importer.ui.tasks import Lane, Tasks
 from gui_importer.ui.theme import apply_theme
 from gui_importer.ui.unexpected import Unexpected
 from gui_importer.ui.wait_bar import WaitBar
 from gui_importer.ui.widgets import across, down, holder
 
-WRITING = (Lane.RUN, Lane.EDITS, Lane.REPORT)  # work that closing the window waits for
+WRITING = (Lane.RUN, Lane.SEVERAL, Lane.EDITS, Lane.REPORT)  # work that closing the window waits for
 
 
 class Window(QMainWindow):
@@ -47,18 +49,21 @@ class Window(QMainWindow):
         self.preferences = Preferences(self, self.tasks)
         apply_theme(self.preferences.now.theme)
         self.unexpected = Unexpected(self, self.tasks)
+        self._ssh_questions = SshQuestions(self, self.tasks)
         self.loader = FileLoader(self, self.tasks, self.draft)
         self.connector = Connector(self, self.tasks, self.draft)
         self.preparer = Preparer(self, self.tasks, self.draft)
         self.runner = Runner(self, self.tasks, self.draft)
+        self.several = Several(self, self.tasks)
         self.file_page = FilePage(self.draft, self.loader, self.preferences)
-        self.database_page = DatabasePage(self.draft, self.connector)
+        self.database_page = DatabasePage(self.draft, self.connector, self.tasks)
         self.columns_page = ColumnsPage(self.draft, self.tasks)
         self.import_page = ImportPage(self.draft)
+        self.summary_page = SummaryPage(self.several)
         self.results_page = ResultsPage(self.runner)
         self.history_page = HistoryPage(self.tasks, self.runner)
         self._drafting: list[Page] = [self.file_page, self.database_page, self.columns_page, self.import_page]
-        self._lay_out([*self._drafting, self.results_page, self.history_page])
+        self._lay_out([*self._drafting, self.summary_page, self.results_page, self.history_page])
         self._menus = Menus(self)
         self._wire()
         self.setWindowTitle("gui-importer")
@@ -71,13 +76,14 @@ class Window(QMainWindow):
     def begin(self, file: Path | None = None, request: Request | None = None) -> None:
         if request:
             self.draft.change_settings(**vars(request.settings))
-            self.database_page.form.fill(request.address)
-            self.loader.open(request.file, request.file_password, request.profile)
+            self.database_page.fill(request.address)
+            self.loader.open_all([request.file], request.file_password, request.profile)
             self.connector.list_tables(request.address, table=request.table)
             self.go(Step.IMPORT)
         elif file:
-            self.loader.open(file)
+            self.loader.open_all([file])
         self.tasks.start(Lane.KEYRING, runs.can_save_passwords, self.database_page.form.offer_keyring)
+        self.database_page.saved.load()
         if not request:
             self.tasks.start(Lane.START_UP, _past, lambda past: self._recall(*past))
 
@@ -94,17 +100,16 @@ class Window(QMainWindow):
 
     def open_files(self, paths: list[Path]) -> None:
         self.go(Step.FILE)
-        self.loader.open(paths[0])
+        self.loader.open_all(paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()) and not self._occupied():
+        if _dropped_files(event.mimeData()) and not self._occupied():
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        if paths := _dropped_files(event.mimeData()):
             event.acceptProposedAction()
-            self.go(Step.FILE)
-            self.loader.open(path)
+            self.open_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """A run is stopped first, and edits are saved. The window closes by itself once that is done."""
@@ -120,6 +125,7 @@ class Window(QMainWindow):
             dialogs.confirm(self, tr("Quit without waiting?"), text, tr("&Quit"), lambda: self.tasks.cancel(*Lane))
         self._closing = True
         self.runner.stop()
+        self.several.stop()
 
     def _lay_out(self, pages: list[Page]) -> None:
         self.sidebar, self.offer, self.wait_bar = Sidebar(), Banner(), WaitBar(self.tasks)
@@ -147,6 +153,11 @@ class Window(QMainWindow):
         self.preparer.ready.connect(self.runner.start)
         self.runner.working_changed.connect(self._working_changed)
         self.runner.not_begun.connect(self._not_begun)
+        self.preparer.several_ready.connect(self.several.start)
+        self.several.begun.connect(self._several_begun)
+        self.several.not_begun.connect(self._not_begun)
+        self.summary_page.open_pressed.connect(lambda run_id: self.runner.show(run_id, lambda: self.go(Step.RESULTS)))
+        self.runner.shown.connect(self.several.update)
         for signal in (self.tasks.changed, self.draft.changed, self.runner.shown, self.runner.working_changed):
             signal.connect(self._refresh)
 
@@ -169,6 +180,11 @@ class Window(QMainWindow):
             self.offer.clear()
             self.go(Step.RESULTS)
 
+    def _several_begun(self) -> None:
+        self.runner.show(None)
+        self.offer.clear()
+        self.go(Step.SUMMARY)
+
     def _not_begun(self, reason: str) -> None:
         self.go(Step.IMPORT)
         self.import_page.show_problem(reason)
@@ -179,7 +195,7 @@ class Window(QMainWindow):
 
     def _recall(self, last: Address | None, interrupted: Run | None) -> None:
         if last and self.database_page.form.is_blank():
-            self.database_page.form.fill(last)
+            self.database_page.fill(last)
         if interrupted:
             text = tr("The import of {file} into {table} stopped after {done:,} of {total:,} rows.").format(
                 file=interrupted.file.name,
@@ -191,27 +207,21 @@ class Window(QMainWindow):
             self.offer.say(text, Tone.WARNING, resume, (tr("Not now"), self.offer.clear))
 
     def _occupied(self) -> bool:
-        return self.tasks.busy(Lane.PREPARE, Lane.RUN)
+        return self.tasks.busy(Lane.PREPARE, Lane.RUN, Lane.SEVERAL)
 
     def _refresh(self) -> None:
         draft, free = self.draft, not self._occupied()
         for page in self._drafting:
             page.setEnabled(free)
         self.offer.setEnabled(free)
+        self.summary_page.setEnabled(not self.runner.working)
+        for page in (self.results_page, self.history_page):
+            page.setEnabled(not self.several.working)
         self.import_page.allow(bool(draft.matched) and not self.tasks.busy(Lane.FILE, Lane.DATABASE))
         self._menus.refresh(may_open=free)
-        self._describe_steps()
+        describe_steps(self)
         if self._closing and not self.tasks.busy(*WRITING):
             QTimer.singleShot(0, self, self.close)
-
-    def _describe_steps(self) -> None:
-        draft, run, describe = self.draft, self.runner.run, self.sidebar.describe
-        describe(Step.FILE, draft.file.book.path.name if draft.file else "", draft.head is not None)
-        describe(Step.DATABASE, str(draft.table.name) if draft.table else "", draft.table is not None)
-        matched = tr("{matched} of {count} matched").format(matched=len(draft.matched), count=len(draft.headers))
-        describe(Step.COLUMNS, matched if draft.head and draft.table else "", not obstacle(draft))
-        describe(Step.IMPORT, tr("ready") if not (obstacle(draft) or run or self.runner.working) else "", False)
-        describe(Step.RESULTS, tr("running") if self.runner.working else state_text(run) if run else "", False)
 
 
 def _past() -> tuple[Address | None, Run | None]:
@@ -220,6 +230,5 @@ def _past() -> tuple[Address | None, Run | None]:
     return Address.parse(past[0].database) if past else None, next(filter(snapshot.can_resume, past), None)
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    urls = data.urls()
-    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -131,9 +131,9 @@ class User:
         self.dialog.accept()
         self.settle()
 
-    def drop(self, path):
+    def drop(self, *paths):
         data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path))])
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         self.window.dropEvent(QDropEvent(QPointF(400, 300), *how))
         self.settle()
@@ -153,7 +153,7 @@ class User:
                 self.type(getattr(form, name), str(getattr(address, name) or ""))
 
     def choose_table(self, name):
-        page = self.window.database_page
+        page = self.window.database_page.tables
         self.type(page.search, name)
         QTest.keyClick(page.search, Qt.Key.Key_Return)
         self.settle()

@@ -42,7 +42,7 @@ def test_has_display(monkeypatch):
 )
 def test_each_step_has_a_shortcut_and_says_what_it_needs(user, step, text):
     user.until(user.window.isActiveWindow)
-    QTest.keyClick(user.window, str(step + 1), Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(user.window, str(step + (step < Step.SUMMARY)), Qt.KeyboardModifier.ControlModifier)
     user.settle()
     assert text in user.sees()
     assert user.window.width() == 1280
@@ -76,10 +76,10 @@ def test_changing_the_connection_lets_go_of_its_table(user, sqlite_db, tmp_path)
 def test_searching_does_not_change_the_table(user, sqlite_db, tmp_path):
     sqlite_db.execute("CREATE TABLE apples (a INT)", "CREATE TABLE pears (a INT)")
     user.set_up(text_file(tmp_path / "a.csv", "a", "1"), sqlite_db, "apples")
-    page = user.window.database_page
+    page = user.window.database_page.tables
     user.type(page.search, "PEA")
     user.settle()
-    assert texts(page.tables.model(), 0) == ["pears"]
+    assert texts(page.view.model(), 0) == ["pears"]
     assert user.window.draft.table.name.name == "apples"
     user.choose_table("PEA")
     assert user.window.draft.table.name.name == "pears"
