@@ -1,13 +1,15 @@
 """Work that must be committed together with a run's rows."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
+from gui_importer.runs.records import Watcher
 from gui_importer.runs.rows import Row
-from gui_importer.targets import Names
+from gui_importer.targets import Names, Records, Wire, Wires
+from gui_importer.targets.rollup_sql import rollup_sql
 
-if TYPE_CHECKING:
-    from gui_importer.runs.session import Session
+# A record's handle, and the values that it is to get back; None if it is to be deleted.
+Reversal: TypeAlias = tuple[Wires, Mapping[str, Wire] | None]
 
 
 class Hook:
@@ -19,9 +21,19 @@ class Hook:
     def before_commit(self, columns: Names, by: Names, rows: Sequence[Row]) -> None:
         """`rows` are settled in the open transaction: their values are for `columns`, their handles for `by`."""
 
+    def before_undo(self, by: Names, reversals: Sequence[Reversal]) -> None:
+        """These records are about to be changed back, in the open try."""
+
     def ended(self) -> None:
         """The run has finished or stopped. No transaction is open."""
 
 
-def hooks_for(session: "Session") -> list[Hook]:
-    return []
+def hooks_for(records: Records, watcher: Watcher, locked: bool) -> list[Hook]:
+    """`locked`: the run holds the table's run lock, so no roll-up can be added under it. Raises `Refused`."""
+    sql = rollup_sql(records.database)
+    rolled_up = sql.rolled_up(records.table.name)
+    if locked and not rolled_up:
+        return []
+    from gui_importer.runs.rolling_up import RollupHook
+
+    return [RollupHook(sql, records, rolled_up, watcher, locked)]

@@ -121,7 +121,7 @@ class Session:
             self._table = self._table or self.database.table(self._header.table)
             self._lock(self._table)
             self.records = self.database.records(self._table)
-            self.hooks = hooks_for(self)
+            self.hooks = hooks_for(self.records, self._watcher, locked=not self._header.staged)
         except BaseException:
             self.database.close()
             raise

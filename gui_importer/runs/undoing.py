@@ -1,6 +1,7 @@
 """Taking a run back: its commits from last to first, and only records that are still as the run left them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -62,11 +63,17 @@ class _Undoer:
             self._log.set_state(State.UNDONE)
         except (Stopped, JournalError) as stop:
             stop_reason = str(stop)
+        if self._session.database.rollback():
+            with suppress(Fault):  # the records are back all the same
+                for hook in self._session.hooks:
+                    hook.ended()
         return Undone(self._removed, self._restored, tuple(sorted(self._left.items())), stop_reason)
 
     def _undo_remaining(self) -> None:
         log, session = self._log, self._session
         run = log.run()
+        for hook in session.hooks:
+            hook.started()
         while self._commits:
             session.check_stop()
             commit = self._commits[0]
@@ -163,6 +170,8 @@ class _Undoer:
 
     def _reverse(self, reversals: list[_Reversal]) -> None:
         records = self._session.records
+        for hook in self._session.hooks if reversals else ():
+            hook.before_undo(self._by, [(each.handle, each.change.old_values) for each in reversals])
         for inserted, group in groupby(reversals, lambda each: each.change.old_values is None):
             part = list(group)
             if inserted:

@@ -1,4 +1,4 @@
-"""A supplier's list with the usual faults, and a small shop's database to import it into."""
+"""A supplier's list with the usual faults, and a small shop's database to import it into, with events to roll up."""
 
 import sqlite3
 from contextlib import closing
@@ -11,6 +11,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import Journal
 from gui_importer.samples.books import BLEMISHES, CHECK_FAULTS, PLAIN_FAULTS, SHELVES, Book, Change, invent
+from gui_importer.samples.events import make_events
 from gui_importer.samples.files import write_books
 from gui_importer.samples.tables import TABLE, create_statement
 from gui_importer.targets import Address, TableName
@@ -83,3 +84,4 @@ def _make_database(path: Path, stocked: list[Book]) -> None:
             f"INSERT INTO {TABLE} ({', '.join(Book._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [book._replace(published=str(book.published)) for book in stocked],
         )
+        make_events(connection)

@@ -1,0 +1,117 @@
+"""What a roll-up counts, and whether a table allows it."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.targets import Column, Kind, Table, TableName
+from gui_importer.targets.rollup_sql import PREFIX, RollupSql
+
+_LONGEST_NAME = 100
+# Their equality is exact in every database.
+_COUNTABLE = {
+    *(Kind.INTEGER, Kind.DECIMAL, Kind.TEXT, Kind.UUID, Kind.ENUM),
+    *(Kind.BINARY, Kind.ANY, Kind.BOOLEAN, Kind.YEAR, Kind.DATE),
+}
+
+
+@dataclass(frozen=True)
+class Definition:
+    table: TableName | str
+    time: str
+    distinct: str
+    group: str | None = None
+    source_tz: str | None = None  # the zone of times that carry none
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The columns of a table that a roll-up can use."""
+
+    times: tuple[str, ...]
+    zoneless: tuple[str, ...]  # among `times`
+    values: tuple[str, ...]  # as ids or groups
+
+
+def choices_in(sql: RollupSql, table: Table) -> Choices:
+    times = sorted(filter(sql.holds_times, table.columns), key=lambda column: column.kind is not Kind.DATETIME)
+    return Choices(
+        tuple(column.name for column in times),
+        tuple(column.name for column in times if sql.needs_zone(column)),
+        tuple(column.name for column in table.columns if column.kind in _COUNTABLE),
+    )
+
+
+@cache
+def zone_names() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def zone_named(name: str) -> ZoneInfo:
+    """In any letter case, which would otherwise matter on some systems only."""
+    known = {each.casefold(): each for each in zone_names()}
+    if name.casefold() in known:
+        return ZoneInfo(known[name.casefold()])
+    cities = {each.rpartition("/")[2]: spelt for each, spelt in known.items()}
+    near = get_close_matches(name.casefold().rpartition("/")[2], cities, 1, 0.8)
+    example = cities[near[0]] if near and name.replace("/", "").replace("_", "").isalpha() else "Asia/Shanghai"
+    raise Refused(tr("There is no time zone {zone}; name one like {example}.").format(zone=name, example=example))
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or not name.isprintable() or len(name) > _LONGEST_NAME:
+        raise Refused(tr("A roll-up's name must be 1 to {most} printable characters.").format(most=_LONGEST_NAME))
+
+
+def settled(sql: RollupSql, table: Table, wanted: Definition) -> Definition:
+    """`wanted` with the table's own spellings. Raises `Refused`."""
+    _check_table(sql, table)
+    time = column_of(table, wanted.time)
+    if not sql.holds_times(time):
+        text = tr("The column {column} is of the type {type}, which holds no dates or times.")
+        raise Refused(text.format(column=time.name, type=time.declared))
+    zone = None if wanted.source_tz is None else zone_named(wanted.source_tz).key
+    if zone is None and sql.needs_zone(time):
+        raise no_source_zone(time.name)
+    group = None if wanted.group is None else _countable(table, wanted.group)
+    own_zone = time.zoned or time.kind is Kind.DATE
+    return Definition(table.name, time.name, _countable(table, wanted.distinct), group, None if own_zone else zone)
+
+
+def no_source_zone(column: str) -> Refused:
+    text = tr("The times in {column} carry no zone: say which one they are in, with --source-tz.")
+    return Refused(text.format(column=column))
+
+
+def column_of(table: Table, name: str) -> Column:
+    found = [column for column in table.columns if column.name == name] or [
+        column for column in table.columns if column.name.casefold() == name.casefold()
+    ]
+    if len(found) != 1:
+        names = ", ".join(column.name for column in table.columns)
+        text = tr("The table {table} has no column {column}; it has {names}.")
+        raise Refused(text.format(table=table.name, column=name, names=names))
+    return found[0]
+
+
+def _countable(table: Table, name: str) -> str:
+    column = column_of(table, name)
+    if column.kind not in _COUNTABLE:
+        text = tr("The column {column} is of the type {type}; ids and groups must be whole numbers or text.")
+        raise Refused(text.format(column=column.name, type=column.declared))
+    return column.name
+
+
+def _check_table(sql: RollupSql, table: Table) -> None:
+    if table.view:
+        text = tr("{table} is a view, whose changes cannot be followed; roll up the table beneath it.")
+    elif table.name.name.startswith(PREFIX):
+        text = tr("{table} is part of a roll-up itself.")
+    elif table.name.schema and not sql.has_schemas:
+        text = tr("{table} is in another database; connect to that one, since a roll-up is kept beside its table.")
+    else:
+        return
+    raise Refused(text.format(table=table.name))

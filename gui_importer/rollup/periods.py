@@ -1,0 +1,139 @@
+"""Which hour, day, week or month of a zone a bucket lies in. Times are whole seconds since 1970."""
+
+import datetime as dt
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from typing import TypeAlias
+from zoneinfo import ZoneInfo
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.targets.buckets import DAY, END, EPOCH, FIRST, SECONDS, UTC, clock
+
+_SECOND = dt.timedelta(seconds=1)
+_HOUR = 3600
+
+# Where it starts on the zone's clock and, for an hour, the offset that it has.
+Period: TypeAlias = tuple[int, int]
+
+
+class By(StrEnum):
+    HOUR = "hour"
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+
+@dataclass(frozen=True)
+class Bound:
+    seconds: int
+    instant: bool = False  # else it is on the clock of the zone that is asked about
+
+    def is_reached(self, instant: int, local: int) -> bool:
+        return (instant if self.instant else local) >= self.seconds
+
+
+def read_bounds(first: str | None, last: str | None) -> tuple[Bound, Bound]:
+    """A month or day is included whole at either end. A time is included at the start only."""
+    low = _bound(first, closing=False) if first else Bound(FIRST - DAY * 3)
+    high = _bound(last, closing=True) if last else Bound(END + DAY * 3)
+    if low.instant == high.instant and low.seconds >= high.seconds:
+        raise Refused(tr("The range from {first} to {last} is empty.").format(first=first or "…", last=last or "…"))
+    return low, high
+
+
+def _bound(text: str, closing: bool) -> Bound:
+    text = text.strip()
+    try:
+        if day := re.fullmatch(r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?", text):
+            start = dt.datetime(int(day[1]), int(day[2]), int(day[3] or 1))
+            if not closing:
+                return Bound(_seconds(start))
+            return Bound(_seconds(start) + DAY if day[3] else _seconds((start + dt.timedelta(31)).replace(day=1)))
+        moment = dt.datetime.fromisoformat(text if re.match(r"\d{4}-\d\d-\d\d[T ]\d", text) else "")
+    except (ValueError, OverflowError):
+        message = tr("{text} is no month, day or time like 2024-03, 2024-03-10 or 2024-03-10T14:00.")
+        raise Refused(message.format(text=text)) from None
+    if moment.minute % 15 or moment.second or moment.microsecond:
+        raise Refused(tr("{text} is not on a quarter hour, the smallest step of a roll-up.").format(text=text))
+    offset = moment.utcoffset()
+    return Bound(_seconds(moment.replace(tzinfo=None)) - (offset or dt.timedelta()) // _SECOND, offset is not None)
+
+
+def _seconds(moment: dt.datetime) -> int:
+    return (moment - EPOCH) // _SECOND
+
+
+def _by_the_day(offset_at: Callable[[int], int]) -> Callable[[int], int]:
+    """`offset_at`, asked about each second only on a day when the clocks change."""
+    at_midnight = cache(lambda day: offset_at(day * DAY))
+
+    def offset(seconds: int) -> int:
+        before = at_midnight(seconds // DAY)
+        return before if before == at_midnight(seconds // DAY + 1) else offset_at(seconds)
+
+    return offset
+
+
+def _offset_of_instant(zone: ZoneInfo) -> Callable[[int], int]:
+    return _by_the_day(lambda seconds: _offset(zone.fromutc(clock(seconds).replace(tzinfo=zone))))
+
+
+def _offset_of_clock(zone: ZoneInfo, fold: int) -> Callable[[int], int]:
+    return _by_the_day(lambda seconds: _offset(clock(seconds).replace(tzinfo=zone, fold=fold)))
+
+
+def _offset(moment: dt.datetime) -> int:
+    return (moment.utcoffset() or dt.timedelta()) // _SECOND
+
+
+class Calendar:
+    def __init__(self, by: By, zone: ZoneInfo, source: ZoneInfo, bounds: tuple[Bound, Bound]) -> None:
+        """`source` is the zone of the buckets that are not in UTC."""
+        self._by, self._zone = by, zone
+        self._low, self._high = bounds
+        self._offset = _offset_of_instant(zone)
+        self._earlier, self._later = _offset_of_clock(source, 0), _offset_of_clock(source, 1)
+        self._first_day = cache(self._find_first_day)
+
+    def period_of(self, bucket: int) -> Period | None:
+        """None outside the range. Raises `Refused` for a bucket that an edge runs through."""
+        first = bucket - bucket % SECONDS
+        last = first + SECONDS - 1
+        if bucket % SECONDS != UTC:
+            first, last = first - self._earlier(first), last - self._earlier(last)
+        period = self._period_at(first)
+        if period != self._period_at(last):
+            text = tr(
+                "The counts cannot be exact around {day}: a period in {zone} then began within one of the stored "
+                "quarter hours. Leave that time out of the range, or ask for another zone."
+            )
+            raise Refused(text.format(day=clock(first + self._offset(first)).date(), zone=self._zone.key))
+        return period
+
+    def is_doubtful(self, bucket: int) -> bool:
+        """Whether the source's clock showed this time twice, or never."""
+        return bucket % SECONDS != UTC and self._earlier(bucket) != self._later(bucket)
+
+    def start(self, period: Period) -> dt.datetime:
+        """On the zone's clock. An hour has its offset."""
+        start = clock(period[0])
+        return start.replace(tzinfo=dt.timezone(period[1] * _SECOND)) if self._by is By.HOUR else start
+
+    def label(self, period: Period) -> str:
+        text = self.start(period).isoformat(timespec="minutes")
+        return text if self._by is By.HOUR else text[:7] if self._by is By.MONTH else text[:10]
+
+    def _period_at(self, instant: int) -> Period | None:
+        offset = self._offset(instant)
+        local = instant + offset
+        if not self._low.is_reached(instant, local) or self._high.is_reached(instant, local):
+            return None
+        return (local - local % _HOUR, offset) if self._by is By.HOUR else (self._first_day(local // DAY) * DAY, 0)
+
+    def _find_first_day(self, day: int) -> int:
+        date = clock(day * DAY)
+        return day - {By.DAY: 0, By.WEEK: date.weekday(), By.MONTH: date.day - 1}[self._by]

@@ -1,0 +1,214 @@
+"""The tables in which roll-ups are kept, beside the tables that they count. docs/rollups.md describes them."""
+
+import datetime as dt
+import json
+import secrets
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.rollup.definition import Definition
+from gui_importer.targets import TableName, Wire
+from gui_importer.targets.rollup_sql import PREFIX, Pages, RollupSql, digest, marks_of
+
+FORMAT = 1
+CATALOG = f"{PREFIX}s"
+BUCKETS = f"{PREFIX}_buckets"
+
+_ALL, _UNKNOWN, _BUILDING = "all", "unknown", "building"
+_LISTED = 5000  # numbers in one statement
+
+
+def number_of(name: str) -> int:
+    """A key under which names differ as they do here, whatever the database's collation."""
+    return int(digest(name), 16) >> 1
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a build found out about the table."""
+
+    ids: str  # the dictionaries' tables
+    groups: str | None
+    dates: bool  # the time column holds days
+    triggers: bool  # an importing user may be unable to see them
+
+
+@dataclass(frozen=True)
+class Stored:
+    name: str
+    table: TableName
+    definition: Definition
+    layout: Layout
+    built: dt.datetime
+    refreshed: dt.datetime
+    table_written: int = 0  # as the server told it before the last refresh
+
+    @property
+    def number(self) -> int:
+        return number_of(self.name)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What has been written to the table since a roll-up was refreshed."""
+
+    tokens: tuple[int, ...]  # of the marks that a refresh settles
+    buckets: frozenset[int]
+    everything: bool
+    unknown: tuple[int, ...]  # tokens: some other program wrote, which only a build settles
+
+
+class Store:
+    """The roll-ups of one schema."""
+
+    def __init__(self, sql: RollupSql, schema: str | None) -> None:
+        self.sql = sql
+        self.schema = schema
+        self._execute = sql.database.execute
+        self._catalog, self._buckets = self.quoted(CATALOG), self.quoted(BUCKETS)
+
+    def quoted(self, name: str) -> str:
+        return self.sql.quote_table(self.named(name))
+
+    def named(self, name: str) -> TableName:
+        return TableName(name, self.schema)
+
+    def create(self, table: TableName, present: Collection[TableName]) -> None:
+        text, blob = self.sql.text_type, self.sql.blob_type
+        wanted = {
+            self.named(BUCKETS): f"""rollup_id BIGINT NOT NULL, bucket BIGINT NOT NULL, series BIGINT NOT NULL,
+                events BIGINT NOT NULL, no_id BIGINT NOT NULL, ids {blob} NOT NULL,
+                PRIMARY KEY (rollup_id, bucket, series)""",
+            self.named(CATALOG): f"""rollup_id BIGINT PRIMARY KEY, format INTEGER NOT NULL, name {text} NOT NULL,
+                table_name {text} NOT NULL, definition {text} NOT NULL, built VARCHAR(32) NOT NULL,
+                refreshed VARCHAR(32) NOT NULL, table_written BIGINT NOT NULL""",
+            marks_of(table): f"token BIGINT PRIMARY KEY, rollup_id BIGINT NOT NULL, buckets {text} NOT NULL",
+        }
+        for name, columns in wanted.items():
+            if name not in present:  # even IF NOT EXISTS needs the right to create
+                self.sql.create(name, columns)
+
+    def all(self) -> list[Stored]:
+        return sorted(self._select("1 = 1"), key=lambda stored: stored.name)
+
+    def of_table(self, table: TableName) -> list[Stored]:
+        found = self._select(f"table_name = {self.sql.literal(table.name)}")
+        return [stored for stored in found if stored.table == table]
+
+    def get(self, name: str) -> Stored | None:
+        return next(self._select(f"rollup_id = {number_of(name)}"), None)
+
+    def lock(self, name: str) -> Stored | None:
+        """Until the transaction ends, no one else builds, refreshes or drops this roll-up."""
+        self._execute(f"UPDATE {self._catalog} SET format = format WHERE rollup_id = {number_of(name)}")
+        return self.get(name)
+
+    def save(self, stored: Stored, new: bool = False) -> None:
+        definition = asdict(stored.definition) | asdict(stored.layout)
+        del definition["table"]
+        values: dict[str, Wire] = {
+            "table_name": stored.table.name,
+            "definition": json.dumps(definition),
+            "built": stored.built.isoformat(),
+            "refreshed": stored.refreshed.isoformat(),
+            "table_written": stored.table_written,
+        }
+        if new:
+            self.sql.insert(self.named(CATALOG), [(stored.number, FORMAT, stored.name, *values.values())])
+        else:
+            assignments = ", ".join(f"{name} = {self.sql.literal(value)}" for name, value in values.items())
+            self._execute(f"UPDATE {self._catalog} SET {assignments} WHERE rollup_id = {stored.number}")
+
+    def remove(self, stored: Stored) -> None:
+        for table in (self._buckets, self._marks(stored), self._catalog):
+            self._execute(f"DELETE FROM {table} WHERE rollup_id = {stored.number}")
+
+    def replace_buckets(self, stored: Stored, which: Collection[int] | None, rows: Iterable[Sequence[Wire]]) -> None:
+        own = f"DELETE FROM {self._buckets} WHERE rollup_id = {stored.number}"
+        if which is None:
+            self._execute(own)
+        for listed in _lists(which or ()):
+            self._execute(f"{own} AND bucket IN ({listed})")
+        self.sql.insert(self.named(BUCKETS), ((stored.number, *row) for row in rows))
+
+    def buckets(self, stored: Stored, condition: str) -> Pages:
+        """Pages of bucket, series, events and bitmap."""
+        where = f"rollup_id = {stored.number} AND events > 0 AND {condition}"
+        return self.sql.pages(f"SELECT bucket, series, events, ids FROM {self._buckets} WHERE {where}", 1000)
+
+    def totals(self, stored: Stored, *expressions: str, condition: str = "1 = 1") -> list[int]:
+        sums = ", ".join(f"SUM({expression})" for expression in expressions)
+        [found] = self._execute(f"SELECT {sums} FROM {self._buckets} WHERE rollup_id = {stored.number} AND {condition}")
+        return [int(total or 0) for total in found]
+
+    def mark(self, stored: Stored, buckets: Collection[int] | None) -> None:
+        """None marks them all. A mark is a new record, so writers never wait for each other or for a builder."""
+        self._mark(stored.table, stored.number, _ALL if buckets is None else " ".join(map(str, sorted(buckets))))
+
+    def mark_unknown(self, stored: Stored) -> None:
+        self._mark(stored.table, stored.number, _UNKNOWN)
+
+    def announce(self, table: TableName, name: str) -> None:
+        """Tell writers of a definition that they cannot see yet."""
+        self._mark(table, number_of(name), _BUILDING)
+
+    def mark_announced(self, table: TableName) -> None:
+        marks = self.sql.quote_table(marks_of(table))
+        for (number,) in self._execute(f"SELECT DISTINCT rollup_id FROM {marks} WHERE buckets = '{_BUILDING}'"):
+            self._mark(table, int(number), _ALL)
+
+    def withdraw(self, table: TableName, name: str) -> None:
+        marks = self.sql.quote_table(marks_of(table))
+        self._execute(f"DELETE FROM {marks} WHERE rollup_id = {number_of(name)} AND buckets = '{_BUILDING}'")
+
+    def try_marking(self, table: TableName) -> None:
+        """Raises the `Fault` that reading or adding a mark would."""
+        marks = self.sql.quote_table(marks_of(table))
+        self._execute(f"INSERT INTO {marks} SELECT * FROM {marks} WHERE 1 = 0")
+
+    def marks(self, stored: Stored) -> Marks:
+        tokens: list[int] = []
+        unknown: list[int] = []
+        words: set[str] = set()
+        own = f"rollup_id = {stored.number} AND buckets <> '{_BUILDING}'"
+        for page in self.sql.pages(f"SELECT token, buckets FROM {self._marks(stored)} WHERE {own}", 100):
+            for token, text in page:
+                (unknown if text == _UNKNOWN else tokens).append(int(token))
+                words.update(text.split())
+        return Marks(tuple(tokens), frozenset(map(int, words - {_ALL, _UNKNOWN})), _ALL in words, tuple(unknown))
+
+    def unmark(self, stored: Stored, tokens: Collection[int]) -> None:
+        for listed in _lists(tokens):
+            self._execute(f"DELETE FROM {self._marks(stored)} WHERE token IN ({listed})")
+
+    def _mark(self, table: TableName, number: int, text: str) -> None:
+        self.sql.insert(marks_of(table), [(secrets.randbits(63), number, text)])
+
+    def _marks(self, stored: Stored) -> str:
+        return self.sql.quote_table(marks_of(stored.table))
+
+    def _select(self, condition: str) -> Iterator[Stored]:
+        for _, version, name, *rest in self._execute(f"SELECT * FROM {self._catalog} WHERE {condition}"):
+            if int(version) != FORMAT:
+                text = tr("The roll-up {name} was made by a later version of gui-importer; upgrade to use it.")
+                raise Refused(text.format(name=name))
+            table, own = self.named(rest[0]), json.loads(rest[1])
+            definition = Definition(table, own["time"], own["distinct"], own["group"], own["source_tz"])
+            layout = Layout(own["ids"], own["groups"], own["dates"], own["triggers"])
+            built, refreshed = map(dt.datetime.fromisoformat, rest[2:4])
+            yield Stored(name, table, definition, layout, built, refreshed, int(rest[4]))
+
+
+def stores(sql: RollupSql) -> list[Store]:
+    """Those of this database, the default schema's first."""
+    found = [name for name in sql.database.tables() if name.name == CATALOG]
+    # Those in other schemas may be other people's.
+    return [Store(sql, name.schema) for name in found if not name.schema or sql.is_in_reach(name)]
+
+
+def _lists(numbers: Collection[int]) -> Iterator[str]:
+    ordered = sorted(numbers)
+    for start in range(0, len(ordered), _LISTED):
+        yield ",".join(map(str, ordered[start : start + _LISTED]))

@@ -1,0 +1,89 @@
+"""What building, refreshing and asking share: transactions, waiting one's turn, and finding a roll-up by name."""
+
+import datetime as dt
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from gui_importer.errors import Cancelled, Refused
+from gui_importer.language import tr
+from gui_importer.rollup.store import Store, Stored, stores
+from gui_importer.stepping import Blame
+from gui_importer.targets import Cause, Database, Fault
+from gui_importer.targets.rollup_sql import RollupSql
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 120.0
+_PAUSE_SECONDS = 0.1
+
+
+class Follower:
+    """Follows a build and may stop it. It is called on the thread that does the work."""
+
+    def on_read(self, rows: int) -> None:
+        """So many rows have been read."""
+
+    def on_wait(self, message: str) -> None:
+        """Someone else is at work on the table or the roll-up."""
+
+    def should_stop(self) -> bool:
+        return False
+
+
+class Busy(Refused):
+    """An import holds the table."""
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC).replace(microsecond=0)
+
+
+@contextmanager
+def transaction(database: Database, begin: Callable[[], None]) -> Iterator[None]:
+    try:
+        begin()
+        yield
+        database.commit()
+    except BaseException:
+        database.rollback()
+        raise
+
+
+def patiently(database: Database, follower: Follower, work: Callable[[], T]) -> T:
+    """Do `work`, and again while it is only someone else's turn."""
+    end = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return work()
+        except Busy as busy:
+            if time.monotonic() > end:
+                raise
+            follower.on_wait(str(busy))
+        except Fault as fault:
+            # Two who make the same table, or the same roll-up, at once clash on a key.
+            clash = fault.cause is Cause.DUPLICATE and time.monotonic() < end - PATIENCE_SECONDS / 2
+            if not (clash or fault.blame is Blame.TRANSIENT) or time.monotonic() > end or not database.rollback():
+                raise
+            follower.on_wait(tr("Waiting for the database ({message}).").format(message=fault.headline))
+        if follower.should_stop():
+            raise Cancelled
+        time.sleep(_PAUSE_SECONDS)
+
+
+def look_up(sql: RollupSql, name: str) -> tuple[Store, Stored] | None:
+    return next(((store, stored) for store in stores(sql) if (stored := store.get(name))), None)
+
+
+def find(sql: RollupSql, name: str) -> tuple[Store, Stored]:
+    if found := look_up(sql, name):
+        return found
+    raise missing(name, [stored.name for store in stores(sql) for stored in store.all()])
+
+
+def missing(name: str, others: list[str]) -> Refused:
+    if others:
+        text = tr("There is no roll-up {name} in this database; it has {others}.")
+        return Refused(text.format(name=name, others=", ".join(others)))
+    return Refused(tr("There is no roll-up {name} in this database.").format(name=name))

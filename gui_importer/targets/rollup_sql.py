@@ -1,0 +1,166 @@
+"""The SQL that roll-ups need and that differs by database family."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from typing import Any, ClassVar, TypeAlias
+
+from gui_importer.targets import buckets
+from gui_importer.targets.database import Database
+from gui_importer.targets.shape import Column, Kind, Table, TableName
+from gui_importer.targets.wire import Wire
+
+Pages: TypeAlias = Generator[Sequence[Sequence[Any]], None, None]
+
+PREFIX = "gui_importer_rollup"
+MARKS = f"{PREFIX}_marks_"
+DIGEST_DIGITS = 16
+
+_STATEMENT_CHARACTERS = 500_000
+
+
+def digest(text: str) -> str:
+    # MD5 only shortens a name here, and PostgreSQL can do the same.
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:DIGEST_DIGITS]
+
+
+def marks_of(table: TableName) -> TableName:
+    """That this table exists tells even a user who may not read it that `table` has a roll-up."""
+    return TableName(MARKS + digest(table.name), table.schema)
+
+
+class RollupSql(ABC):
+    quote_mark: ClassVar[str] = '"'
+    blob_type: ClassVar[str] = "BLOB"
+    text_type: ClassVar[str] = "TEXT"
+    table_options: ClassVar[str] = ""
+    index_hint: ClassVar[str] = ""  # makes a join use a dictionary's index
+    has_schemas: ClassVar[bool] = False  # several within the one database
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def quote(self, name: str) -> str:
+        return self.quote_mark + name.replace(self.quote_mark, self.quote_mark * 2) + self.quote_mark
+
+    def quote_table(self, name: TableName) -> str:
+        return ".".join(self.quote(part) for part in (name.schema, name.name) if part)
+
+    def literal(self, value: Wire) -> str:
+        if isinstance(value, str):
+            return self._text(value)
+        if isinstance(value, bytes):
+            return self._blob(value)
+        return "NULL" if value is None else str(value)
+
+    def create(self, name: TableName, columns: str) -> None:
+        self.database.execute(f"CREATE TABLE IF NOT EXISTS {self.quote_table(name)} ({columns}){self.table_options}")
+
+    def insert(self, name: TableName, rows: Iterable[Sequence[Wire]]) -> None:
+        head = f"INSERT INTO {self.quote_table(name)} VALUES "
+        waiting: list[str] = []
+        size = 0
+        for row in rows:
+            waiting.append(f"({','.join(map(self.literal, row))})")
+            size += len(waiting[-1])
+            if size > _STATEMENT_CHARACTERS:
+                self.database.execute(head + ",".join(waiting))
+                waiting, size = [], 0
+        if waiting:
+            self.database.execute(head + ",".join(waiting))
+
+    def near(self, column: Column, wanted: Collection[int]) -> str:
+        """A cheap condition that an index can serve, true at least for the records `t` in these buckets."""
+        if buckets.UNREADABLE in wanted:
+            return "1 = 1"
+        name = self.field(column)
+        ranges = [f"({name} >= {low} AND {name} < {high})" for low, high in self._bounds(column, wanted)]
+        return "(" + " OR ".join(ranges + [f"{name} IS NULL"] * (buckets.NO_TIME in wanted)) + ")"
+
+    def buckets_of(self, column: Column, wires: Collection[Wire]) -> set[int] | None:
+        """The buckets in which `bucket` would put these values; None if that cannot be told."""
+        found = {buckets.NO_TIME if wire is None else buckets.of_text(str(wire)) for wire in wires}
+        return None if buckets.UNREADABLE in found else found
+
+    def field(self, column: Column) -> str:
+        return f"t.{self.quote(column.name)}"
+
+    def operand(self, column: Column) -> str:
+        """The column of `t`, made fit to compare with its dictionary's values."""
+        return self.field(column)
+
+    def is_small(self, column: Column, limit: int) -> str | None:
+        """A condition: the value is a whole number from 0 to under `limit`. None where it never is."""
+        return f"{self.field(column)} BETWEEN 0 AND {limit - 1}" if column.kind is Kind.INTEGER else None
+
+    def holds_times(self, column: Column) -> bool:
+        return column.kind in (Kind.DATETIME, Kind.DATE)
+
+    def needs_zone(self, column: Column) -> bool:
+        return column.kind is Kind.DATETIME and not column.zoned
+
+    def is_in_reach(self, table: TableName) -> bool:
+        """Whether a table of another schema is in this database, and this user may read it."""
+        return False
+
+    def as_text(self, sql: str) -> str:
+        return sql
+
+    def await_writers(self, table: TableName) -> None:  # noqa: B027
+        """Wait for the transactions that have already written to the table, unless `begin_writing` does."""
+
+    def last_written(self, table: TableName) -> int:
+        """When the server saw the table last written, in seconds; 0 where it does not say."""
+        return 0
+
+    def _text(self, text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    def _blob(self, blob: bytes) -> str:
+        return f"X'{blob.hex()}'"
+
+    @abstractmethod
+    def rolled_up(self, table: TableName) -> list[TableName]:
+        """In one query that needs no rights: the tables with a roll-up among those that a write to `table` changes."""
+
+    @abstractmethod
+    def begin_writing(self) -> None:
+        """Open a transaction in which each statement sees the latest commits, and locks no record that it reads."""
+
+    @abstractmethod
+    def begin_reading(self) -> None:
+        """Open a transaction that sees one moment."""
+
+    @abstractmethod
+    def pages(self, query: str, size: int) -> Pages:
+        """The result, `size` rows at a time. Nothing else may be asked until it is finished or closed."""
+
+    @abstractmethod
+    def bucket(self, column: Column) -> str:
+        """SQL for the bucket of the record `t`."""
+
+    @abstractmethod
+    def type_of(self, table: Table, column: Column) -> str:
+        """A type and collation under which values are equal just where they are in `column`."""
+
+    @abstractmethod
+    def create_dictionary(self, name: TableName, table: Table, column: Column) -> None:
+        """A table of `code` and `value`, in which a value is quickly found."""
+
+    @abstractmethod
+    def _bounds(self, column: Column, wanted: Collection[int]) -> Iterator[tuple[str, str]]: ...
+
+
+def rollup_sql(database: Database) -> RollupSql:
+    """Loads only that family's driver."""
+    if database.address.family == "sqlite":
+        from gui_importer.targets.sqlite.rollup_sql import SqliteRollupSql
+
+        return SqliteRollupSql(database)
+    if database.address.family == "mysql":
+        from gui_importer.targets.mysql.rollup_sql import MysqlRollupSql
+
+        return MysqlRollupSql(database)
+    from gui_importer.targets.postgresql.rollup_sql import PostgresqlRollupSql
+
+    return PostgresqlRollupSql(database)

@@ -1,0 +1,221 @@
+"""Whatever writes the table through this program leaves its roll-ups right, or plainly out of date."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from gui_importer import rollup, runs
+from gui_importer.errors import Refused
+from gui_importer.rollup import Tracker
+from gui_importer.targets import TableName
+from gui_importer.targets.rollup_sql import marks_of
+from tests.rollup.counting import EVENTS, assert_fresh, build, counts, insert, own_tables, show
+from tests.runs.importing import StopAfter, Waits
+
+HEADER = "id,at,who,unit,v"
+FIRST = [HEADER, "1,2024-03-10 10:00,ann,east,1", "2,2024-03-10 11:20,bo,east,1", "3,2024-03-11 10:00,cy,west,1"]
+MARKS = marks_of(TableName("ev")).name
+
+
+def many(count, bad=()):
+    return [HEADER, *(f"{n},2024-03-{1 + n // 24:02} {n % 24:02}:00,p{n % 7},east,{-(n in bad)}" for n in range(count))]
+
+
+def test_import_update_reimport_and_undo_refresh_only_what_they_touch(db, load):
+    db.execute(EVENTS)
+    insert(db, [(9, "2024-03-10 10:30:00", "zed")], "id, at, who")
+    build(db, group="unit")
+    db.execute("UPDATE gui_importer_rollup_buckets SET events = 99")
+    first = load([*FIRST, "4,,di,west,1", "5,2024-03-12 09:00,ed,west,-1"], table="ev")
+    assert_fresh(db)
+    moves = ["1,2024-04-01 08:00,ann,east,1", "2,2024-03-10 11:20,,west,1", "4,2024-03-11 10:05,di,west,1"]
+    second = load([HEADER, *moves], table="ev", mode="upsert", blank="clear")
+    assert_fresh(db)
+    third = load(["id,unit", "3,north"], table="ev", mode="update")
+    assert counts(db, group="north") == {"2024-03-11": 1}
+    load.undo(third)
+    assert counts(db, group="north") == {}
+    load.undo(second)
+    assert_fresh(db)
+    load.reimport(first, {6: ["5", "2024-03-12 09:00", "ed", "west", "1"]})
+    assert counts(db)["2024-03-12"] == 1
+    load.undo(first)
+    assert_fresh(db)
+    assert db.rows("SELECT events FROM gui_importer_rollup_buckets") == [(99,)]
+
+
+@pytest.mark.parametrize("key", ["id {serial},", ""], ids=["key", "keyless"])
+def test_a_time_that_the_database_fills_in(db, load, key):
+    db.execute(f"CREATE TABLE ev ({key} at {{datetime}} DEFAULT '2024-05-05 05:05:05', who VARCHAR(9))")
+    build(db)
+    load(["who", "ann", "bo"], table="ev")
+    load(["at,who", ",cy", "2024-03-10 10:00,di"], table="ev")
+    assert counts(db) == {"2024-05-05": 3, "2024-03-10": 1}
+
+
+def test_a_trigger_that_moves_times(sqlite_db, load_sqlite):
+    sqlite_db.execute(
+        EVENTS, "CREATE TRIGGER late AFTER INSERT ON ev BEGIN UPDATE ev SET at = datetime(at, '+1 day'); END"
+    )
+    build(sqlite_db)
+    load_sqlite(FIRST, table="ev")
+    assert_fresh(sqlite_db)
+
+
+def test_a_time_that_every_update_sets(mysql_db, load_mysql):
+    mysql_db.execute(EVENTS.replace("{datetime}", "DATETIME ON UPDATE CURRENT_TIMESTAMP"))
+    load_mysql(FIRST, table="ev")
+    build(mysql_db)
+    load_mysql(["id,v", "3,5"], table="ev", mode="update")
+    assert "2024-03-11" not in counts(mysql_db)
+    assert_fresh(mysql_db)
+
+
+@pytest.mark.parametrize("family", ["mysql", "postgresql"])
+def test_a_column_with_a_zone(family, request):
+    db, load = request.getfixturevalue(f"{family}_db"), request.getfixturevalue(f"load_{family}")
+    db.execute(EVENTS.replace("{datetime}", "TIMESTAMP NULL" if family == "mysql" else "timestamptz"))
+    build(db, source_tz=None)
+    load(FIRST, table="ev", tz="Asia/Kathmandu")
+    assert counts(db, "hour", last="2024-03-10") == {"2024-03-10T04:00+00:00": 1, "2024-03-10T05:00+00:00": 1}
+    run = load(["id,at", "2,2024-03-13T01:00+08:00"], table="ev", mode="update")
+    assert counts(db) == {"2024-03-10": 1, "2024-03-11": 1, "2024-03-12": 1}
+    load.undo(run)
+    assert counts(db) == {"2024-03-10": 2, "2024-03-11": 1}
+
+
+def test_an_import_into_a_partition(postgresql_db, load_postgresql):
+    postgresql_db.execute(f"{EVENTS} PARTITION BY RANGE (id)", "CREATE TABLE part PARTITION OF ev DEFAULT")
+    build(postgresql_db)
+    load_postgresql(FIRST, table="part")
+    assert_fresh(postgresql_db)
+
+
+def test_all_or_nothing_a_dry_run_and_a_stop(db, load):
+    db.execute(EVENTS)
+    build(db)
+    load(many(60), table="ev", dry_run=True)
+    load(many(60, bad={50}), table="ev", all_or_nothing=True)
+    assert counts(db) == {}
+    stopped = load(many(200, bad={20, 90}), StopAfter(3), table="ev")
+    assert 0 < stopped.counts.inserted < 198
+    assert_fresh(db)
+    load(many(400), table="ev", all_or_nothing=True, mode="upsert", max_rate=600)
+    assert_fresh(db)
+
+
+def test_a_run_that_dies_leaves_it_plainly_out_of_date(db, load, monkeypatch):
+    db.execute(EVENTS)
+    build(db)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Tracker, "refresh", lambda *_: exit())
+        load(FIRST, table="ev")
+    assert "3 quarter hours have changed" in show(db).rollup.warnings()[0]
+    load([HEADER, "7,2024-06-01 00:00,ann,east,1"], table="ev")
+    assert_fresh(db)
+
+
+def test_without_transactions_it_is_out_of_date_before_the_first_row(mysql_db, load_mysql):
+    mysql_db.execute(f"{EVENTS} ENGINE = MyISAM")
+    build(mysql_db)
+    stale = []
+
+    class Looking(runs.Watcher):
+        def on_commit(self, progress, listed):
+            stale.append((progress.done, show(mysql_db).rollup.stale))
+
+    load_mysql(FIRST, Looking(), table="ev")
+    assert stale[0] == (0, True)
+    assert_fresh(mysql_db)
+
+
+def test_a_table_with_no_roll_up_costs_nothing(db, load):
+    db.execute(EVENTS)
+    assert load(FIRST, table="ev").counts.inserted == 3
+    assert own_tables(db) == []
+
+
+@pytest.mark.parametrize("family", ["mysql", "postgresql"])
+def test_users_with_few_rights(family, request, limited_user):
+    db, load = request.getfixturevalue(f"{family}_db"), request.getfixturevalue(f"load_{family}")
+    db.execute(EVENTS, EVENTS.replace(" ev ", " other "))
+    build(db)
+    url = limited_user(db, "SELECT, INSERT ON ev", "SELECT, INSERT ON other", f"SELECT ON {MARKS}")
+    assert load(FIRST, table="other", url=url).counts.inserted == 3
+    with pytest.raises(Refused, match=f"SELECT and INSERT on {MARKS}"):
+        load(FIRST, table="ev", url=url)
+    db.execute(f"GRANT SELECT ON gui_importer_rollups TO u_{db.name}", f"GRANT INSERT ON {MARKS} TO u_{db.name}")
+    watcher = Waits()
+    assert load(FIRST, watcher, table="ev", url=url).state is runs.State.FINISHED
+    assert "was not refreshed" in watcher.messages[0]
+    assert show(db).rollup.stale
+
+
+def test_mysql_tells_of_a_writer_who_cannot_see_the_roll_up(mysql_db, load_mysql, limited_user):
+    mysql_db.execute(EVENTS)
+    build(mysql_db)
+    load_mysql(FIRST, table="ev", url=limited_user(mysql_db, "SELECT, INSERT ON ev"))
+    assert show(mysql_db).rollup.written_by_others
+    load_mysql([HEADER, "7,2024-06-01 00:00,ann,east,1"], table="ev")
+    assert show(mysql_db).rollup.written_by_others
+    build(mysql_db)
+    assert_fresh(mysql_db)
+
+
+def test_a_first_build_waits_for_a_running_import(db, load, short_waits):
+    db.execute(EVENTS)
+    waiting = threading.Event()
+
+    class Waiting(rollup.Follower):
+        def on_wait(self, message):
+            waiting.set()
+
+    class Building(runs.Watcher):
+        future = None
+
+        def on_commit(self, progress, listed):
+            self.future = self.future or pool.submit(build, db, follower=Waiting())
+            assert waiting.wait(30)
+
+    with ThreadPoolExecutor() as pool:
+        load(FIRST, watcher := Building(), table="ev")
+        assert watcher.future.result().events == 3
+
+
+def test_an_import_during_a_rebuild(postgresql_db, load_postgresql):
+    db = postgresql_db
+    db.execute(EVENTS)
+    insert(db, [(9, "2024-03-10 10:00:00", "zed")], "id, at, who")
+    build(db)
+
+    class Importing(rollup.Follower):
+        future = None
+
+        def on_read(self, rows):
+            self.future = self.future or pool.submit(load_postgresql, FIRST, table="ev")
+            while db.rows("SELECT count(*) FROM ev") != [(4,)]:
+                time.sleep(0.02)
+
+    with ThreadPoolExecutor() as pool:
+        build(db, follower=(follower := Importing()))
+        follower.future.result()
+    assert_fresh(db)
+
+
+@pytest.mark.parametrize("family", ["mysql", "postgresql"])
+def test_a_first_build_waits_for_an_open_write(family, request):
+    db = request.getfixturevalue(f"{family}_db")
+    db.execute(EVENTS)
+    with closing(db.connect()) as connection, ThreadPoolExecutor() as pool:
+        cursor = connection.cursor()
+        cursor.execute("BEGIN")
+        cursor.execute("INSERT INTO ev (id, at, who) VALUES (1, '2024-03-10 10:00:00', 'ann')")
+        future = pool.submit(build, db)
+        while MARKS not in own_tables(db):
+            time.sleep(0.02)
+        time.sleep(0.5)  # time enough to finish, if it did not wait
+        cursor.execute("COMMIT")
+        assert future.result().events == 1
