@@ -76,6 +76,7 @@ def demo() -> int:
         "import books.xlsx --db sqlite:///shop.db --table books --dry-run",
         "import prices.csv --db mysql://ann@localhost/shop --table books --mode upsert --key isbn",
         'import list.xls --db postgresql://ann@localhost/shop --table sales.books --map "Cost=price"',
+        "import jan.xlsx feb.xlsx --db shop --table sales --profile sales.toml --name-of source=file",
         "import failed.xlsx --sheet Failed --db sqlite:///shop.db --table books",
     )
     + f"\n\n{_statuses()}",
@@ -97,9 +98,15 @@ def import_(
     maps: o.Maps = None,
     rules: o.Rules = None,
     nulls: o.Nulls = None,
-    mode: o.Mode = "insert",
+    lookups: o.Lookups = None,
+    constants: o.Constants = None,
+    names: o.NamesOf = None,
+    saved: o.Profile = None,
+    save_profile: o.SaveProfile = None,
+    create: o.Create = False,
+    mode: o.Mode = None,
     keys: o.Keys = None,
-    blank: o.Blank = "keep",
+    blank: o.Blank = None,
     dry_run: o.DryRun = False,
     all_or_nothing: o.AllOrNothing = False,
     again: o.Again = False,
@@ -115,20 +122,24 @@ def import_(
     from gui_importer.mapping import Blank, DateOrder, DecimalMark, Mode, Profile
     from gui_importer.runs import Request, Settings, Strategy
     from gui_importer.runs.connections import find_address
+    from gui_importer.runs.profiles import load_profile
     from gui_importer.runs.several import requests_for
 
     profile = Profile(
         reading=_reading(None, header_row, encoding, delimiter, escape, exact, skip_hidden),
         maps=choices.maps(maps or ()),
-        columns=choices.rules(rules or ()),
+        columns=choices.columns(rules or (), lookups or (), constants or (), names or ()),
         nulls=tuple(nulls or ()),
         date_order=DateOrder(date_order) if date_order else None,
         decimal=DecimalMark(decimal) if decimal else None,
         tz=tz,
-        mode=Mode(mode),
+        mode=Mode(mode or "insert"),
         key=tuple(keys or ()),
-        blank=Blank(blank),
+        blank=Blank(blank or "keep"),
+        stated=frozenset(name for name, typed in (("mode", mode), ("blank", blank)) if typed),
     )
+    if saved is not None:
+        profile = choices.over(load_profile(saved).profile, profile)
     settings = Settings(
         strategy=Strategy(strategy),
         dry_run=dry_run,
@@ -138,9 +149,10 @@ def import_(
         undo=not no_undo,
         again=again,
     )
-    request = Request(files[0], find_address(db), table, profile, settings)
+    request = Request(files[0], find_address(db), table, profile, settings, create=create)
     requests = requests_for(request, choices.files(files), sheets or ())
-    return importing.import_files(requests, importing.Outputs(report, trace, as_json))
+    place = None if save_profile is None else choices.profile_place(save_profile)
+    return importing.import_files(requests, importing.Outputs(report, trace, as_json, place))
 
 
 @app.command(

@@ -12,9 +12,12 @@ from gui_importer.cli.status import Status
 from gui_importer.cli.watching import Trace, watching
 from gui_importer.errors import Refused
 from gui_importer.language import tr
+from gui_importer.mapping.proposing import profile_for
 from gui_importer.runs import Journal, Request, Run, State
+from gui_importer.runs.profiles import save_profile
 from gui_importer.runs.several import Part, prepare_parts, start_parts
 from gui_importer.targets import Address
+from gui_importer.targets.creating import NewTable
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Outputs:
     report: Path | None = None
     trace: Path | None = None
     as_json: bool = False
+    profile: Path | str | None = None
 
     def check(self, file: Path, address: Address) -> None:
         """Refuse now what would only fail, or do harm, after the import."""
@@ -55,10 +59,11 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
         unlocked = [replace(request, address=address, file_password=passwords.file) for request in requests]
         with watching(tr("Reading the files") if several else tr("Reading the file")) as watcher:
             parts = prepare_parts(unlocked, watcher)
-            paired = [(part, own[unlocked.index(part.request)]) for part in parts]
-            for warning in dict.fromkeys(part.no_undo for part in parts):
-                if warning and not requests[0].settings.dry_run:
-                    terminal.say(warning)
+            sources = [(request.file, request.profile) for request in requests]
+            paired = [(part, own[sources.index((part.request.file, part.request.profile))]) for part in parts]
+            if outputs.profile:
+                _save_profile(outputs.profile, parts)
+            _announce(parts)
             ends = start_parts(parts, watcher)
             for _, each in paired:
                 watcher.trace_to(Trace(each.trace, append=False) if each.trace else None)
@@ -71,6 +76,25 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
     [(part, _)] = paired
     assert part.run
     return _conclude(part.run, outputs)
+
+
+def _save_profile(place: Path | str, parts: Sequence[Part]) -> None:
+    request, plan = parts[0].request, parts[0].plan
+    assert plan
+    profile = profile_for(plan.new_table, request.profile, plan.layout) if plan.new_table else request.profile
+    if any(part.request.profile.reading != profile.reading for part in parts):
+        profile = replace(profile, reading=replace(profile.reading, sheet=None))
+    saved = save_profile(place, profile, plan.layout.headers, str(request.table))
+    terminal.say(tr("The profile is in {path}").format(path=saved.path))
+
+
+def _announce(parts: Sequence[Part]) -> None:
+    if isinstance(new := parts[0].request.create, NewTable):
+        for line in f"{new.sql};".split("\n"):
+            terminal.say(line)
+    if not parts[0].request.settings.dry_run:
+        for warning in dict.fromkeys(part.no_undo for part in parts if part.no_undo):
+            terminal.say(warning)
 
 
 def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: Outputs) -> Status:

@@ -62,15 +62,30 @@ Rules = Annotated[
     list[str] | None,
     option("--rule", "COLUMN=RULE", tr("Let a column round, truncate, or store blanks as empty text (empty).")),
 ]
+Lookups = Annotated[
+    list[str] | None,
+    option("--lookup", "COLUMN=TABLE.COLUMN", tr("The cells hold names from another table; store their keys.")),
+]
+Constants = Annotated[list[str] | None, option("--constant", "COLUMN=TEXT", tr("Give every row this value."))]
+NamesOf = Annotated[
+    list[str] | None, option("--name-of", "COLUMN=file|sheet", tr("Give every row its file's or sheet's name."))
+]
+Profile = Annotated[
+    str | None, option("--profile", "FILE|NAME", tr("Start from a saved profile; other options add to it or win."))
+]
+SaveProfile = Annotated[
+    str | None, option("--save-profile", "FILE|NAME", tr("Save the mapping and its options as a profile."))
+]
+Create = Annotated[bool, option("--create", None, tr("Make the table, with types that fit every row."))]
 Nulls = Annotated[list[str] | None, option("--null", "TEXT", tr("Read this text as a blank. Repeatable."))]
 
 Mode = Annotated[
-    Literal["insert", "upsert", "update", "skip-existing"],
+    Literal["insert", "upsert", "update", "skip-existing"] | None,
     option("--mode", "MODE", tr("insert (the default), upsert, update or skip-existing.")),
 ]
 Keys = Annotated[list[str] | None, option("--key", "COLUMN", tr("A column that identifies a record. Repeatable."))]
 Blank = Annotated[
-    Literal["keep", "clear"],
+    Literal["keep", "clear"] | None,
     option("--blank", "keep|clear", tr("What a blank does to a stored value on update (default: keep).")),
 ]
 

@@ -7,10 +7,15 @@ from pathlib import Path
 
 from gui_importer.errors import Cancelled, Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.runs.passwords import open_file
-from gui_importer.runs.preparing import Prepared, Request, prepare
+from gui_importer.mapping import Plan
+from gui_importer.mapping.plan import ADDED_HEADERS
+from gui_importer.mapping.proposing import profile_for, safe_name
+from gui_importer.runs.passwords import open_file, unlocked
+from gui_importer.runs.preparing import Prepared, Request, existing_name, prepare, propose_table
 from gui_importer.runs.records import Counts, Run, State, Watcher
 from gui_importer.runs.starting import start
+from gui_importer.sources import Layout
+from gui_importer.targets.creating import NewTable
 
 KEPT_CELLS = 2_000_000  # sheets beyond so many cells in all are let go after the survey, and read again in turn
 
@@ -23,6 +28,7 @@ class Part:
     name: str  # as it is shown: the file, with the sheet if one was named
     rows: int = 0
     no_undo: str | None = None
+    plan: Plan | None = None  # as it was surveyed
     run: Run | None = None
     problem: str | None = None
     prepared: Prepared | None = field(default=None, repr=False)
@@ -52,24 +58,32 @@ def prepare_parts(requests: Sequence[Request], watcher: Watcher | None = None) -
     parts: dict[tuple[Path, str | None], Part] = {}
     contents: dict[tuple[str, str | None], Part] = {}
     room = KEPT_CELLS
+    new = requests[0].create
+    if new is True and len(requests) > 1:
+        new = propose_table(requests[0], None, watcher, requests[1:])
     for request in requests:
         if watcher and watcher.should_stop():
             raise Cancelled
         part = Part(request, _name(request, requests))
         with _naming(part, len(requests) > 1):
             book = open_file(request.file, request.file_password)
-            prepared = prepare(request, watcher, book)
+            if parts and isinstance(new, NewTable):
+                own = _rearranged(new, next(iter(parts.values())), book.source(request.profile.reading).layout)
+                prepared = prepare(replace(request, create=own), watcher, book)
+            else:
+                prepared = prepare(replace(request, create=new), watcher, book)
+        part.request = replace(request, create=prepared.request.create)
+        part.plan, part.rows, part.no_undo = prepared.plan, prepared.source.row_count(), prepared.no_undo
         layout = prepared.plan.layout
         # A text file has no sheets, so naming two must not import it twice.
         sheet = layout.options.sheet if len(book.sheets) > 1 else None
         if parts.setdefault((prepared.file.path.resolve(), sheet), part) is not part:
             continue
-        part.rows, part.no_undo = prepared.source.row_count(), prepared.no_undo
         twin = contents.setdefault((prepared.file.digest, sheet), part)
         if twin is not part and part.rows and not request.settings.again:
             raise _copies(twin, part)
         room -= part.rows * len(layout.headers)
-        if room >= 0 or len(requests) == 1:
+        if len(requests) == 1 or (room >= 0 and not new):
             part.prepared = prepared
         del book, prepared  # before the next one is read
     return list(parts.values())
@@ -89,7 +103,7 @@ def start_parts(parts: Sequence[Part], watcher: Watcher | None = None) -> Iterat
         else:
             try:
                 with _naming(part, first and len(parts) > 1):
-                    part.run = start(part.prepared or prepare(part.request, watcher), watcher)
+                    part.run = start(part.prepared or prepare(_in_turn(part, first), watcher), watcher)
             except (Refused, Cancelled) as error:
                 if first:
                     raise
@@ -101,6 +115,32 @@ def start_parts(parts: Sequence[Part], watcher: Watcher | None = None) -> Iterat
 
 def total_counts(parts: Sequence[Part]) -> Counts:
     return sum((part.run.counts for part in parts if part.run), Counts())
+
+
+def _rearranged(new: NewTable, first: Part, layout: Layout) -> NewTable:
+    """`new`, whose columns know their places in the first part, for a part with its headers in another order."""
+    assert first.plan
+    spelt = [safe_name(header) for header in first.plan.layout.headers]
+    places: dict[int | None, int] = {}
+    for place, header in enumerate(layout.headers):
+        before = next((at for at, name in enumerate(spelt) if name == safe_name(header) and at not in places), None)
+        if before is not None:
+            places[before] = place
+        elif header not in ADDED_HEADERS:
+            text = tr("The new table has no column for the header {header}, since {first} lacks it.")
+            raise Refused(text.format(header=header, first=first.name))
+    return replace(new, columns=tuple(replace(column, index=places.get(column.index)) for column in new.columns))
+
+
+def _in_turn(part: Part, first: bool) -> Request:
+    """A new table is made by the first run, and again only after one that left nothing, such as a dry run."""
+    request, new = part.request, part.request.create
+    if isinstance(new, NewTable) and part.plan and not first and existing_name(new.name, unlocked(request.address)):
+        profile = profile_for(new, request.profile, part.plan.layout)
+        # What an earlier run imported went into a table that has since been dropped.
+        settings = replace(request.settings, again=True)
+        return replace(request, table=new.name, profile=profile, settings=settings, create=False)
+    return request
 
 
 def _name(request: Request, requests: Sequence[Request]) -> str:

@@ -11,13 +11,25 @@ from gui_importer import __version__
 from gui_importer.cli.commands import app
 from tests.cli.running import PROGRAM, run, text_file
 
-MANUAL = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "command-line.md").read_text("utf-8")
+OWN_PAGES = {"integrate": "jobs.md", "serve": "jobs.md", "jobs": "jobs.md", "rollup": "rollups.md"}
 ROOT = typer.main.get_command(app)
 COMMANDS = {name: command for name, command in ROOT.commands.items() if not command.hidden}
 
 
+def leaves(name, command):
+    """A command's whole name and itself or, for a group, the same for those in it."""
+    inner = [(f"{name} {word}", each) for word, each in getattr(command, "commands", {}).items() if not each.hidden]
+    return inner or [(name, command)]
+
+
+LEAVES = dict(leaf for pair in COMMANDS.items() for leaf in leaves(*pair))
+
+
 def options_of(command):
-    return {name for parameter in command.params for name in parameter.opts if name.startswith("--")}
+    shown = [parameter for parameter in command.params if not getattr(parameter, "hidden", False)]
+    return {name for parameter in shown for name in parameter.opts if name.startswith("--")}
 
 
 def options_in(text):
@@ -26,23 +38,31 @@ def options_in(text):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_manual_has_each_command_with_its_options(name):
+    own = dict(leaves(name, COMMANDS[name]))
+    options = set().union(*map(options_of, own.values()))
+    if name in OWN_PAGES:
+        page = (DOCS / OWN_PAGES[name]).read_text("utf-8")
+        assert f"]({OWN_PAGES[name]})" in MANUAL
+        assert [whole for whole in own if whole not in page] == []
+        assert options - options_in(page) == set()
+        return
     section = re.search(rf"^## {name}\n(.*?)^## ", MANUAL, re.MULTILINE | re.DOTALL)
     assert section
-    assert options_in(section[1]) == options_of(COMMANDS[name])
+    assert options_in(section[1]) == options
 
 
 def test_the_manual_has_the_program_s_own_options():
     assert options_of(ROOT) | {"--help"} <= options_in(MANUAL)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", LEAVES)
 def test_help_has_examples_that_parse(name):
-    result = run(name, "--help")
+    result = run(*name.split(), "--help")
     examples = re.findall(rf"^ +gui-importer {name}(.*)$", result.out, re.MULTILINE)
     assert result.status == 0
     assert examples
     for example in examples:
-        COMMANDS[name].make_context(name, shlex.split(example))
+        LEAVES[name].make_context(name, shlex.split(example))
 
 
 def test_version():
