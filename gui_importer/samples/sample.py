@@ -34,15 +34,18 @@ class Sample:
         """The numbers of the rows that must fail."""
         return [number for number, bad in enumerate(self._badness(), FIRST_ROW) if bad]
 
-    def books(self) -> Iterator[Book]:
-        """Half of the bad ones break a constraint, and half hold a value that their column cannot."""
+    def books(self, repeats: bool = True) -> Iterator[Book]:
+        """Half of the bad ones break a constraint, and half hold a value that their column cannot.
+
+        With `repeats`, some of the former have the ISBN of an earlier book.
+        """
         random, faults = Random(f"books {self.seed}"), Random(f"faults {self.seed}")
         last_good: Book | None = None
         for index, bad in enumerate(self._badness()):
             book = invent(index, random)
             if not bad:
                 last_good = book
-            elif (draw := faults.random()) < 0.1 and last_good:
+            elif (draw := faults.random()) < 0.1 and last_good and repeats:
                 book = book._replace(isbn=last_good.isbn)
             else:
                 book = faults.choice(CHECK_FAULTS if draw < 0.5 else PLAIN_FAULTS)(book)

@@ -10,12 +10,12 @@ from gui_importer.targets import Address, Fault, TableName, connect
 
 TABLE = "books"
 
-_IDS = {"sqlite": "INTEGER", "mysql": "INTEGER AUTO_INCREMENT", "postgresql": "SERIAL"}
+IDS = {"sqlite": "INTEGER", "mysql": "INTEGER AUTO_INCREMENT", "postgresql": "SERIAL"}
 
 
 def create_statement(family: str, *constraints: str) -> str:
     parts = (
-        f"id {_IDS[family]} PRIMARY KEY",
+        f"id {IDS[family]} PRIMARY KEY",
         "isbn VARCHAR(17) NOT NULL UNIQUE",
         f"title VARCHAR({TITLE_LENGTH}) NOT NULL",
         "publisher VARCHAR(40)",

@@ -1,0 +1,62 @@
+"""A job as its file describes it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from gui_importer.errors import Refused
+from gui_importer.jobs.callback import Callback
+from gui_importer.jobs.integration import Integration
+from gui_importer.jobs.schedule import Schedule
+from gui_importer.language import tr
+from gui_importer.mapping import Profile
+from gui_importer.runs import load_profile, unlocked
+from gui_importer.targets import Address
+
+
+@dataclass(frozen=True)
+class Files:
+    folder: Path
+    pattern: str
+    settle: int = 5  # seconds for which a file must not have changed
+    report: str = "xlsx"
+
+    def __str__(self) -> str:
+        return str(self.folder / self.pattern)
+
+
+@dataclass(frozen=True)
+class Job:
+    """The password and the profile are looked up at each run."""
+
+    name: str
+    address: Address
+    source: str | Files  # a staging table, or files
+    table: str
+    schedule: Schedule
+    profile: Path | None = None
+    password_env: str | None = None
+    callback: Callback | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # of the `Integration` or, for files, of the `Profile`
+
+    def unlocked(self) -> Address:
+        if not self.password_env:
+            return unlocked(self.address)
+        if not (password := os.environ.get(self.password_env)):
+            text = tr("The environment variable that jobs.{job}.password_env names is not set.")
+            raise Refused(text.format(job=self.name))
+        return unlocked(self.address.with_password(password))
+
+    def file_profile(self) -> Profile:
+        return replace(self._saved_profile(), **self.options)
+
+    def integration(self) -> Integration:
+        assert isinstance(self.source, str)
+        profile = self._saved_profile()
+        options = {"key": profile.key, **self.options}
+        return Integration(self.unlocked(), self.source, self.table, profile=profile, **options)
+
+    def _saved_profile(self) -> Profile:
+        return load_profile(self.profile).profile if self.profile else Profile()

@@ -1,0 +1,215 @@
+"""The TOML file of jobs. No message quotes a value that may hold a password."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import tomli_w
+
+from gui_importer.errors import Refused
+from gui_importer.jobs.callback import Callback
+from gui_importer.jobs.durations import read_duration, read_ladder
+from gui_importer.jobs.job import Files, Job
+from gui_importer.jobs.schedule import Schedule
+from gui_importer.language import tr
+from gui_importer.mapping import Blank, Mode
+from gui_importer.runs.connections import find_address
+from gui_importer.targets import Address
+
+VERSION = 1
+MOST_WORKERS = 64
+MOST_SHARDS = 1024
+
+_STAGING_ONLY = ("flag", "retry", "workers", "shards", "shard_by", "cluster")
+_FILES_ONLY = ("mode", "settle", "report")
+_RELATIVE_SQLITE = re.compile(r"sqlite[+\w]*:///(?![/~]|[A-Za-z]:)(.+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class JobFile:
+    path: Path
+    jobs: list[Job]
+    mistakes: dict[str, str]  # by job: such a job does not run, and the others do
+
+
+def read_jobs(path: Path) -> JobFile:
+    """Raises `Refused` for what is wrong with the file as a whole."""
+    path = path.absolute()
+    jobs, mistakes = [], {}
+    for name, plain in _job_tables(_read_text(path), path).items():
+        try:
+            jobs.append(_job(name, plain, path))
+        except Refused as mistake:
+            mistakes[name] = str(mistake)
+    return JobFile(path, jobs, mistakes)
+
+
+def check_new_job(path: Path, name: str, keys: Mapping[str, Any]) -> str:
+    """The file's text with this job added, and all else as it was written. Raises `Refused`."""
+    text = _read_text(path) if path.exists() else f"version = {VERSION}\n"
+    if name.casefold() in map(str.casefold, _job_tables(text, path)):
+        raise Refused(tr("There is a job {name} already.").format(name=name))
+    text = text.rstrip("\n") + "\n\n" + tomli_w.dumps({"jobs": {name: dict(keys)}})
+    _job(name, _job_tables(text, path)[name], path.absolute())
+    return text
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise Refused(tr("{file} cannot be read: {reason}.").format(file=path, reason=error.strerror)) from None
+    except UnicodeDecodeError:
+        raise Refused(tr("{file} must be saved as UTF-8.").format(file=path)) from None
+
+
+def _job_tables(text: str, path: Path) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise Refused(tr("{file} is not valid TOML: {reason}.").format(file=path, reason=error)) from None
+    for key in document.keys() - {"version", "jobs"}:
+        raise _mistake(path, key, tr("There is no such key; each job is a table [jobs.NAME]."))
+    version, jobs = document.get("version"), document.get("jobs", {})
+    if type(version) is int and version > VERSION:
+        raise Refused(tr("{file} was written by a later version of this program.").format(file=path))
+    if version != VERSION:
+        raise _mistake(path, "version", tr("The file must begin with: version = {version}").format(version=VERSION))
+    if not isinstance(jobs, dict):
+        raise _mistake(path, "jobs", tr("Each job is a table [jobs.NAME]."))
+    return jobs
+
+
+def _job(name: str, plain: object, path: Path) -> Job:
+    def mistake(key: str, problem: str) -> Refused:
+        return _mistake(path, f"jobs.{name}.{key}", problem)
+
+    if not isinstance(plain, dict):
+        raise _mistake(path, f"jobs.{name}", tr("Each job is a table [jobs.NAME]."))
+    readers, read = _readers(path.parent), {}
+    for key, value in plain.items():
+        if key not in readers:
+            near = difflib.get_close_matches(key, readers, 1)
+            problem = tr("There is no such key; did you mean {near}?") if near else tr("There is no such key.")
+            raise mistake(key, problem.format(near="".join(near)))
+        try:
+            read[key] = readers[key](value)
+        except Refused as refused:
+            raise mistake(key, str(refused)) from None
+    for key in ("db", "table"):
+        if key not in read:
+            raise mistake(key, tr("It is missing."))
+    for one, other in (("source", "files"), ("cron", "every")):
+        if (one in read) == (other in read):
+            raise mistake(one, tr("A job needs either {one} or {other}.").format(one=one, other=other))
+    for key in read.keys() & (_STAGING_ONLY if "files" in read else _FILES_ONLY):
+        raise mistake(key, tr("It is only for a job with {key}.").format(key="source" if "files" in read else "files"))
+    return _assemble(name, read, path.parent)
+
+
+def _assemble(name: str, read: dict[str, Any], folder: Path) -> Job:
+    def own(*keys: str, prefix: str = "") -> dict[str, Any]:
+        return {key: read[prefix + key] for key in keys if prefix + key in read}
+
+    options = own("key", "blank", "mode", "flag", "workers", "shards", "shard_by", "cluster")
+    options |= {"ladder": read["retry"]} if "retry" in read else {}
+    source = read.get("source") or _files(read["files"], folder, own("settle", "report"))
+    callback = (
+        Callback(read["callback"], **own("timeout", "retries", prefix="callback_")) if "callback" in read else None
+    )
+    schedule = Schedule(read.get("cron"), read.get("every"), read.get("timezone"))
+    return Job(
+        name,
+        read["db"],
+        source,
+        read["table"],
+        schedule,
+        read.get("profile"),
+        read.get("password_env"),
+        callback,
+        options,
+    )
+
+
+def _readers(folder: Path) -> dict[str, Callable[[Any], object]]:
+    return {
+        **dict.fromkeys(("source", "files", "table", "password_env", "flag", "shard_by", "cluster"), _text),
+        **dict.fromkeys(("every", "settle", "callback_timeout"), read_duration),
+        "db": lambda value: _address(_text(value), folder),
+        "profile": lambda value: folder / Path(_text(value)).expanduser(),
+        "key": lambda value: tuple(map(_text, value if isinstance(value, list) else [value])),
+        "retry": lambda value: read_ladder(value if isinstance(value, list) else [value]),
+        "cron": _cron,
+        "timezone": _zone,
+        "blank": lambda value: Blank(_one_of(value, list(Blank))),
+        "mode": lambda value: Mode(_one_of(value, list(Mode))),
+        "report": lambda value: _one_of(value, ["xlsx", "csv", "html"]),
+        "workers": lambda value: _number(value, 1, MOST_WORKERS),
+        "shards": lambda value: _number(value, 1, MOST_SHARDS),
+        "callback": _url,
+        "callback_retries": lambda value: _number(value, 0, 20),
+    }
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise Refused(tr("It must be some text, in quotes."))
+    return value
+
+
+def _number(value: object, least: int, most: int) -> int:
+    if type(value) is not int or not least <= value <= most:
+        raise Refused(tr("It must be a whole number from {least} to {most}.").format(least=least, most=most))
+    return value
+
+
+def _one_of(value: object, choices: Sequence[str]) -> str:
+    if value not in choices:
+        raise Refused(tr("It must be one of: {choices}.").format(choices=", ".join(choices)))
+    return str(value)
+
+
+def _address(text: str, folder: Path) -> Address:
+    relative = _RELATIVE_SQLITE.fullmatch(text.strip())
+    return Address.build("sqlite", database=folder / relative[1]) if relative else find_address(text)
+
+
+def _cron(value: object) -> str:
+    Schedule(cron=_text(value)).trigger()
+    return str(value)
+
+
+def _zone(value: object) -> ZoneInfo:
+    try:
+        return ZoneInfo(_text(value))
+    except (KeyError, ValueError, OSError):
+        raise Refused(tr("'{text}' is not a time zone such as Asia/Shanghai or UTC.").format(text=value)) from None
+
+
+def _url(value: object) -> str:
+    text = _text(value)
+    try:
+        parts = urlsplit(text)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        sound = False
+    if not sound or not text.isascii() or " " in text:
+        raise Refused(tr("It must be an http:// or https:// URL, percent-encoded and with no user name."))
+    return text
+
+
+def _files(text: str, base: Path, options: dict[str, Any]) -> Files:
+    """The folder is all that comes before the first * or ?."""
+    given = Path(text).expanduser()
+    wild = next((at for at, part in enumerate(given.parts) if "*" in part or "?" in part), len(given.parts) - 1)
+    return Files(base.joinpath(*given.parts[:wild]), "/".join(given.parts[wild:]), **options)
+
+
+def _mistake(path: Path, key: str, problem: str) -> Refused:
+    return Refused(tr("{file}, at {key}: {problem}").format(file=path.name, key=key, problem=problem))

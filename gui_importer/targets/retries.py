@@ -1,0 +1,113 @@
+"""Our one table in the user's database: why each staged row failed, and when it is tried again.
+
+Every later release must read it, so a change needs a new version and a migration.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.targets.database import Database
+from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.staging import in_lists, literal
+
+NAME = "gui_importer_retries"
+VERSION = 1
+
+_LONGEST_REASON = 1000
+_FIELDS = "row_id, attempts, failed_at, next_try, column_name, reason"
+_DEFINITION = """
+    source VARCHAR(128) NOT NULL,
+    row_id BIGINT NOT NULL,
+    version INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    failed_at BIGINT NOT NULL,
+    next_try BIGINT,
+    column_name VARCHAR(128),
+    reason TEXT NOT NULL,
+    PRIMARY KEY (source, row_id)"""
+_DUE = "(source, next_try, row_id)"
+
+
+class Retry(NamedTuple):
+    """Times are seconds since 1970, UTC."""
+
+    row_id: int
+    attempts: int
+    failed_at: int
+    next_try: int | None  # None: parked
+    column: str | None
+    reason: str
+
+
+class Retries:
+    """The entries of one staging table. They are kept in its schema."""
+
+    def __init__(self, database: Database, staging: Table) -> None:
+        self._database, self._family = database, database.address.family
+        self._name = TableName(NAME, staging.name.schema)
+        self._table = database.records(staging).quote_table(self._name)
+        self._source = literal(self._family, staging.name.name)
+
+    def exists(self) -> bool:
+        return self._name in self._database.tables()
+
+    def create(self) -> None:
+        create = f"CREATE TABLE IF NOT EXISTS {self._table}"
+        if self._family == "mysql":
+            options = "ENGINE InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
+            self._database.execute(f"{create} ({_DEFINITION}, INDEX {NAME}_due {_DUE}) {options}")
+            return
+        self._database.begin()
+        if self._family == "postgresql":  # IF NOT EXISTS fails when two jobs are first at once
+            self._database.execute(f"SELECT pg_advisory_xact_lock(hashtext('{NAME}'))")
+        self._database.execute(f"{create} ({_DEFINITION})")
+        self._database.execute(f"CREATE INDEX IF NOT EXISTS {NAME}_due ON {self._table} {_DUE}")
+        self._database.commit()
+
+    def count_due(self, now: int) -> int:
+        return self._count(f"next_try <= {now}")
+
+    def due(self, now: int, after: Retry | None, limit: int) -> list[Retry]:
+        """The longest overdue first."""
+        where = f"next_try <= {now}"
+        if after:
+            where += f" AND next_try >= {after.next_try} AND (next_try > {after.next_try} OR row_id > {after.row_id})"
+        return self._select(f"{where} ORDER BY next_try, row_id LIMIT {limit}")
+
+    def parked(self, limit: int) -> list[Retry]:
+        return self._select(f"next_try IS NULL ORDER BY row_id LIMIT {limit}")
+
+    def between(self, first: int, last: int) -> list[Retry]:
+        return self._select(f"row_id BETWEEN {first} AND {last}")
+
+    def add(self, retries: Sequence[Retry]) -> None:
+        for start in range(0, len(retries), 200):
+            rows = ",".join(map(self._spelt, retries[start : start + 200]))
+            self._database.execute(f"INSERT INTO {self._table} (source, version, {_FIELDS}) VALUES {rows}")
+
+    def remove(self, ids: Sequence[int]) -> None:
+        for part in in_lists(ids):
+            where = f"source = {self._source} AND row_id IN ({','.join(map(str, part))})"
+            self._database.execute(f"DELETE FROM {self._table} WHERE {where}")
+
+    def _spelt(self, retry: Retry) -> str:
+        reason = retry.reason[:_LONGEST_REASON].replace("\0", "\\0")
+        fields = ",".join(literal(self._family, field) for field in retry._replace(reason=reason))
+        return f"({self._source},{VERSION},{fields})"
+
+    def _count(self, where: str) -> int:
+        sql = f"SELECT count(*) FROM {self._table} WHERE source = {self._source} AND {where}"
+        return int(self._database.execute(sql)[0][0])
+
+    def _select(self, where: str) -> list[Retry]:
+        sql = f"SELECT version, {_FIELDS} FROM {self._table} WHERE source = {self._source} AND {where}"
+        found = self._database.execute(sql)
+        if any(int(row[0]) > VERSION for row in found):
+            text = tr("The table {table} was written by a later version of the program. Update it to go on.")
+            raise Refused(text.format(table=self._name))
+        return [
+            Retry(int(row_id), int(attempts), int(failed_at), None if due is None else int(due), column, reason)
+            for _, row_id, attempts, failed_at, due, column, reason in found
+        ]
