@@ -1,17 +1,21 @@
 """Step 5: the run as it goes, and afterwards its failed and corrected rows."""
 
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSplitter, QStackedWidget, QTabWidget, QWidget
 
-from gui_importer.language import tr
+from gui_importer.language import tr, trn
 from gui_importer.mapping import Plan
-from gui_importer.runs import Counts, Outcome, Prepared, Progress, State, Undone
+from gui_importer.runs import Counts, ListedRow, Outcome, Prepared, Progress, Run, State, Undone
 from gui_importer.targets import TableName
 from gui_importer.ui import dialogs, questions, verdict
 from gui_importer.ui.banner import Tone
-from gui_importer.ui.chart import Chart, Trace
+from gui_importer.ui.chart import Chart
+from gui_importer.ui.chart_trace import Trace
+from gui_importer.ui.mend_checks import Checker
+from gui_importer.ui.mend_remedies import Remedy
 from gui_importer.ui.page import Page, Step
 from gui_importer.ui.rows_table import RowsTable
 from gui_importer.ui.runner import Runner, Work
@@ -25,16 +29,22 @@ class ResultsPage(Page):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
+        self._shown_id: str | None = None
+        self._whole = True
+        self._verdict = ("", Tone.NOTE)
+        self._login_offered = False
+        self._before: Run | None = None  # the run as it was when a re-import began
         self._title = heading()
         self.chart, self.tally = Chart(), Tally()
         upper = across(self.chart, self.tally, grow=self.chart)
         upper.setSpacing(16)
         upper.setContentsMargins(0, 0, 0, 4)
         splitter = QSplitter(Qt.Orientation.Vertical)
-        splitter.addWidget(holder(upper))
+        self._upper = holder(upper)
+        splitter.addWidget(self._upper)
         splitter.addWidget(self._make_tabs())
-        splitter.setCollapsible(1, False)
-        splitter.setSizes([2650, 3100])
+        splitter.setChildrenCollapsible(False)
+        splitter.setSizes([2250, 3500])
         top = across(self._title, *self._make_buttons(), grow=self._title)
         self._stack = QStackedWidget()
         self._stack.addWidget(
@@ -49,6 +59,13 @@ class ResultsPage(Page):
         self.setLayout(down(self._stack))
         runner.starting.connect(self._starting)
         runner.shown.connect(self._show)
+        runner.checker_loaded.connect(self._checker_loaded)
+        runner.password_wanted.connect(self._offer_login)
+        self.chart.view.row_chosen.connect(self._reach)
+        self.chart.save_pressed.connect(self._save_chart)
+        runner.picture_saved.connect(
+            lambda path: self.banner.say(tr("The chart is in {path}").format(path=path), Tone.GOOD)
+        )
         runner.news.connect(self._follow)
         runner.working_changed.connect(self._working_changed)
         runner.problem.connect(self.show_problem)
@@ -79,7 +96,7 @@ class ResultsPage(Page):
         self.failed = RowsTable(
             tr("Failed rows"),
             tr("Reason"),
-            tr("Double-click a marked cell to mend it. Edits are saved as you go, and sent when you press Re-import."),
+            tr("Type over a marked cell to mend it. Edits are saved as you go, and sent when you press Re-import."),
         )
         self.corrected = RowsTable(
             tr("Corrected rows"),
@@ -90,14 +107,21 @@ class ResultsPage(Page):
             ),
         )
         for table in (self.failed, self.corrected):
-            table.model.edited.connect(self._runner.save_edit)
+            table.model.edited.connect(self._runner.save_edits)
+            table.reimport_wanted.connect(self._reimport)
+        self.failed.discard_wanted.connect(self._confirm_discard)
         self.notes = QPlainTextEdit()
         self.notes.setReadOnly(True)
+        self.notes.setTabChangesFocus(True)
         self.notes.setAccessibleName(tr("Notes"))
         self.notes.setPlaceholderText(tr("There is nothing to note about this import."))
         self.tabs = QTabWidget()
         for tab in (self.failed, self.corrected, self.notes):
             self.tabs.addTab(tab, "")
+        self.show_chart = QCheckBox(tr("Show the &chart"))
+        self.show_chart.setChecked(True)
+        self.show_chart.toggled.connect(self._upper.setVisible)
+        self.tabs.setCornerWidget(self.show_chart)
         return self.tabs
 
     def _starting(self, prepared: Prepared) -> None:
@@ -108,9 +132,10 @@ class ResultsPage(Page):
         self.tabs.setCurrentIndex(0)
 
     def _clear(self, plan: Plan) -> None:
-        self.chart.show_trace(Trace(), 0)
+        self.chart.view.show_trace(Trace(), 0)
         self.tally.show_progress(Progress("", Counts(), 0, 0, 0, 0))
         self._count(Counts())
+        self._check_with(None)
         for table in (self.failed, self.corrected):
             table.model.show_rows(plan, [], {})
 
@@ -118,15 +143,56 @@ class ResultsPage(Page):
         self._stack.setCurrentIndex(int(found is not None))
         if found:
             run = found.run
+            if run.id != self._shown_id:
+                self._clear(run.plan)
+            self._shown_id, self._whole = run.id, found.whole
             self._name(run.file, run.table)
-            self.chart.show_trace(found.trace, run.total)
+            self.chart.view.show_trace(found.trace, run.total)
             self.tally.show_run(run)
             self.failed.model.show_rows(run.plan, found.failed, found.edits)
             self.corrected.model.show_rows(run.plan, found.corrected, found.edits)
             self._count(run.counts)
             self._set_notes(verdict.notes(run))
-            self.banner.say(*verdict.verdict(run))
+            text, tone = verdict.verdict(run)
+            gain = verdict.gain(self._before, run) if self._before and self._before.id == run.id else ""
+            self._verdict = f"{gain} {text}".strip() if found.whole else tr("Reading the rest of the rows…"), tone
+            self.banner.say(*self._verdict)
+        self._before = None
         self._offer()
+
+    def _offer_login(self, ask: Callable[[], object]) -> None:
+        text, tone = self._verdict
+        more = tr("With the database's password, edits are checked at once and remedies are offered.")
+        self.banner.say(f"{text} {more}", tone, (tr("Enter the &password…"), ask))
+        self._login_offered = True
+
+    def _checker_loaded(self, checker: Checker | None) -> None:
+        if self._login_offered:
+            self.banner.say(*self._verdict)
+            self._login_offered = False
+        self._check_with(checker)
+
+    def _check_with(self, checker: Checker | None) -> None:
+        for table in (self.failed, self.corrected):
+            table.model.check_with(checker)
+
+    def _reach(self, row: ListedRow) -> None:
+        for table in (self.failed, self.corrected):
+            if table.reach(row.number):
+                self.tabs.setCurrentWidget(table)
+                table.view.setFocus()
+                return
+
+    def _save_chart(self) -> None:
+        picture, run = self.chart.picture(), self._runner.run
+        name = tr("{file} chart").format(file=run.file.stem.replace(".", " ")) if run else tr("chart")
+        dialogs.choose_destination(
+            self,
+            tr("Save the chart"),
+            {tr("Picture (*.png)"): "png"},
+            run.file.with_name(name) if run else Path(name),
+            lambda path: self._runner.save_picture(picture, path),
+        )
 
     def _name(self, file: Path, table: TableName) -> None:
         self._title.setText(f"{shorten(file.name, 40)} → {shorten(str(table), 40)}")
@@ -145,7 +211,7 @@ class ResultsPage(Page):
         listed = news.listed if self._runner.working in (Work.IMPORT, Work.CHECK) else []
         self.failed.model.append([row for row in listed if row.outcome is Outcome.FAILED])
         self.corrected.model.append([row for row in listed if row.outcome is not Outcome.FAILED])
-        self.chart.extend(news.tries, listed, news.progress.total if news.progress else 0)
+        self.chart.view.extend(news.tries, listed, news.progress.total if news.progress else 0)
         if news.progress:
             self.tally.show_progress(news.progress)
             self._count(news.progress.counts)
@@ -165,6 +231,7 @@ class ResultsPage(Page):
                 Work.IMPORT: tr("Importing…"),
                 Work.CHECK: tr("Checking… The table will be left as it is."),
                 Work.REIMPORT: tr("Re-importing…"),
+                Work.DISCARD: tr("Discarding…"),
                 Work.UNDO: tr("Undoing…"),
             }
             self.banner.say(texts[work])
@@ -176,7 +243,7 @@ class ResultsPage(Page):
         open_to_edits = run is not None and run.state not in (State.UNDONE, State.RUNNING)
         unwritten = run is not None and (run.rolled_back or run.settings.dry_run)
         resumable = run is not None and can_resume(run)
-        self.stop.setVisible(working)
+        self.stop.setVisible(working and self._runner.working is not Work.DISCARD)
         self.stop.setEnabled(not self._runner.stopping)
         self.resume.setVisible(resumable)
         self.export.setVisible(run is not None)
@@ -184,7 +251,10 @@ class ResultsPage(Page):
         self.reimport.setVisible(open_to_edits and not unwritten and not resumable)
         self.reimport.setEnabled(bool(self.failed.model.rows or self.corrected.model.rows))
         self.undo.setVisible(open_to_edits and not unwritten)
-        self.failed.model.locked = self.corrected.model.locked = not open_to_edits
+        edits = open_to_edits and self._whole
+        sends = edits and not unwritten and not resumable
+        self.failed.allow(edits=edits, sends=sends, discards=sends, remedies=edits and not resumable)
+        self.corrected.allow(edits=edits, sends=sends)
         self.failed.empty.title.setText(tr("No row has failed so far") if working else tr("No failed rows"))
         self.corrected.empty.title.setText(tr("No corrected rows"))
         self.corrected.empty.text.setText(
@@ -195,7 +265,7 @@ class ResultsPage(Page):
         self.commit()
         self._runner.resume()
 
-    def _reimport(self) -> None:
+    def _reimport(self, rows: Collection[int] | None = None, remedy: Remedy | None = None) -> None:
         self.commit()
         run = self._runner.run
         assert run
@@ -203,14 +273,28 @@ class ResultsPage(Page):
         def send() -> None:
             if run.rolled_back:
                 self._clear(run.plan)
-            self._runner.reimport()
+            self._before = run
+            self._runner.reimport(rows, remedy)
 
-        if run.rolled_back and run.settings.undo and run.no_undo:
+        if remedy and (run.rolled_back or (remedy.mode and run.no_undo)):
+            # One click must not write the whole file, or overwrite records for good.
+            whole = tr("Nothing has been written yet: this imports the whole file now.") if run.rolled_back else ""
+            text = "\n\n".join(filter(None, [remedy.effect, whole, run.no_undo]))
+            dialogs.confirm(self, remedy.title, text, tr("&Go on"), send)
+        elif run.rolled_back and run.settings.undo and run.no_undo:
             questions.warn_of_no_undo(self, run.no_undo, send)
         elif run.rolled_back or self.failed.model.rows or self.corrected.model.edits:
             send()
         else:
             self.banner.say(tr("There is nothing to send: no row has failed, and none is edited."))
+
+    def _confirm_discard(self, rows: Collection[int]) -> None:
+        title = trn("Discard {count:,} row?", "Discard {count:,} rows?", len(rows)).format(count=len(rows))
+        text = tr(
+            "Discarded rows are not stored. They leave this list and count as skipped, and Notes gives their numbers. "
+            "This cannot be taken back, but your file still has them."
+        )
+        dialogs.confirm(self, title, text, tr("&Discard"), lambda: self._runner.discard(rows))
 
     def _export(self) -> None:
         self.commit()

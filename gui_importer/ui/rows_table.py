@@ -1,18 +1,26 @@
-"""The Failed or the Corrected table, with the whole story of the selected row under it."""
+"""A list of rows to mend: their reasons, the grid, its tools, and the whole story of the current row."""
 
-from typing import Any
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QToolButton, QWidget
 
-from PySide6.QtCore import QAbstractItemModel, QPoint, Qt
-from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QStyledItemDelegate, QStyleOptionViewItem, QWidget
-
-from gui_importer.language import tr
+from gui_importer.language import tr, trn
 from gui_importer.runs import ListedRow
 from gui_importer.ui import dialogs
-from gui_importer.ui.rows_model import MARKED, RowsModel, explain
+from gui_importer.ui.mend_commands import Commands
+from gui_importer.ui.mend_find import FindBar
+from gui_importer.ui.mend_group_list import GroupList
+from gui_importer.ui.mend_groups import Group, key_of
+from gui_importer.ui.mend_like import Likes
+from gui_importer.ui.mend_remedies import Remedy, remedy_for
+from gui_importer.ui.mend_sheet import Sheet
+from gui_importer.ui.mend_tools import tool
+from gui_importer.ui.mend_words import explain, kind_title
+from gui_importer.ui.rows_model import RowsModel
 from gui_importer.ui.widgets import (
+    STRETCH,
     Empty,
-    Index,
+    Hint,
     Label,
     across,
     button,
@@ -20,109 +28,217 @@ from gui_importer.ui.widgets import (
     fit_columns,
     holder,
     shorten,
-    table_view,
     tip,
 )
 
-CORNER = 8
-
-
-class CellEditor(QStyledItemDelegate):
-    """Edits a cell as text, and marks a cell by a corner as well as by its colour."""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        if colour := index.data(MARKED):
-            given: Any = option
-            corner = given.rect.topLeft()
-            painter.save()
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colour))
-            painter.drawPolygon([corner, corner + QPoint(CORNER, 0), corner + QPoint(0, CORNER)])
-            painter.restore()
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = QLineEdit(parent)
-        editor.setMaxLength(2**31 - 1)
-        return editor
-
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        assert isinstance(editor, QLineEdit)
-        model.setData(index, editor.text())
-
 
 class RowsTable(QStackedWidget):
+    """Works on any list of rows: give them to `model.show_rows`, and save what `model.edited` brings.
+
+    The commands that need more than the rows are offered only once `allow` says that their signals are heeded.
+    """
+
+    reimport_wanted = Signal(object, object)  # row numbers, and a Remedy or None
+    discard_wanted = Signal(object)  # row numbers
+
     def __init__(self, name: str, caption: str, advice: str) -> None:
         super().__init__()
-        self._advice = advice
-        self.model = RowsModel(self, caption)
-        self.view = table_view(name)
-        self.view.setModel(self.model)
-        self._editor = CellEditor(self.view)
-        self.view.setItemDelegate(self._editor)
-        self.view.setSelectionMode(self.view.SelectionMode.SingleSelection)
-        self.view.activated.connect(self._edit)
-        clear = QAction(self.view)
-        clear.setShortcut(QKeySequence.StandardKey.Delete)
-        clear.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        clear.triggered.connect(lambda: self.model.setData(self.view.currentIndex(), ""))
-        self.view.addAction(clear)
+        self.advice = advice
+        self.sends = self.discards = self._remedies = False
+        self._fitted = False
+        self._said = ""
+        self.model = model = RowsModel(self, caption)
+        self.sheet = Sheet(self, name, model)
+        self.view = self.sheet.view
+        self.groups, self.finder, self.likes = GroupList(model), FindBar(self.sheet), Likes(self.sheet)
+        self.filter = QLineEdit()
+        self.commands = Commands(self)
+        self.empty = Empty("", "")
+        self.addWidget(self.empty)
+        self.addWidget(self._lay_out())
+        self.sheet.said.connect(self._say)
+        self.view.selectionModel().currentChanged.connect(self._tell)
+        model.rows_changed.connect(self._rows_changed)
+        model.modelReset.connect(self._arranged)
+        model.rowsInserted.connect(self._fit)
+        for signal in (self.view.selectionModel().selectionChanged, model.dataChanged, self.likes.changed):
+            signal.connect(self._tell)
+        self._tell()
+
+    def allow(self, *, edits: bool, sends: bool = False, discards: bool = False, remedies: bool = False) -> None:
+        self.model.locked = not edits
+        self.sends, self.discards, self._remedies = sends, discards, remedies
+        self._tell()
+
+    def commit(self) -> None:
+        self.sheet.commit()
+
+    def reach(self, number: int) -> bool:
+        """Go to a row, lifting the filter if that hides it. False if it is not in this table."""
+        if not any(row.number == number for row in self.model.rows):
+            return False
+        if not any(row.number == number for row in self.model.shown):
+            self.model.arrange(group=None, text="")
+            self.model.arranging.finish()
+        self.sheet.go_to(next(place for place, row in enumerate(self.model.shown) if row.number == number))
+        return True
+
+    def reimport_selected(self) -> None:
+        self.commit()
+        self.reimport_wanted.emit({row.number for row in self.sheet.selected()}, None)
+
+    def discard_selected(self) -> None:
+        self.commit()
+        self.discard_wanted.emit({row.number for row in self.sheet.selected()})
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_story()
+
+    def _lay_out(self) -> QWidget:
+        self.filter.setAccessibleName(tr("Filter the rows"))
+        self.filter.setPlaceholderText(tr("Filter the rows"))
+        self.filter.setClearButtonEnabled(True)
+        self.filter.setFixedWidth(self._unit() * 34)
+        self.filter.textChanged.connect(lambda text: self.model.arrange(text=text))
+        self.filter.returnPressed.connect(self.view.setFocus)
+        self._count = Hint(wrap=False)
+        self._undo = tool(tr("Undo edit"), self.sheet.undo, tr("Take back the last edit (Ctrl+Z)."))
+        self._redo = tool(tr("Redo"), self.sheet.redo, tr("Make the edit again (Ctrl+Y)."))
+        find = tool(tr("Find and replace"), self.finder.open, tr("Find or replace text in the rows on show (Ctrl+F)."))
+        self._send = tool(tr("Re-import selected"), self.reimport_selected, tr("Send only the selected rows."))
+        self._discard = tool(tr("Discard…"), self.discard_selected, tr("Give up on the selected rows."))
+        more = tool(tr("M&ore"), lambda: None, tr("Paste, fill down, sort and more. A right click shows these too."))
+        more.setMenu(self.commands)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.setMinimumWidth(more.minimumWidth() + 12)
+        tools = across(self.filter, self._count, STRETCH, self._undo, self._redo, find, self._send, self._discard, more)
+        tools.setSpacing(4)
+        tools.insertSpacing(1, 6)
+        sides = QSplitter()
+        sides.addWidget(self.groups)
+        sides.addWidget(self.view)
+        sides.setCollapsible(1, False)
+        sides.setStretchFactor(1, 1)
+        sides.setSizes([self._unit() * 34, self._unit() * 100])
         self.story = Label()
         self.story.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.story.setFixedHeight(self.fontMetrics().lineSpacing() * 2 + 4)
         self.message = button(tr("Database's &message"), self._show_message)
-        self.empty = Empty("", "")
-        self.addWidget(self.empty)
-        layout = down(self.view, across(self.story, self.message, grow=self.story), grow=self.view)
+        self.remedy = button("", self._apply_remedy)
+        self.change_all = button("", self.likes.change_all, hint=tr("Make the same change in each (Ctrl+Shift+A)."))
+        for each in (self.remedy, self.change_all):
+            each.setMinimumWidth(0)
+        foot = across(self.story, self.change_all, self.remedy, self.message, grow=self.story)
+        layout = down(tools, self.finder, sides, foot, grow=sides)
         layout.setContentsMargins(6, 6, 6, 4)
         layout.setSpacing(4)
-        self.addWidget(holder(layout))
-        self.view.selectionModel().currentChanged.connect(self._tell)
-        self.model.modelReset.connect(self._arrange)
-        self.model.rowsInserted.connect(lambda _parent, first, _last: None if first else self._arrange())
+        return holder(layout)
 
-    def commit(self) -> None:
-        """Take in what is typed in an editor that is still open."""
-        if editor := self.view.indexWidget(self.view.currentIndex()):
-            self._editor.commitData.emit(editor)
-            self._editor.closeEditor.emit(editor)
+    def _unit(self) -> int:
+        return self.fontMetrics().averageCharWidth()
 
-    def _edit(self, index: Index) -> None:
-        """Enter or a double click on the reason goes to the cell that it is about."""
-        if index.column() == 0:
-            index = self.model.index(index.row(), self.model.marked_column(index.row()))
-            self.view.setCurrentIndex(index)
-        if self.model.flags(index) & Qt.ItemFlag.ItemIsEditable and not self.view.indexWidget(index):
-            self.view.edit(index)
-
-    def _arrange(self) -> None:
+    def _rows_changed(self) -> None:
         self.setCurrentIndex(int(bool(self.model.rows)))
-        unit = self.fontMetrics().averageCharWidth()
-        fit_columns(self.view, widest=unit * 23, padding=5)
-        # The reasons get the room that the cells leave, if that is enough to read them by.
-        cells = self.view.horizontalHeader().length() - self.view.columnWidth(0)
-        room = self.width() - cells - self.view.verticalHeader().minimumWidth() - unit * 6
-        wanted = self.view.sizeHintForColumn(0) + unit * 2
-        self.view.setColumnWidth(0, min(wanted, room if room >= unit * 36 else unit * 54))
+        self._fitted = self._fitted and bool(self.model.rows)
         self._tell()
 
-    def _current(self) -> ListedRow | None:
-        index = self.view.currentIndex()
-        return self.model.rows[index.row()] if index.isValid() else None
+    def _arranged(self) -> None:
+        """Make the controls agree with the arrangement, and go to the column that it is about."""
+        wanted, header = self.model.arrangement, self.view.horizontalHeader()
+        with QSignalBlocker(self.filter), QSignalBlocker(header):
+            if self.filter.text() != wanted.text:
+                self.filter.setText(wanted.text)
+            header.setSortIndicator(wanted.column, Qt.SortOrder(int(wanted.descending)))
+        self._fit()
+        if self.model.shown and (wanted.group or wanted.column >= 0):
+            self.sheet.go_to(0, wanted.column if wanted.column >= 0 else None)
+        self._tell()
+
+    def _fit(self) -> None:
+        if self._fitted or not self.model.shown:
+            return
+        self._fitted = True
+        unit = self._unit()
+        fit_columns(self.view, widest=unit * 18, padding=2)
+        # The reasons get the room that the cells leave, and enough to tell them apart by.
+        cells = self.view.horizontalHeader().length() - self.view.columnWidth(0)
+        room = self.width() - cells - self.view.verticalHeader().minimumWidth() - unit * 42
+        self.view.setColumnWidth(0, min(self.view.sizeHintForColumn(0) + unit * 2, max(room, unit * 34)))
+
+    def _remedy(self) -> tuple[Group, Remedy] | None:
+        """For the chosen group, else for one of the current row's, else for the largest that has one."""
+        model, row = self.model, self.sheet.current()
+        if not self._remedies or model.locked or model.arrangement.text:
+            return None
+        if model.arrangement.group in model.groups:
+            groups = [model.groups[model.arrangement.group]]
+        elif row:
+            groups = [model.groups[key] for key in map(key_of, model.failures(row)) if key in model.groups]
+        else:
+            groups = sorted(model.groups.values(), key=lambda group: -len(group.rows))
+        return next(((group, remedy) for group in groups if (remedy := remedy_for(group, model.checker))), None)
+
+    def _apply_remedy(self) -> None:
+        if found := self._remedy():
+            self.commit()
+            self.reimport_wanted.emit({row.number for row in found[0].rows}, found[1])
 
     def _tell(self) -> None:
-        row = self._current()
-        text = self._advice
-        if row:
-            text = tr("Row {row}: {reasons}").format(row=row.number, reasons="; ".join(explain(row)))
-            if not row.editable:
-                text = tr("Read-only: the table has no key by which to find this row's record again.") + " " + text
-        self.story.setText(shorten(" ".join(text.splitlines()), 240))
+        model, row, offer = self.model, self.sheet.current(), self.likes.offer
+        found = None if offer else self._remedy()
+        text = offer.sentence if offer else self._story(row) if row else self.advice
+        if found:
+            group, remedy = found
+            about = "" if row else f"{kind_title(group.example)} ({len(group.rows):,}). "
+            text += f"\n{about}{remedy.effect}"
+            self.remedy.setText(remedy.title)
+        elif model.rows and not (model.shown or model.arranging.busy):
+            text = tr("No row is on show. Clear the filter, or choose All rows.")
+        self.change_all.setText(offer.title if offer else "")
+        self.change_all.setVisible(bool(offer))
+        self.remedy.setVisible(bool(found))
+        self.message.setVisible(bool(row and not offer and any(failure.detail for failure in row.failures)))
+        count = trn("{shown:,} of {count:,} row", "{shown:,} of {count:,} rows", len(model.rows))
+        hidden = len(model.shown) < len(model.rows)
+        self._count.setText(count.format(shown=len(model.shown), count=len(model.rows)) if hidden else "")
+        self._offer_tools()
+        self._say(text)
+
+    def _story(self, row: ListedRow) -> str:
+        text = tr("Row {row}: {reasons}").format(row=row.number, reasons="; ".join(self.model.story(row).splitlines()))
+        if row.editable:
+            return text
+        return tr("Read-only: the table has no key by which to find this row's record again.") + " " + text
+
+    def _offer_tools(self) -> None:
+        self.commands.refresh()
+        free = not self.model.locked
+        self._undo.setEnabled(self.commands.undo.isEnabled())
+        self._redo.setEnabled(self.commands.redo.isEnabled())
+        self.finder.allow_replacing(free)
+        for each, offered in ((self._send, self.sends), (self._discard, self.discards)):
+            each.setVisible(offered)
+            each.setEnabled(free and self.view.selectionModel().hasSelection())
+
+    def _say(self, text: str) -> None:
+        self._said = text
         self.story.setToolTip(tip(text))
-        self.message.setVisible(bool(row and any(failure.detail for failure in row.failures)))
+        self._show_story()
+
+    def _show_story(self) -> None:
+        """Cut to its two lines; the tooltip has it all."""
+        buttons = (each for each in (self.change_all, self.remedy, self.message) if not each.isHidden())
+        room = max(self.width() - 16 - sum(each.sizeHint().width() + 8 for each in buttons), 300)
+        lines = shorten(self._said, 1000).split("\n", 1)
+        room = room if len(lines) > 1 else room * 9 // 5
+        elide = self.fontMetrics().elidedText
+        self.story.setText(
+            "\n".join(elide(" ".join(line.split("\n")), Qt.TextElideMode.ElideRight, room) for line in lines)
+        )
 
     def _show_message(self) -> None:
-        if row := self._current():
+        if row := self.sheet.current():
             details = "\n\n".join(failure.detail for failure in row.failures if failure.detail)
             title = tr("What the database said about row {row}").format(row=row.number)
             dialogs.tell(self, title, "\n".join(explain(row)), details)

@@ -1,21 +1,25 @@
 """Starts, stops, resumes, re-imports and undoes the run that is on show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QWidget
 
 from gui_importer import reports, runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.language import tr
-from gui_importer.runs import Prepared, Progress, Run, Undone
-from gui_importer.sources import Cell
-from gui_importer.ui import dialogs, snapshot
+from gui_importer.runs import Prepared, Run, State, Undone
+from gui_importer.targets import Cause
+from gui_importer.ui import dialogs, questions, snapshot
 from gui_importer.ui.dialogs import Answer, Ask, cancel
 from gui_importer.ui.draft import Draft
+from gui_importer.ui.mend_checks import Checker, load_checker
+from gui_importer.ui.mend_edits import Edits
+from gui_importer.ui.mend_remedies import Remedy
 from gui_importer.ui.snapshot import Snapshot
 from gui_importer.ui.tasks import Lane, Tasks
 from gui_importer.ui.watcher import Relay
@@ -28,6 +32,7 @@ class Work(Enum):
     IMPORT = auto()
     CHECK = auto()
     REIMPORT = auto()
+    DISCARD = auto()
     UNDO = auto()
 
 
@@ -46,12 +51,15 @@ Call = Callable[[Relay, Given], Run | Undone]
 class Runner(QObject):
     starting = Signal(object)  # a Prepared: a new run takes the place of the one on show
     shown = Signal(object)  # a Snapshot, or None
+    checker_loaded = Signal(object)  # for the run on show: a Checker, or None
+    password_wanted = Signal(object)  # a function that asks for it, so that edits can be checked
     working_changed = Signal()
     news = Signal(object)
     not_begun = Signal(str)
     problem = Signal(str)
     undone = Signal(object)
     exported = Signal(object)
+    picture_saved = Signal(object)
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
         super().__init__(window)
@@ -77,7 +85,7 @@ class Runner(QObject):
         if run_id is None:
             self._show(None)
         else:
-            self._tasks.start(Lane.RESULTS, lambda: snapshot.take(run_id), taken, text=tr("Opening the results…"))
+            self._tasks.start(Lane.RESULTS, lambda: snapshot.glance(run_id), taken, text=tr("Opening the results…"))
 
     def start(self, prepared: Prepared) -> None:
         file, request = self._draft.file, prepared.request
@@ -106,13 +114,18 @@ class Runner(QObject):
 
         self._begin(Work.IMPORT, call, self._given_for(run))
 
-    def reimport(self) -> None:
+    def reimport(self, rows: Collection[int] | None = None, remedy: Remedy | None = None) -> None:
         run = self._current()
+        mode, key, rules = (remedy.mode, remedy.key, remedy.rules) if remedy else (None, (), None)
 
         def call(relay: Relay, given: Given) -> Run:
-            return runs.reimport(run.id, relay, given.password, given.file_password)
+            return runs.reimport(run.id, relay, given.password, given.file_password, rows, mode, key, rules)
 
         self._begin(Work.IMPORT if run.rolled_back else Work.REIMPORT, call, self._given_for(run))
+
+    def discard(self, rows: Collection[int]) -> None:
+        run = self._current()
+        self._begin(Work.DISCARD, lambda _relay, _given: runs.discard(run.id, rows), self._given_for(run))
 
     def undo(self) -> None:
         run = self._current()
@@ -122,9 +135,17 @@ class Runner(QObject):
         self._relay.stop.set()
         self.working_changed.emit()
 
-    def save_edit(self, number: int, cells: list[Cell] | None) -> None:
+    def save_edits(self, edits: Edits) -> None:
         run_id = self._current().id
-        self._tasks.start(Lane.EDITS, lambda: snapshot.save_edit(run_id, number, cells))
+        self._tasks.start(Lane.EDITS, lambda: snapshot.save_edits(run_id, edits))
+
+    def save_picture(self, picture: QImage, path: Path) -> None:
+        def write() -> None:
+            if not QImageWriter(str(path), b"png").write(picture):
+                text = tr("{path} cannot be written. Choose another folder, or close the program that has it open.")
+                raise Refused(text.format(path=path))
+
+        self._tasks.start(Lane.EDITS, write, lambda _none: self.picture_saved.emit(path))
 
     def export(self, path: Path) -> None:
         run_id, text = self._current().id, tr("Writing {file}…").format(file=path.name)
@@ -144,7 +165,30 @@ class Runner(QObject):
     def _show(self, found: Snapshot | None) -> None:
         self.run = found.run if found else None
         self._run_id = found.run.id if found else None
+        self._tasks.cancel(Lane.RESULTS)
         self.shown.emit(found)
+        if found:
+            self._read_on(found)
+
+    def _read_on(self, found: Snapshot) -> None:
+        """Fetch what the page can do without at first: the rest of long lists, then the table's shape."""
+        run, password = found.run, self._given_for(found.run).password
+
+        def checker() -> Checker | None:
+            unmatched = {each.column for row in found.failed for each in row.failures if each.kind == Cause.NO_PARENT}
+            return load_checker(run, password, unmatched)
+
+        def try_with(given: Given) -> None:
+            self._given[run.id] = given
+            self._read_on(found)
+
+        def locked_out(refusal: Refused) -> None:
+            self.password_wanted.emit(lambda: self._ask(refusal, self._given_for(run), try_with))
+
+        if not found.whole:
+            self._tasks.start(Lane.RESULTS, lambda: snapshot.take(run.id), self._show)
+        elif (found.failed or found.corrected) and run.state not in (State.UNDONE, State.RUNNING):
+            self._tasks.start(Lane.RESULTS, checker, self.checker_loaded.emit, locked_out)
 
     def _begin(self, work: Work, call: Call, given: Given, refused: Callable[[Refused], None] | None = None) -> None:
         relay, run_id = Relay(), self._run_id
@@ -191,15 +235,7 @@ class Runner(QObject):
             self._run_id = news.progress.run
         self.news.emit(news)
         if news.mostly_failing:
-            self._ask_to_go_on(news.mostly_failing)
-
-    def _ask_to_go_on(self, progress: Progress) -> None:
-        text = tr(
-            "{failed:,} of the first {done:,} rows failed. That usually means that a column goes to the wrong place, "
-            "or that the header row is wrong. The import is paused."
-        ).format(failed=progress.counts.failed, done=progress.done)
-        stop = Answer(tr("&Stop and look"), self.stop, default=True, escapes=True)
-        Ask(self._window, tr("Most rows are failing"), text, Answer(tr("&Go on"), self._relay.go_on), stop)
+            questions.ask_to_go_on(self._window, news.mostly_failing, self._relay.go_on, self.stop)
 
     def _ask(self, refusal: Refused, given: Given, retry: Callable[[Given], object]) -> None:
         question, window = refusal.question, self._window

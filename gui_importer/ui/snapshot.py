@@ -5,8 +5,11 @@ from itertools import chain
 
 from gui_importer.runs import Journal, ListedRow, Run, State
 from gui_importer.sources import Cell
-from gui_importer.ui.chart import Trace
+from gui_importer.ui.chart_trace import Trace
+from gui_importer.ui.mend_edits import Edits
 from gui_importer.ui.rows_model import MOST_ROWS
+
+FIRST_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Snapshot:
     corrected: list[ListedRow]
     edits: dict[int, list[Cell]]
     trace: Trace
+    whole: bool = True  # else it has only the first rows, and no tries
 
 
 def take(run_id: str) -> Snapshot:
@@ -28,9 +32,19 @@ def take(run_id: str) -> Snapshot:
         return Snapshot(journal.run(run_id), failed, corrected, journal.edits(run_id), trace)
 
 
-def save_edit(run_id: str, number: int, cells: list[Cell] | None) -> None:
+def glance(run_id: str) -> Snapshot:
+    """Quick however long the lists are, as it takes only the first rows of long ones."""
     with Journal() as journal:
-        journal.save_edits(run_id, {number: cells})
+        run = journal.run(run_id)
+        if max(run.counts.failed, run.counts.corrected) > FIRST_ROWS:
+            failed, corrected = list(journal.failed(run_id, FIRST_ROWS)), list(journal.corrected(run_id, FIRST_ROWS))
+            return Snapshot(run, failed, corrected, {}, Trace(), whole=False)
+    return take(run_id)
+
+
+def save_edits(run_id: str, edits: Edits) -> None:
+    with Journal() as journal:
+        journal.save_edits(run_id, edits)
 
 
 def all_runs() -> list[Run]:

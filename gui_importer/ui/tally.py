@@ -22,7 +22,7 @@ class Tally(QWidget):
             "speed": tr("Rows a second"),
         }
         grid = QGridLayout()
-        grid.setVerticalSpacing(4)
+        grid.setVerticalSpacing(3)
         self.numbers: dict[str, Label] = {}
         self._clock = Label(wrap=False)
         labels = {name: Label(caption, wrap=False) for name, caption in captions.items()} | {"time": self._clock}

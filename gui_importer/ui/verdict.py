@@ -24,6 +24,13 @@ def verdict(run: Run) -> tuple[str, Tone]:
         return f"{run.stop_reason or ''} {text.format(done=counts.read, total=run.total)}".strip(), Tone.WARNING
     if run.stop_reason:
         return run.stop_reason, Tone.WARNING
+    if not failed and counts.skipped:
+        text = trn(
+            "Finished, and no row failed. {count:,} row was skipped or discarded.",
+            "Finished, and no row failed. {count:,} rows were skipped or discarded.",
+            counts.skipped,
+        )
+        return text.format(count=counts.skipped), Tone.GOOD
     if not failed:
         return tr("Finished, and no row failed."), Tone.GOOD
     text = trn(
@@ -32,6 +39,15 @@ def verdict(run: Run) -> tuple[str, Tone]:
         failed,
     )
     return text.format(count=failed), Tone.WARNING
+
+
+def gain(before: Run, after: Run) -> str:
+    """What a re-import achieved."""
+    count = before.counts.failed - after.counts.failed
+    if not count:
+        return tr("The re-import got no failed row in.") if before.counts.failed else ""
+    text = trn("The re-import got {count:,} row in.", "The re-import got {count:,} rows in.", count)
+    return text.format(count=count)
 
 
 def notes(run: Run) -> list[str]:

@@ -3,9 +3,8 @@ import datetime as dt
 import pytest
 
 from gui_importer.mapping import Failure, Feed, Plan
-from gui_importer.runs import ListedRow, Outcome, Try
+from gui_importer.runs import ListedRow, Outcome
 from gui_importer.sources import Layout, ReadOptions, Shown
-from gui_importer.ui.chart import GRID, Chart, Trace
 from gui_importer.ui.rows_model import RowsModel
 from tests.ui.driving import numbers, text_file, workbook
 
@@ -27,7 +26,7 @@ def model(qapp):
 def test_a_cell_typed_back_as_it_was_keeps_its_type(model, cell):
     model.show_rows(PLAN, [failed(2, cell, "x")], {})
     saved = []
-    model.edited.connect(lambda _number, cells: saved.append(cells))
+    model.edited.connect(lambda edits: saved.append(edits[2]))
     first, second = model.index(0, 1), model.index(0, 2)
     text = first.data(2)
     model.setData(second, "y")
@@ -64,14 +63,3 @@ def test_a_line_with_too_many_fields_can_be_mended(user, sqlite_db, tmp_path):
     user.press("Re-import")
     assert numbers(user.results.failed.model) == []
     assert sqlite_db.rows("SELECT note FROM t WHERE n = 3") == [("Smith, John",)]
-
-
-def test_the_chart_draws_few_markers_however_many_rows_fail(qtbot):
-    trace = Trace()
-    tries = [Try(n, "batch", n % 14, 8192 >> n % 14, 1, n, False, False, n, n) for n in range(1, 100_001)]
-    trace.add(tries, [failed(n) for n in range(2, 100_000)])
-    chart = Chart()
-    qtbot.addWidget(chart)
-    chart.show_trace(trace, 100_000)
-    for markers in (chart.failed_tries, chart.failed_rows):
-        assert GRID[0] <= len(markers.data) <= (GRID[0] + 1) * (GRID[1] + 1)

@@ -1,0 +1,31 @@
+"""Rows by what is the matter with them: failures by reason and column, corrections by kind."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from gui_importer.mapping import Correction, Failure
+from gui_importer.runs import ListedRow
+
+GroupKey: TypeAlias = tuple[str | None, str]  # column and kind
+
+EDITED: GroupKey = (None, "")  # not a finding: the rows whose edits wait to be sent
+
+
+@dataclass
+class Group:
+    example: Failure | Correction
+    rows: list[ListedRow] = field(default_factory=list)
+
+
+def key_of(finding: Failure | Correction) -> GroupKey:
+    return finding.column if isinstance(finding, Failure) else None, finding.kind
+
+
+def gather(groups: dict[GroupKey, Group], rows: Iterable[ListedRow]) -> None:
+    """Add each row to the group of each of its findings."""
+    for row in rows:
+        for finding in row.failures or row.corrections:
+            group = groups.get(key := key_of(finding)) or groups.setdefault(key, Group(finding))
+            if not group.rows or group.rows[-1] is not row:
+                group.rows.append(row)
