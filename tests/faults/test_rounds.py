@@ -134,5 +134,6 @@ def test_no_row_is_lost_or_doubled(family, keyed, mode, sqlite_db, own_servers, 
                 if kind == "kill":
                     saboteur.killed(partial(runs.undo, run.id, password=load.password), pick.randrange(4))
                 disturbance.left, disturbance.crash, disturbance.armed = 1, False, False
-                assert load.undo(run, watcher=Arming(disturbance)).left == (), f"round {number}"
+                undone = load.undo(run, watcher=Arming(disturbance))
+                assert (undone.left, undone.stop_reason) == ((), None), f"round {number}"
                 assert sorted(db.rows(ALL)) == sorted(STOCK), f"round {number}"

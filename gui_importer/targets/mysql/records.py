@@ -89,7 +89,7 @@ class MysqlRecords(ServerRecords):
     def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
         """PyMySQL is slow by the row, so the usual key gets its answers as one text."""
         column = self.columns[by[0]] if len(by) == 1 and self.table.key_over(by) else None
-        if not column or column.kind not in (Kind.INTEGER, Kind.TEXT):
+        if not (handles and column and column.kind in (Kind.INTEGER, Kind.TEXT)):
             return super().fingerprints(by, handles)
         keys: list[Any] = [handle and handle[0] for handle in handles]
         name = f"t.{self.quote(column.name)}"
