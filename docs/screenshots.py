@@ -1,85 +1,164 @@
-"""Takes the pictures in docs/images again, from the demo: `python docs/screenshots.py`.
+"""Takes the pictures in docs/images again: `python docs/screenshots.py`.
 
-With a folder as its argument it writes there instead, and with `--dark` it uses a dark palette.
+With a folder as its argument it writes there instead, and adds the steps that the manual does not show.
 """
 
 import argparse
 import os
+import sqlite3
 import tempfile
 import time
+from contextlib import chdir, closing
 from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-from PySide6.QtGui import QColor, QFont, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication
 
+from gui_importer.mapping import NameOf
 from gui_importer.runs import Request
-from gui_importer.samples import Demo, make_demo
+from gui_importer.samples import make_demo
+from gui_importer.targets import Address
 from gui_importer.ui.application import make_application
 from gui_importer.ui.dialogs import Ask
 from gui_importer.ui.page import Step
+from gui_importer.ui.theme import Theme, apply_theme
+from gui_importer.ui.value_list import MEANT, ValueList
 from gui_importer.ui.window import Window
 
+SUPPLIERS = """
+    CREATE TABLE regions (id INTEGER PRIMARY KEY, name VARCHAR(20) NOT NULL UNIQUE);
+    INSERT INTO regions (name) VALUES ('North'), ('South'), ('East');
+    CREATE TABLE suppliers (
+        id INTEGER PRIMARY KEY, code VARCHAR(6) NOT NULL UNIQUE, name VARCHAR(40) NOT NULL,
+        region_id INTEGER REFERENCES regions, grade CHAR(1), discount DECIMAL(4, 2), since DATE, source VARCHAR(60)
+    );
+"""
+EXAMPLE_SERVER = "postgresql://clerk@localhost/shop?ssh=clerk@gateway.example.com"
 
-def settle(window: Window) -> None:
-    QApplication.processEvents()
-    while window.tasks.busy():
-        time.sleep(0.01)
+
+class Camera:
+    def __init__(self, folder: Path, theme: Theme, everything: bool) -> None:
+        self._folder, self._theme, self._everything = folder, theme, everything
+
+    def open_window(self, request: Request | None = None) -> Window:
+        self.window = Window()
+        apply_theme(self._theme)
+        self.window.resize(1280, 690)  # with a title bar, 720
+        self.window.show()
+        self.window.begin(request=request)
+        self.settle()
+        return self.window
+
+    def settle(self) -> None:
         QApplication.processEvents()
-    QApplication.processEvents()
+        while self.window.tasks.busy():
+            time.sleep(0.01)
+            QApplication.processEvents()
+        QApplication.processEvents()
+
+    def dialog(self) -> Ask | None:
+        self.settle()
+        return next((dialog for dialog in self.window.findChildren(Ask) if dialog.isVisible()), None)
+
+    def answer(self, place: int = 0) -> None:
+        self.dialog().buttons[place].click()
+        self.settle()
+
+    def take(self, name: str, step: Step | None = None, in_manual: bool = True) -> None:
+        if step is not None:
+            self.window.go(step)
+        subject = self.dialog() or self.window
+        if in_manual or self._everything:
+            subject.grab().save(str(self._folder / f"{name}.png"))
 
 
-def photograph(demo: Demo, folder: Path) -> None:
-    window = Window()
-
-    def take(name: str, widget: QWidget = window) -> None:
-        settle(window)
-        widget.grab().save(str(folder / f"{name}.png"))
-
-    window.resize(1280, 720)
-    window.show()
-    window.begin(request=Request(demo.file, demo.address, demo.table))
-    settle(window)
+def first_import(camera: Camera) -> None:
+    demo = make_demo(Path.cwd())
+    window = camera.open_window(Request(demo.file, demo.address, demo.table))
     # The demo lies in a temporary folder, whose name is of no use to a reader.
     window.database_page.form.file.setText(Path(demo.address.database).name)
-    window.columns_page.matches.selectRow(window.draft.matched.index("price"))
-    for step, name in (
-        (Step.FILE, "file"),
-        (Step.DATABASE, "database"),
-        (Step.COLUMNS, "columns"),
-        (Step.IMPORT, "ready"),
-    ):
-        window.go(step)
-        take(name)
+    camera.take("file", Step.FILE)
+    camera.take("database", Step.DATABASE)
+    camera.take("ready", Step.IMPORT)
     window.import_page.start.click()
-    settle(window)
-    question = window.findChild(Ask)
-    assert question
-    take("existing", question)
-    question.buttons[0].click()
-    settle(window)
-    failed = window.results_page.failed
-    failed.view.setCurrentIndex(failed.model.index(0, 0))
-    take("import")
+    camera.take("existing")
+    camera.answer()
+    camera.take("import")
+    for step in list(Step)[Step.HISTORY :]:
+        camera.take(step.name.lower(), step, in_manual=False)
     window.close()
+    camera.settle()
+
+
+def supplier_list(month: str, first: int) -> Path:
+    names = ("Harbour Paper", "青苔文具", "Quill & Sons", "半亩印务", "Tern Freight")
+    lines = [
+        f"{n:04},{names[n % 5]},{('South', 'North', 'East')[n % 3] if n % 31 else 'Centre'},{'甲乙丙'[n % 3]},"
+        f"{n % 9}.5{'25' * (n % 40 == 0)},20{10 + n % 14}-03-{10 + n % 18},{'call first' * (n % 4 == 0)}"
+        for n in range(first, first + 120)
+    ]
+    path = Path(f"{month}.csv")
+    path.write_text("\n".join(["Code,Name,Region,Grade,Discount,Since,Remark", *lines]), encoding="utf-8")
+    return path
+
+
+def monthly_import(camera: Camera) -> None:
+    with closing(sqlite3.connect("purchasing.db")) as database:
+        database.executescript(SUPPLIERS)
+    window = camera.open_window()
+    camera.take("start", in_manual=False)
+    window.database_page.fill(Address.parse(EXAMPLE_SERVER))  # only shown
+    camera.take("tunnel", Step.DATABASE, in_manual=False)
+
+    address = Address.build("sqlite", database="purchasing.db")
+    window.begin(request=Request(supplier_list("March", 1), address, "suppliers"))
+    camera.settle()
+    window.database_page.new_table.click()
+    camera.take("new-table")
+    camera.answer(-1)
+
+    draft, page = window.draft, window.columns_page
+    draft.feed(2, "region_id")
+    page.matches.selectRow(2)
+    camera.take("columns", Step.COLUMNS)
+    draft.change_column("region_id", lookup=window.forecast.lookups["region_id"][0])
+    page.matches.selectRow(3)
+    page.panel.controls.values.click()
+    values = camera.dialog().findChild(ValueList).model
+    for row in range(3):
+        values.item(row, MEANT).setText("ABC"["甲乙丙".index(values.item(row).text())])
+    camera.take("value-list", in_manual=False)
+    camera.answer()
+    draft.change_column("source", name_of=NameOf.FILE)
+    page.matches.selectRow(8)
+    camera.take("constant", in_manual=False)
+    window.import_page.save_profile.click()
+    camera.answer()
+
+    window.open_files([supplier_list("April", 201), supplier_list("May", 401)])
+    camera.take("next-month")
+    window.import_page.start.click()
+    camera.take("summary", in_manual=False)
+    window.close()
+    camera.settle()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parent / "images")
-    parser.add_argument("--dark", action="store_true")
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--theme", type=Theme, choices=[Theme.LIGHT, Theme.DARK], default=Theme.LIGHT)
     arguments = parser.parse_args()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+    folder = (arguments.folder or Path(__file__).parent / "images").absolute()
+    folder.mkdir(parents=True, exist_ok=True)
     application = make_application()
     application.setFont(QFont("DejaVu Sans", 9))
-    if arguments.dark:
-        palette = QPalette(QColor("#3a3a3a"), QColor("#303030"))
-        palette.setColor(QPalette.ColorRole.Base, QColor("#202020"))
-        application.setPalette(palette)
-    with tempfile.TemporaryDirectory() as scratch:
+    camera = Camera(folder, arguments.theme, everything=arguments.folder is not None)
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         os.environ["GUI_IMPORTER_HOME"] = scratch
-        photograph(make_demo(Path(scratch)), arguments.folder)
+        first_import(camera)
+        monthly_import(camera)
 
 
 if __name__ == "__main__":

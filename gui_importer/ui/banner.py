@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -39,17 +40,27 @@ class Banner(QWidget):
         """Show `text`, or nothing at all if it is empty."""
         self.tone = tone
         self._label.setText(shorten(text, 900))
-        for old in self._buttons:
-            old.hide()
-            old.deleteLater()
-        self._buttons = [button(*action) for action in actions]
-        for new in self._buttons:
-            self._row.addWidget(new)
+        self._actions = actions
+        # The same buttons are kept, since one may have the focus or be under the pointer.
+        if [made.text() for made in self._buttons] != [caption for caption, _pressed in actions]:
+            self._make_buttons()
         self.setVisible(bool(text))
         self.update()
 
     def clear(self) -> None:
         self.say("")
+
+    def _make_buttons(self) -> None:
+        for old in self._buttons:
+            old.hide()
+            old.deleteLater()
+        self._buttons = [button(text, partial(self._press, at)) for at, (text, _pressed) in enumerate(self._actions)]
+        for new in self._buttons:
+            self._row.addWidget(new)
+            new.show()
+
+    def _press(self, place: int) -> None:
+        self._actions[place][1]()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colour, sign = self.tone.value

@@ -1,88 +1,58 @@
-"""The options of the one column that is selected."""
+"""The one column that is selected: what it is, why its values fail, and its options."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
-from gui_importer.language import tr
-from gui_importer.mapping import Rule
-from gui_importer.targets import Column, Kind
+from gui_importer.language import tr, trn
+from gui_importer.runs import ColumnCheck
+from gui_importer.targets import Column
 from gui_importer.ui import words
+from gui_importer.ui.column_options import ColumnControls
 from gui_importer.ui.draft import Draft
-from gui_importer.ui.widgets import STRETCH, Choice, Hint, Label, button, down, form, shorten, tip
+from gui_importer.ui.forecast import Forecast
+from gui_importer.ui.tasks import Tasks
+from gui_importer.ui.value_list import edit_value_list
+from gui_importer.ui.widgets import STRETCH, Hint, Label, button, down, one_line, shorten
 
-NUMBERS = {Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT}
-DATES = {Kind.DATE, Kind.DATETIME}
-RULE_KINDS = {
-    Rule.ROUND: NUMBERS | DATES | {Kind.TIME, Kind.INTERVAL},
-    Rule.TRUNCATE: {Kind.TEXT, Kind.DATE, Kind.BINARY},
-    Rule.EMPTY: {Kind.TEXT, Kind.ANY},
-}
+EXAMPLES = 3
 
 
 class ColumnPanel(QWidget):
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, forecast: Forecast, tasks: Tasks) -> None:
         super().__init__()
-        self._draft = draft
+        self._draft, self._forecast = draft, forecast
         self._row = -1
-        self._column: Column | None = None
         self._title, self._about = Label(bold=True), Hint()
         self.take_near = button(tr("&Use this match"), lambda: draft.feed(self._row, draft.matching.near[self._row]))
-        self.rules = {
-            Rule.ROUND: self._rule(
-                tr("&Round what is too precise"), tr("Otherwise a row with more decimals than the column keeps fails.")
-            ),
-            Rule.TRUNCATE: self._rule(
-                tr("&Cut off what is too long"), tr("Otherwise a row with more than the column holds fails.")
-            ),
-            Rule.EMPTY: self._rule(
-                tr("Store a blank as &empty text"), tr("Otherwise a blank gives the column's default, or NULL.")
-            ),
-        }
-        self.date_order = Choice(lambda: self._change(date_order=self.date_order.value()), 10)
-        self.date_order.offer({None: tr("Automatic"), **words.date_orders()})
-        self.decimal = Choice(lambda: self._change(decimal=self.decimal.value()), 10)
-        self.decimal.offer({None: tr("Automatic"), **words.decimal_marks()})
-        self._form = form((tr("&Dates"), self.date_order), (tr("Decima&ls"), self.decimal))
-        self.setLayout(down(self._title, self._about, self.take_near, *self.rules.values(), self._form, STRETCH))
-        self.setFixedWidth(
-            max(self.fontMetrics().averageCharWidth() * 34, *(box.sizeHint().width() for box in self.rules.values()))
+        self.controls = ColumnControls(draft)
+        self.controls.value_list_pressed.connect(lambda: edit_value_list(self, tasks, draft, self._row))
+        self._verdict, self._reasons = Label(bold=True), Label()
+        self._verdict.setContentsMargins(0, 6, 0, 0)
+        self.setLayout(
+            down(self._title, self._about, self.take_near, self.controls, self._verdict, self._reasons, STRETCH)
         )
 
     def show_column(self, row: int, column: Column | None) -> None:
-        self._row, self._column = row, column
+        self._row = row
         draft = self._draft
-        header = draft.headers[row] if 0 <= row < len(draft.headers) else ""
+        in_file = 0 <= row < len(draft.headers)
+        names = [*([draft.headers[row]] if in_file else []), *([column.name] if column else [])]
         near = draft.matching.near.get(row)
-        self._title.setText(shorten(f"{header} → {column.name}" if column else header, 120))
-        if column:
-            self._about.setText(_describe(column))
-        elif near:
-            self._about.setText(
-                tr("Not imported. Its name is close to that of the column {column}.").format(column=near)
-            )
-        else:
-            self._about.setText(tr("Not imported. To import it, choose a column under “Goes into”."))
+        self._title.setText(shorten(" → ".join(names), 120))
+        self._about.setText(_describe(column) if column else _why_not(near))
         self.take_near.setVisible(near is not None and column is None)
-        kind = column.kind if column else None
-        options = draft.options(column.name if column else "")
-        for rule, box in self.rules.items():
-            box.setChecked(rule in options.rules)
-            box.setVisible(kind in RULE_KINDS[rule] or rule in options.rules)
-        self.date_order.choose(options.date_order)
-        self.decimal.choose(options.decimal)
-        self._form.setRowVisible(self.date_order, kind in DATES)
-        self._form.setRowVisible(self.decimal, kind in NUMBERS)
+        self.controls.setVisible(column is not None)
+        if column:
+            self.controls.show_column(column, in_file, self._forecast.lookups.get(column.name, []))
+        check = self._forecast.of(column.name) if column else None
+        verdict, reasons = _explain(check, column.name) if column and check else ("", "")
+        self._verdict.setText(verdict)
+        self._reasons.setText(reasons)
 
-    def _rule(self, text: str, hint: str) -> QCheckBox:
-        box = QCheckBox(text)
-        box.setToolTip(tip(hint))
-        box.clicked.connect(
-            lambda: self._change(rules=tuple(rule for rule, its in self.rules.items() if its.isChecked()))
-        )
-        return box
 
-    def _change(self, **choices: object) -> None:
-        if self._column:
-            self._draft.change_column(self._column.name, **choices)
+def _why_not(near: str | None) -> str:
+    if near:
+        return tr("Not imported. Its name is close to that of the column {column}.").format(column=near)
+    return tr("Not imported. To import it, choose a column under “Goes into”.")
 
 
 def _describe(column: Column) -> str:
@@ -95,3 +65,20 @@ def _describe(column: Column) -> str:
     else:
         blank = tr("It may be blank.")
     return "\n".join(filter(None, (shorten(column.declared, 120), shorten(column.comment, 200), blank)))
+
+
+def _explain(check: ColumnCheck, column: str) -> tuple[str, str]:
+    if check.obstacle:
+        return tr("Needs your choice"), check.obstacle
+    paragraphs = []
+    for trouble in sorted(check.troubles.values(), key=lambda trouble: -trouble.count):
+        examples = trouble.examples[:EXAMPLES]
+        lines = [
+            tr("Row {row}: {reason}").format(row=example.row, reason=one_line(words.reason(example.reason, column)))
+            for example in examples
+        ]
+        if more := trouble.count - len(examples):
+            lines.append(trn("and {count:,} more like this", "and {count:,} more like this", more).format(count=more))
+        paragraphs.append("\n".join(lines))
+    verdict = trn("{count:,} value will fail", "{count:,} values will fail", check.failed).format(count=check.failed)
+    return verdict if check.failed else "", "\n\n".join(paragraphs)

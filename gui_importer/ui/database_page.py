@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui_importer import reports
@@ -15,6 +14,7 @@ from gui_importer.ui.banner import Tone
 from gui_importer.ui.connection_form import ConnectionForm
 from gui_importer.ui.connector import Connector, Listing
 from gui_importer.ui.draft import Draft
+from gui_importer.ui.new_table import design_table
 from gui_importer.ui.page import Page, Step
 from gui_importer.ui.saved_connections import SavedConnections
 from gui_importer.ui.table_list import TableList
@@ -23,8 +23,6 @@ from gui_importer.ui.widgets import STRETCH, Empty, Hint, across, button, down, 
 
 
 class DatabasePage(Page):
-    new_table_pressed = Signal()
-
     def __init__(self, draft: Draft, connector: Connector, tasks: Tasks) -> None:
         super().__init__()
         self._draft, self._connector, self._tasks = draft, connector, tasks
@@ -53,18 +51,25 @@ class DatabasePage(Page):
         self.form.fill(address)
         self._follow_form()
 
+    def head_for(self, address: Address | None, table: str | None) -> None:
+        """Go to a profile's table: in `address` if that is known, else in the database that is connected."""
+        connected = self._draft.address
+        self._connector.wanted = table
+        if connected and (address is None or str(address) == str(connected)):
+            self._connector.list_tables(connected)
+        elif address:
+            self._take_saved(address)
+
     def _make_list(self) -> QWidget:
         self.tables = TableList()
         self._about_table = Hint()
-        self._new_table = button(
-            tr("New table…"), self.new_table_pressed.emit, hint=tr("Make a table that fits the open file.")
-        )
+        self.new_table = button(tr("New table…"), self._design_table, hint=tr("Make a table that fits the open file."))
         self.template = button(
             tr("Save a template…"),
             self._choose_template,
             hint=tr("A blank workbook with this table's columns, for someone to fill in."),
         )
-        buttons = across(self._new_table, self.template, STRETCH)
+        buttons = across(self.new_table, self.template, STRETCH)
         return holder(down(self.tables, self._about_table, buttons, grow=self.tables))
 
     def _wire(self) -> None:
@@ -83,6 +88,7 @@ class DatabasePage(Page):
         connector.listed.connect(self._list)
         connector.problem.connect(self.show_problem)
         connector.password_refused.connect(self._select_password)
+        connector.file_missing.connect(self._offer_new_file)
         self._draft.changed.connect(self._refresh)
 
     def _take_saved(self, address: Address | None) -> None:
@@ -117,7 +123,7 @@ class DatabasePage(Page):
         self.form.password.selectAll()
 
     def _say_connected(self, about: str) -> None:
-        self.banner.say(tr("The connection works.") + "\n" + about, Tone.GOOD)
+        self.banner.say(about and tr("The connection works.") + " " + about, Tone.GOOD)
 
     def _list(self, listing: Listing | None) -> None:
         self.tables.show_names(listing.tables if listing else [])
@@ -126,6 +132,17 @@ class DatabasePage(Page):
             self._say_connected(listing.about)
             if self.isVisible():
                 self.tables.setFocus()
+
+    def _offer_new_file(self, address: Address) -> None:
+        start = (tr("Start a new database there"), lambda: self._connector.start_file(address))
+        self.banner.say(self.banner.text(), Tone.PROBLEM, start)
+
+    def _design_table(self) -> None:
+        if self._draft.head:
+            design_table(self, self._tasks, self._draft, self._connector.names, lambda: self.go.emit(Step.COLUMNS))
+        else:
+            text = tr("A new table is made to fit a file, so open the file first.")
+            self.banner.say(text, Tone.NOTE, (tr("Choose a file"), lambda: self.go.emit(Step.FILE)))
 
     def _choose_template(self) -> None:
         table = self._draft.table
@@ -147,6 +164,9 @@ class DatabasePage(Page):
         self.next.setEnabled(table is not None)
         self.template.setEnabled(table is not None)
         self._about_table.setText(_describe(table) if table else tr("Choose the table that the rows go into."))
+        if self._draft.new_table:
+            self._about_table.setText(self._about_table.text() + "\n" + tr("It is new: the import makes it."))
+        self.new_table.setText(tr("Change the new table…") if self._draft.new_table else tr("New table…"))
         if table:
             self.tables.mark(table.name)
 

@@ -8,10 +8,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, mapped_keys, match
-from gui_importer.runs import Request, Settings
+from gui_importer.runs import NewTable, Request, Settings
 from gui_importer.runs.several import requests_for
 from gui_importer.sources import Book, Head, ReadOptions
-from gui_importer.targets import Address, Table
+from gui_importer.targets import Address, Table, TableName
 
 
 def stamp(path: Path) -> tuple[int, int] | None:
@@ -44,11 +44,15 @@ class Draft(QObject):
         self.head: Head | None = None
         self.address: Address | None = None
         self.table: Table | None = None
+        self.new_table: NewTable | None = None  # which the import is to make; `table` is then its shape
         self.chosen = Profile()  # all that the user chose, also for other files and tables
         self.profile = Profile()  # what holds for this file and this table
         self.settings = Settings()
         self.matching = Matching({}, {}, {})
         self.carried: Plan | None = None  # from a report workbook
+        # One table's constants and lookups must not pass to another's columns of the same names.
+        self._chosen_for: TableName | None = None
+        self._set_aside: dict[TableName, dict[str, ColumnOptions]] = {}
 
     @property
     def several(self) -> bool:
@@ -61,7 +65,7 @@ class Draft(QObject):
     @property
     def matched(self) -> tuple[str, ...]:
         """The table's columns that something feeds."""
-        return tuple(self.matching.feeds.values())
+        return self.matching.columns
 
     @property
     def keys(self) -> list[tuple[str, ...]]:
@@ -90,8 +94,28 @@ class Draft(QObject):
         self.change(reading=reading)
 
     def set_table(self, address: Address | None, table: Table | None) -> None:
-        self.address, self.table = address, table
+        self.address, self.table, self.new_table = address, table, None
+        self._turn_to(table)
         self.change()
+
+    def set_new_table(self, new: NewTable) -> None:
+        self.table, self.new_table = new.shape(), new
+        self._turn_to(self.table)
+        fed = {column.index: column.name for column in new.columns}
+        self.change(maps=tuple((self._handle(index), fed.get(index)) for index in range(len(self.headers))))
+
+    def set_password(self, password: str) -> None:
+        assert self.address
+        self.address = self.address.with_password(password)
+
+    def take(self, profile: Profile) -> None:
+        """In place of every choice so far, for whichever table is chosen next."""
+        self.table = self.new_table = self._chosen_for = None
+        self.change(**vars(profile))
+
+    def state(self, **choices: Any) -> None:
+        """Set the mode or what a blank does, which then wins over a report's even if it is the default."""
+        self.change(stated=self.chosen.stated | choices.keys(), **choices)
 
     def change(self, **choices: Any) -> None:
         """Set fields of the profile."""
@@ -120,15 +144,39 @@ class Draft(QObject):
         """Make the file's column at `index` feed `column`, in place of any other that did."""
         chosen = {self._handle(other): None for other, fed in self.matching.feeds.items() if fed == column}
         kept = {handle: fed for handle, fed in self.chosen.maps if fed is None or fed != column}
+        if column in self.matching.constants:
+            self.change_column(column, constant=None, name_of=None)
         self.change(maps=tuple({**kept, **chosen, self._handle(index): column}.items()))
 
     def request(self) -> Request:
         assert self.file and self.address and self.table
         path, password = self.file.book.path, self.file.password
-        return Request(path, self.address, self.table.name, self.profile, self.settings, password)
+        return Request(
+            path, self.address, self.table.name, self.profile, self.settings, password, self.to_make() or False
+        )
+
+    def to_make(self) -> NewTable | None:
+        """The new table, fed as the matches now are."""
+        if not self.new_table:
+            return None
+        places = {column: index for index, column in self.matching.feeds.items()}
+        columns = tuple(replace(column, index=places.get(column.name)) for column in self.new_table.columns)
+        return replace(self.new_table, columns=columns)
+
+    def previewed(self) -> Request:
+        """The request for just the sheet and the header row that are on show."""
+        assert self.head
+        return replace(self.request(), profile=replace(self.profile, reading=self.head.layout.options))
 
     def requests(self) -> list[Request]:
         return requests_for(self.request(), self.files, self.sheets)
+
+    def _turn_to(self, table: Table | None) -> None:
+        if table and table.name != self._chosen_for:
+            if self._chosen_for:
+                self._set_aside[self._chosen_for] = self.chosen.columns
+                self.chosen = replace(self.chosen, columns=self._set_aside.get(table.name, {}))
+            self._chosen_for = table.name
 
     def _handle(self, index: int) -> str | int:
         """A header's text outlasts a change of file or of column order, so it is used wherever it is clear."""

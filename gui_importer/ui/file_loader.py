@@ -30,6 +30,7 @@ class Reading:
 
 class FileLoader(QObject):
     opened = Signal(object)  # Paths
+    read = Signal()
     problem = Signal(str)  # empty once there is none
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
@@ -63,6 +64,12 @@ class FileLoader(QObject):
             self._read(file, draft.chosen.reading, draft.chosen)
 
         self._open(path, draft.file.password, opened)
+
+    def use(self, profile: Profile, then: Callable[[], object]) -> None:
+        """Read the open file by a profile, which takes the place of every choice."""
+        assert self._draft.file
+        self._draft.take(profile)
+        self._read(self._draft.file, profile.reading, profile, then)
 
     def reload(self) -> None:
         if file := self._draft.file:
@@ -109,7 +116,13 @@ class FileLoader(QObject):
         if draft.head and draft.table and draft.table is not self._read_for and not self._tasks.busy(Lane.FILE):
             self.change()
 
-    def _read(self, file: OpenFile, options: ReadOptions, profile: Profile | None = None) -> None:
+    def _read(
+        self,
+        file: OpenFile,
+        options: ReadOptions,
+        profile: Profile | None = None,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
         draft = self._draft
         table = self._read_for = draft.table
         chosen = profile or draft.chosen
@@ -119,6 +132,8 @@ class FileLoader(QObject):
             draft.set_file(file, options, reading.head, reading.carried)
             if profile:
                 draft.change(**vars(profile))
+            self.read.emit()
+            then()
 
         def refused(refusal: Refused) -> None:
             draft.set_file(file, options, None, None)

@@ -7,8 +7,11 @@ from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.runs import Strategy
 from gui_importer.ui import words
+from gui_importer.ui.banner import Tone
 from gui_importer.ui.draft import Draft
+from gui_importer.ui.forecast import Forecast
 from gui_importer.ui.page import Page, Step
+from gui_importer.ui.profiles import Profiles
 from gui_importer.ui.widgets import (
     STRETCH,
     Advanced,
@@ -22,6 +25,7 @@ from gui_importer.ui.widgets import (
     form,
     heading,
     holder,
+    scrolling,
 )
 
 
@@ -29,16 +33,21 @@ class ImportPage(Page):
     import_pressed = Signal()
     check_pressed = Signal()
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, forecast: Forecast, profiles: Profiles) -> None:
         super().__init__()
-        self._draft = draft
+        self._draft, self._forecast = draft, forecast
         self._lines = {caption: Label() for caption in (tr("From"), tr("Into"), tr("Columns"), tr("Mode"))}
+        self._values = Label()
         summary = QFormLayout()
         summary.setHorizontalSpacing(24)
         summary.setVerticalSpacing(10)
         summary.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for caption, line in self._lines.items():
             summary.addRow(Label(caption, wrap=False, bold=True), line)
+        summary.addRow(Label(tr("Values"), wrap=False, bold=True), self._values)
+        self.save_profile = button(tr("Save as a &profile…"), profiles.save)
+        self.copy_command = button(tr("C&opy as command"), profiles.copy_command)
+        again = Hint(tr("Doing this again? A profile is offered whenever a file has the same headers."))
         self.all_or_nothing = QCheckBox(tr("&All or nothing"))
         self.all_or_nothing.clicked.connect(lambda on: draft.change_settings(all_or_nothing=on))
         self.keep_undo = QCheckBox(tr("&Keep what is needed to undo this import"))
@@ -55,6 +64,7 @@ class ImportPage(Page):
             _explained(
                 self.keep_undo, tr("It stays on this computer, and includes the old values of updated records.")
             ),
+            across(self.save_profile, self.copy_command, again, grow=again),
             self._make_advanced(),
             STRETCH,
             Hint(
@@ -74,7 +84,7 @@ class ImportPage(Page):
                 self.link(tr("&Start with the file"), Step.FILE),
             )
         )
-        self._stack.addWidget(holder(body))
+        self._stack.addWidget(scrolling(body))
         self.check = button(
             tr("&Check"), self.check_pressed.emit, hint=tr("Try the import and leave the table as it is.")
         )
@@ -82,11 +92,25 @@ class ImportPage(Page):
         footer = across(self.back_to(Step.COLUMNS), STRETCH, self.check, self.start)
         self.setLayout(down(heading(tr("Import")), self.banner, self._stack, footer, grow=self._stack))
         draft.changed.connect(self._refresh)
+        forecast.changed.connect(self._show_forecast)
+        profiles.said.connect(self._say_saved)
         self._refresh()
 
     def allow(self, allowed: bool) -> None:
-        self.check.setEnabled(allowed)
-        self.start.setEnabled(allowed)
+        for control in (self.check, self.start, self.save_profile, self.copy_command):
+            control.setEnabled(allowed)
+
+    def _say_saved(self, text: str) -> None:
+        self.go.emit(Step.IMPORT)
+        self.banner.say(text, Tone.GOOD)
+
+    def _show_forecast(self) -> None:
+        draft, lines = self._draft, [self._forecast.sentence()]
+        if draft.several:
+            lines.append(tr("That is for the sheet in the preview."))
+        if self._forecast.checked:
+            lines.append(tr("Duplicates and the table's own rules show only in Check or Import."))
+        self._values.setText(" ".join(lines))
 
     def _make_advanced(self) -> QWidget:
         change = self._draft.change_settings
@@ -143,17 +167,26 @@ def _summary(draft: Draft) -> tuple[str, str, str, str]:
     assert draft.file and draft.head and draft.table and draft.address
     layout, profile = draft.head.layout, draft.profile
     source = tr("{file}, from row {row}") if layout.text_file else tr("{file}, sheet {sheet}, from row {row}")
-    columns = words.listing(draft.matched, 14)
+    source = source.format(file=draft.file.book.path.name, sheet=layout.options.sheet, row=layout.first_row)
+    if draft.several:
+        source = words.listing([path.name for path in draft.files])
+        if draft.sheets:
+            source += "\n" + tr("These sheets are imported: {names}.").format(names=words.listing(draft.sheets))
+        source += "\n" + tr("Each is an import of its own, also for All or nothing and for Undo.")
+    into = tr("A new table {table} in {database}") if draft.new_table else tr("Table {table} in {database}")
+    columns = words.listing(tuple(draft.matching.feeds.values()), 14)
+    for name in draft.matching.constants:
+        columns += "\n" + tr("{column}: {value}").format(column=name, value=words.constant(draft.options(name)))
     if left_out := [header for index, header in enumerate(draft.headers) if index not in draft.matching.feeds]:
         columns += "\n" + tr("Not imported: {names}").format(names=words.listing(left_out))
     mode = words.modes()[profile.mode]
-    if profile.mode is Mode.INSERT and draft.keys:
+    if profile.mode is Mode.INSERT and draft.keys and not draft.new_table:
         mode += "\n" + tr("If some are already in the table, you are asked what to do with them.")
     elif profile.mode is not Mode.INSERT and draft.key:
         mode += "\n" + tr("Records are found by {key}.").format(key=" + ".join(draft.key))
     return (
-        source.format(file=draft.file.book.path.name, sheet=layout.options.sheet, row=layout.first_row),
-        tr("Table {table} in {database}").format(table=draft.table.name, database=words.database(draft.address)),
+        source,
+        into.format(table=draft.table.name, database=words.database(draft.address)),
         columns,
         mode,
     )

@@ -35,6 +35,7 @@ class Menus:
     def refresh(self, may_open: bool) -> None:
         for action in self._opening:
             action.setEnabled(may_open)
+        self._profiles.setEnabled(may_open and self._window.draft.file is not None)
         for action, buttons in self._mirrors.items():
             action.setEnabled(any(map(_on_offer, buttons)))
 
@@ -44,6 +45,10 @@ class Menus:
         recent = menu.addMenu(tr("Open re&cent"))
         recent.aboutToShow.connect(lambda: self._fill_recent(recent))
         self._opening = [opening, recent.menuAction(), add_action(menu, tr("&Reload"), window.loader.reload, "F5")]
+        menu.addSeparator()
+        self._profiles = add_action(menu, tr("Use a &profile…"), window.profiles.choose, "Ctrl+P")
+        self._mirror(menu, tr("&Save as a profile…"), "Ctrl+S", window.import_page.save_profile)
+        self._mirror(menu, tr("Copy as co&mmand"), "", window.import_page.copy_command)
         menu.addSeparator()
         self._mirror(menu, tr("Save a &template…"), "", window.database_page.template)
         self._mirror(menu, tr("&Export report…"), "Ctrl+E", window.results_page.export)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ class Remembered:
     theme: Theme = Theme.SYSTEM
     geometry: bytes = b""
     recent: tuple[str, ...] = ()  # files, the latest first
+    databases: dict[str, str] = field(default_factory=dict)  # each profile's, as a URL with no password
 
 
 class Preferences(QObject):

@@ -153,10 +153,8 @@ class Preparer(QObject):
         self._set(only, reading=replace(only.profile.reading, encoding=name))
 
     def _set_password(self, password: str) -> None:
-        assert self._draft.address
-        address = self._draft.address.with_password(password)
-        self._draft.set_table(address, self._draft.table)
-        self._again(lambda request: replace(request, address=address))
+        self._draft.set_password(password)
+        self._again(lambda request: replace(request, address=request.address.with_password(password)))
 
     def _ask_again(self, question: Question, only: Request | None) -> None:
         def again() -> None:

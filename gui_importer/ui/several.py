@@ -18,6 +18,7 @@ NEWS_MS = 200
 class Several(QObject):
     begun = Signal()
     changed = Signal()
+    ended = Signal()
     not_begun = Signal(str)
 
     def __init__(self, window: QWidget, tasks: Tasks) -> None:
@@ -44,7 +45,13 @@ class Several(QObject):
             self.not_begun.emit(refusal.question.text if refusal.question else str(refusal))
 
         self.parts, self._relay = parts, (relay := Relay())
-        self._tasks.start(Lane.SEVERAL, lambda: list(start_parts(parts, relay)), refused=refused, stop=relay.stop)
+        self._tasks.start(
+            Lane.SEVERAL,
+            lambda: list(start_parts(parts, relay)),
+            lambda _parts: self.ended.emit(),
+            refused,
+            stop=relay.stop,
+        )
         self.begun.emit()
 
     def stop(self) -> None:

@@ -40,7 +40,8 @@ class Lane(Enum):
     CONNECTIONS = auto()
     PROFILES = auto()
     FORECAST = auto()
-    DIALOG = auto()
+    LOOKUPS = auto()
+    DIALOG = auto()  # what a dialog needs before it can open
     ZONES = auto()
     START_UP = auto()
     EDITS = auto()

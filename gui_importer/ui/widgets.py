@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -157,16 +158,17 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
-def scrolling(layout: QLayout, characters: int) -> QScrollArea:
-    """A column about as wide as `characters`, or as its controls need, that scrolls where the screen is short."""
+def scrolling(layout: QLayout, characters: int = 0) -> QScrollArea:
+    """Scrolls where the screen is short. With `characters` it is about that wide, or as wide as its controls need."""
     area, body = QScrollArea(), holder(layout)
     area.setWidget(body)
     area.setWidgetResizable(True)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     layout.setContentsMargins(0, 0, 4, 0)
-    needed = body.minimumSizeHint().width() + area.verticalScrollBar().sizeHint().width()
-    area.setFixedWidth(max(area.fontMetrics().averageCharWidth() * characters, needed))
+    if characters:
+        needed = body.minimumSizeHint().width() + area.verticalScrollBar().sizeHint().width()
+        area.setFixedWidth(max(area.fontMetrics().averageCharWidth() * characters, needed))
     return area
 
 
@@ -238,10 +240,16 @@ class Choice(QComboBox):
         if chosen:
             self.activated.connect(lambda: chosen())
 
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 40, 600))
+        super().showPopup()
+
     def offer(self, texts: dict[Any, str], current: object = None) -> None:
-        self.clear()
         self._values = list(texts)
-        self.addItems(list(texts.values()))
+        # The same list is left alone, since it may be open.
+        if [self.itemText(at) for at in range(self.count())] != list(texts.values()):
+            self.clear()
+            self.addItems(list(texts.values()))
         self.choose(current)
 
     def choose(self, value: object) -> None:
@@ -249,6 +257,28 @@ class Choice(QComboBox):
 
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self._values else None
+
+
+def show_text(field: QLineEdit, text: str) -> None:
+    """Setting the text that a field already has would move its cursor."""
+    if field.text() != text:
+        field.setText(text)
+
+
+class TextsField(QLineEdit):
+    """Texts that mean blank, with commas between them."""
+
+    def __init__(self, edited: Callable[[tuple[str, ...]], object]) -> None:
+        super().__init__()
+        self.setPlaceholderText(tr("Such as N/A, NULL, -"))
+        self.textEdited.connect(lambda: edited(self._texts()))
+
+    def show_texts(self, texts: tuple[str, ...]) -> None:
+        if texts != self._texts():
+            self.setText(", ".join(texts))
+
+    def _texts(self) -> tuple[str, ...]:
+        return tuple(text for part in re.split("[,，、]", self.text()) if (text := part.strip()))
 
 
 class Advanced(QWidget):

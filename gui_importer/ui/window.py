@@ -19,12 +19,15 @@ from gui_importer.ui.database_page import DatabasePage
 from gui_importer.ui.draft import Draft
 from gui_importer.ui.file_loader import FileLoader
 from gui_importer.ui.file_page import FilePage
+from gui_importer.ui.forecast import Forecast
 from gui_importer.ui.history_page import HistoryPage
 from gui_importer.ui.import_page import ImportPage
 from gui_importer.ui.menus import Menus
+from gui_importer.ui.obstacles import obstacle
 from gui_importer.ui.page import Page, Step
 from gui_importer.ui.preferences import Preferences
 from gui_importer.ui.preparer import Preparer
+from gui_importer.ui.profiles import Profiles
 from gui_importer.ui.results_page import ResultsPage
 from gui_importer.ui.runner import Runner
 from gui_importer.ui.several import Several
@@ -55,10 +58,12 @@ class Window(QMainWindow):
         self.preparer = Preparer(self, self.tasks, self.draft)
         self.runner = Runner(self, self.tasks, self.draft)
         self.several = Several(self, self.tasks)
+        self.forecast = Forecast(self, self.tasks, self.draft)
+        self.profiles = Profiles(self, self.tasks, self.draft, self.loader, self.preferences)
         self.file_page = FilePage(self.draft, self.loader, self.preferences)
         self.database_page = DatabasePage(self.draft, self.connector, self.tasks)
-        self.columns_page = ColumnsPage(self.draft, self.tasks)
-        self.import_page = ImportPage(self.draft)
+        self.columns_page = ColumnsPage(self.draft, self.forecast, self.tasks)
+        self.import_page = ImportPage(self.draft, self.forecast, self.profiles)
         self.summary_page = SummaryPage(self.several)
         self.results_page = ResultsPage(self.runner)
         self.history_page = HistoryPage(self.tasks, self.runner)
@@ -133,7 +138,7 @@ class Window(QMainWindow):
         for page in pages:
             self._pages.addWidget(page)
             page.go.connect(self.go)
-        right = down(self.offer, self._pages, self.wait_bar, grow=self._pages)
+        right = down(self.offer, self.profiles.offer, self._pages, self.wait_bar, grow=self._pages)
         right.setContentsMargins(8, 10, 16, 12)
         self.setCentralWidget(holder(across(self.sidebar, right, grow=right)))
 
@@ -144,6 +149,9 @@ class Window(QMainWindow):
         self.tasks.cancelled.connect(lambda: self.file_page.refresh())
         self.loader.problem.connect(lambda text: self.go(Step.FILE) if text else None)
         self.connector.problem.connect(lambda: self.go(Step.DATABASE))
+        self.connector.arrived.connect(lambda: self.go(Step.COLUMNS if obstacle(self.draft) else Step.IMPORT))
+        self.profiles.destination.connect(self._head_for)
+        self.several.ended.connect(self.connector.look_for_new_table)
         self.import_page.import_pressed.connect(lambda: self._prepare(dry_run=False))
         self.import_page.check_pressed.connect(lambda: self._prepare(dry_run=True))
         self.preparer.problem.connect(self.import_page.show_problem)
@@ -164,6 +172,7 @@ class Window(QMainWindow):
     def _turn_to(self, step: int) -> None:
         self.results_page.commit()
         self._pages.setCurrentIndex(step)
+        self.forecast.want(step in (Step.COLUMNS, Step.IMPORT))
         if step == Step.HISTORY:
             self.history_page.load()
 
@@ -171,18 +180,28 @@ class Window(QMainWindow):
         self.go(Step.IMPORT)
         self.preparer.begin(dry_run)
 
+    def _head_for(self, address: Address | None, table: str | None) -> None:
+        self.go(Step.DATABASE)
+        self.database_page.head_for(address, table)
+
     def _resume(self, run_id: str) -> None:
         self.runner.show(run_id, self.runner.resume)
 
     def _working_changed(self) -> None:
         if self.runner.working:
             self.tasks.cancel(Lane.PREPARE)
-            self.offer.clear()
+            self._clear_offers()
             self.go(Step.RESULTS)
+        elif not self._closing:
+            self.connector.look_for_new_table()
+
+    def _clear_offers(self) -> None:
+        self.offer.clear()
+        self.profiles.offer.clear()
 
     def _several_begun(self) -> None:
         self.runner.show(None)
-        self.offer.clear()
+        self._clear_offers()
         self.go(Step.SUMMARY)
 
     def _not_begun(self, reason: str) -> None:
@@ -214,6 +233,7 @@ class Window(QMainWindow):
         for page in self._drafting:
             page.setEnabled(free)
         self.offer.setEnabled(free)
+        self.profiles.offer.setEnabled(free)
         self.summary_page.setEnabled(not self.runner.working)
         for page in (self.results_page, self.history_page):
             page.setEnabled(not self.several.working)

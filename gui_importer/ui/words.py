@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from gui_importer.language import tr
-from gui_importer.mapping import Blank, DateOrder, DecimalMark, Mode, Rule
+from gui_importer.mapping import Blank, ColumnOptions, DateOrder, DecimalMark, Mode, NameOf, Rule
 from gui_importer.targets import Address
 
 
@@ -62,8 +62,31 @@ def duration(seconds: float) -> str:
     return tr("{hours} h {minutes} min").format(hours=minutes // 60, minutes=minutes % 60)
 
 
-def rules() -> dict[Rule, str]:
-    return {Rule.ROUND: tr("rounded"), Rule.TRUNCATE: tr("cut to fit"), Rule.EMPTY: tr("blank is empty text")}
+def names_of() -> dict[NameOf, str]:
+    return {NameOf.FILE: tr("The file's name"), NameOf.SHEET: tr("The sheet's name")}
+
+
+def constant(options: ColumnOptions) -> str:
+    return names_of()[options.name_of] if options.name_of else tr("Always “{value}”").format(value=options.constant)
+
+
+def column_options(options: ColumnOptions) -> str:
+    """What is set for a column, in a few words."""
+    rules = {Rule.ROUND: tr("rounded"), Rule.TRUNCATE: tr("cut to fit"), Rule.EMPTY: tr("blank is empty text")}
+    remarks = [
+        options.lookup and tr("looked up in {place}").format(place=options.lookup),
+        tr("value list") if options.values else "",
+        options.date_format or (options.date_order and date_orders()[options.date_order]),
+        options.decimal and decimal_marks()[options.decimal],
+        tr("blank if {texts}").format(texts=listing(options.nulls)) if options.nulls else "",
+        *(rules[rule] for rule in options.rules),
+    ]
+    return ", ".join(remark for remark in remarks if remark)
+
+
+def reason(text: str, column: str) -> str:
+    """A failure's reason without its column's name, for where that is plain to see."""
+    return text.removeprefix(column).lstrip(":： ") if text.startswith((f"{column}:", f"{column}：")) else text
 
 
 def database(address: Address) -> str:

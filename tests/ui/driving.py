@@ -4,9 +4,9 @@ import threading
 
 import xlsxwriter
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
 from gui_importer.targets import Address
 from gui_importer.ui.page import Step
@@ -45,12 +45,13 @@ class User:
     def __init__(self, qtbot):
         self.qtbot = qtbot
         self.crashes = []
-        self._arrive()
+        self.arrive()
 
-    def _arrive(self, **opening):
+    def arrive(self, resized=True, **opening):
         self.window = Window()
         self.window.tasks.crashed.connect(self.crashes.append)
-        self.window.resize(1280, 690)
+        if resized:
+            self.window.resize(1280, 690)
         self.window.show()
         self.window.activateWindow()
         self.window.begin(**opening)
@@ -59,7 +60,7 @@ class User:
 
     def restart(self, **opening):
         self.leave()
-        self._arrive(**opening)
+        self.arrive(**opening)
 
     def leave(self):
         while self.dialogs():
@@ -121,9 +122,19 @@ class User:
         field.selectAll()
         field.insert(text)
 
-    def answer(self, text):
+    def answer(self, text, button="Continue"):
         self.type(self.dialog.findChild(QLineEdit), text)
-        self.press("Continue")
+        self.press(button)
+
+    def details(self):
+        return self.dialog.findChild(QPlainTextEdit).toPlainText()
+
+    def choose(self, entry):
+        """From a menu."""
+        (action,) = (one for one in self.window.findChildren(QAction) if one.text().replace("&", "") == entry)
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
 
     def name_file(self, path):
         assert isinstance(self.dialog, QFileDialog)
@@ -182,7 +193,7 @@ class User:
 
     def match(self, row, column):
         view = self.window.columns_page.matches
-        index = view.model().index(row, 2)
+        index = view.model().index(row, 1)
         view.setCurrentIndex(index)
         QTest.keyClick(view, Qt.Key.Key_F2)
         self.pick(view.indexWidget(index), column)

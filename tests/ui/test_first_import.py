@@ -53,7 +53,7 @@ def test_from_file_to_report(user, db, tmp_path):
     user.press("Next")
 
     matches = window.columns_page.model
-    assert texts(matches, 2) == ["code", "Not imported", "price", "published"]
+    assert texts(matches, 1) == ["code", "Not imported", "price", "published", "id", "title"]
     assert "New records need title" in user.sees()
     user.match(1, "title")
     assert "New records need" not in user.sees()
@@ -140,7 +140,7 @@ def test_column_rules_and_texts_that_mean_blank(user, sqlite_db, tmp_path):
     user.press("Cut off what is too long")
     page.matches.selectRow(2)
     user.press("Round what is too precise", "Advanced options")
-    user.type(page.nulls, "-, N/A")
+    user.type(page.options.nulls, "-, N/A")
     user.press("Back", "Back", "Reload", "Next", "Next", "Next", "Import")
     assert sqlite_db.rows("SELECT title, price, published FROM books") == [("x" * 20, 1.26, None)]
 

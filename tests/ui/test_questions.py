@@ -1,5 +1,3 @@
-import keyring
-import keyring.backend
 import msoffcrypto.format.ooxml
 import pytest
 from PySide6.QtCore import Qt
@@ -59,7 +57,7 @@ def test_key(user, db, tmp_path):
     db.execute("CREATE TABLE two (a INT UNIQUE, b INT UNIQUE)", "INSERT INTO two VALUES (1, 2)")
     user.set_up(text_file(tmp_path / "a.csv", "a,b", "5,2"), db, "two")
     user.go(Step.COLUMNS)
-    user.pick(user.window.columns_page.mode, "Add new records and update")
+    user.pick(user.window.columns_page.options.mode, "Add new records and update")
     user.press("Next", "Import", "b", "Continue")
     assert db.rows("SELECT * FROM two") == [(5, 2)]
 
@@ -68,9 +66,9 @@ def test_any_matched_columns_can_be_the_key(user, db, tmp_path):
     db.execute("INSERT INTO t (name, amount) VALUES ('a', 1)")
     user.set_up(text_file(tmp_path / "a.csv", "name,amount", "a,2"), db, "t")
     user.go(Step.COLUMNS)
-    user.pick(user.window.columns_page.mode, "Only update")
+    user.pick(user.window.columns_page.options.mode, "Only update")
     assert "choose “Other columns…”" in user.sees()
-    user.pick(user.window.columns_page.key, "Other columns")
+    user.pick(user.window.columns_page.options.key, "Other columns")
     user.dialog.findChild(QListWidget).item(0).setCheckState(Qt.CheckState.Checked)
     user.press("Continue", "Next", "Import")
     assert db.rows("SELECT name, amount FROM t") == [("a", 2)]
@@ -153,27 +151,6 @@ def test_a_wrong_database_password_is_one_sentence(user, mysql_db):
     assert "refused the user name or password" in user.sees()
     assert "Next" not in user.buttons()
     assert "Remember password" not in user.buttons()
-
-
-class MemoryKeyring(keyring.backend.KeyringBackend):
-    priority = 1
-
-    def __init__(self):
-        self.kept = {}
-
-    def get_password(self, service, username):
-        return self.kept.get((service, username))
-
-    def set_password(self, service, username, password):
-        self.kept[service, username] = password
-
-
-@pytest.fixture
-def _with_keyring():
-    before = keyring.get_keyring()
-    keyring.set_keyring(MemoryKeyring())
-    yield
-    keyring.set_keyring(before)
 
 
 @pytest.mark.usefixtures("_with_keyring")

@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QPlainTextEdit
+from PySide6.QtWidgets import QLabel
 
-from gui_importer import ui
+from gui_importer import runs, ui
 from gui_importer.ui.page import Step
 from gui_importer.ui.tasks import Lane
 from tests.ui.driving import text_file, texts
@@ -92,11 +92,32 @@ def test_tables_in_other_schemas_are_listed(user, postgresql_db, tmp_path):
     assert postgresql_db.rows("SELECT * FROM shop.t") == [(1,)]
 
 
-def test_an_unexpected_error_shows_a_dialog(user):
-    user.window.tasks.start(Lane.FILE, lambda: 1 / 0)
+def test_an_unexpected_error_is_shown_and_logged_without_the_values_it_quotes(user):
+    def fail(password):
+        try:
+            int(password)
+        except ValueError:
+            return 1 / 0
+
+    secret = "open" + "sesame"
+    user.window.tasks.start(Lane.FILE, lambda: fail(secret))
     user.until(user.dialogs)
-    assert "ZeroDivisionError" in user.dialog.findChild(QPlainTextEdit).toPlainText()
     user.crashes.clear()
+    user.settle()
+    for text in (user.details(), (runs.home() / "errors.log").read_text(encoding="utf-8")):
+        assert all(word in text for word in ("ValueError", "in fail", "ZeroDivisionError: division by zero"))
+        assert secret not in text
+
+
+def test_the_window_opens_without_the_heavy_libraries():
+    code = """if True:
+        import sys
+        from gui_importer.ui.application import Window, make_application
+        application, window = make_application(), Window()
+        heavy = {"pyqtgraph", "numpy", "sqlalchemy", "paramiko", "psycopg", "pymysql", "apscheduler", "xlsxwriter"}
+        print(sorted(heavy & sys.modules.keys()))
+    """
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
 
 
 def test_the_result_of_replaced_work_is_dropped(user):
@@ -114,7 +135,7 @@ def test_markup_stays_text_and_long_names_fit_a_small_screen(user, sqlite_db, tm
     user.press("Import")
     tooltip = QTextDocument()
     tooltip.setHtml(user.results.failed.model.index(0, 2).data(Qt.ItemDataRole.ToolTipRole))
-    assert tooltip.toPlainText() == "<img src=x>"
+    assert tooltip.toPlainText().startswith("<img src=x>")
     for step in Step:
         user.go(step)
         assert user.window.minimumSizeHint().width() <= 1280
