@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from zoneinfo import ZoneInfo
 
 from pyroaring import BitMap
@@ -119,24 +120,26 @@ def _merge(
     store: Store, stored: Stored, condition: str, calendar: Calendar, each_group: bool
 ) -> tuple[dict[tuple[Period, int], list[BitMap]], int]:
     merged: dict[tuple[Period, int], list[BitMap]] = defaultdict(list)
-    doubtful = 0
+    doubtful: set[int] = set()
     zoned_only = not (stored.definition.source_tz or stored.layout.dates)
-    period_of = cache(calendar.period_of)
-    with closing(store.buckets(stored, condition)) as pages:
-        for page in pages:
-            for number, series, events, ids in page:
-                bucket = int(number)
+    stretch_from = cache(calendar.stretch_from)
+    within, period = range(0), None
+    with closing(store.bitmaps(stored, condition, each_group)) as pages:
+        for row in chain.from_iterable(pages):
+            if (bucket := int(row[0])) not in within:
                 if zoned_only and bucket % SECONDS != UTC:
                     raise no_source_zone(stored.definition.time)
-                if (period := period_of(bucket)) is None:
-                    continue
-                if calendar.is_doubtful(bucket):
-                    doubtful += int(events)
-                bitmaps = merged[period, int(series) if each_group else NULL]
-                bitmaps.append(BitMap.deserialize(ids))
+                within, period, in_doubt = stretch_from(bucket)
+                if in_doubt and period:
+                    doubtful.update(within)
+            if period:
+                bitmaps = merged[period, int(row[2]) if each_group else NULL]
+                bitmaps.append(BitMap.deserialize(row[1]))
                 if len(bitmaps) > _MERGED_AT_ONCE:
                     bitmaps[:] = [BitMap.union(*bitmaps)]
-    return merged, doubtful
+    if not doubtful:
+        return merged, 0
+    return merged, store.sums(stored, ["events"], f"{condition} AND bucket IN ({','.join(map(str, doubtful))})")[0]
 
 
 def _labels(store: Store, stored: Stored) -> dict[int, str | None]:

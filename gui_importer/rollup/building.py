@@ -13,7 +13,7 @@ from gui_importer.rollup.listing import Rollup, describe
 from gui_importer.rollup.store import Store, Stored
 from gui_importer.rollup.working import Busy, Follower, find, look_up, now, patiently, transaction
 from gui_importer.targets import Address, Fault, Table, TableName, connect
-from gui_importer.targets.buckets import SECONDS, UNREADABLE
+from gui_importer.targets.buckets import NO_TIME, SECONDS, UNREADABLE
 from gui_importer.targets.rollup_sql import RollupSql, marks_of, rollup_sql
 
 
@@ -107,11 +107,13 @@ def _create_tables(store: Store, table: Table, counter: Counter) -> None:
 
 def _check_times(store: Store, stored: Stored) -> None:
     """A SQLite column may hold anything."""
-    unreadable, zoneless, timed = store.totals(
+    unreadable, zoneless, timed = store.sums(
         stored,
-        f"CASE WHEN bucket = {UNREADABLE} THEN events END",
-        f"CASE WHEN bucket % {SECONDS} = 0 THEN events END",
-        f"CASE WHEN bucket NOT BETWEEN 2 AND {UNREADABLE} THEN events END",
+        [
+            f"CASE WHEN bucket = {UNREADABLE} THEN events END",
+            f"CASE WHEN bucket % {SECONDS} = 0 THEN events END",
+            f"CASE WHEN bucket NOT BETWEEN {NO_TIME} AND {UNREADABLE} THEN events END",
+        ],
     )
     definition = stored.definition
     if unreadable and not timed:

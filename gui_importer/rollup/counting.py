@@ -66,6 +66,7 @@ class Counter:
                 if wanted is None or wanted:
                     self._read(wanted, tally)
                     store.replace_buckets(stored, wanted, tally.rows())
+                    stored = replace(stored, totals=store.add_up(stored))
         except sqlite3.Error as error:
             raise Refused(tr("A temporary file cannot be written: {cause}.").format(cause=error)) from None
         store.unmark(stored, tokens)

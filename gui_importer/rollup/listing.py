@@ -1,14 +1,13 @@
 """Which roll-ups there are, and how fresh each is."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from gui_importer.language import tr, trn
 from gui_importer.rollup.definition import Choices, Definition, choices_in
 from gui_importer.rollup.store import Store, Stored, stores
 from gui_importer.rollup.working import transaction
 from gui_importer.targets import Address, TableName, connect, refusing
-from gui_importer.targets.buckets import NO_TIME, UNREADABLE
 from gui_importer.targets.rollup_sql import PREFIX, rollup_sql
 
 
@@ -94,20 +93,15 @@ def choices(address: Address, table: TableName | str) -> Choices:
 
 
 def describe(store: Store, stored: Stored) -> Rollup:
-    timed = f"bucket NOT IN ({NO_TIME}, {UNREADABLE})"
-    events, no_id, no_time, unreadable, size = store.totals(
-        stored,
-        f"CASE WHEN {timed} THEN events END",
-        f"CASE WHEN {timed} THEN no_id END",
-        f"CASE WHEN bucket = {NO_TIME} THEN events + no_id END",
-        f"CASE WHEN bucket = {UNREADABLE} THEN events + no_id END",
-        "length(ids)",
-    )
     marks = store.marks(stored)
     unexplained = not marks.tokens and store.sql.last_written(stored.table) > stored.table_written
     return Rollup(
-        *(stored.name, stored.definition, stored.layout.dates, stored.built, stored.refreshed),
-        *(events, no_id, no_time, unreadable, size),
+        stored.name,
+        stored.definition,
+        stored.layout.dates,
+        stored.built,
+        stored.refreshed,
+        **asdict(stored.totals),
         marked=None if marks.everything else len(marks.buckets),
         written_by_others=unexplained or bool(marks.unknown),
     )

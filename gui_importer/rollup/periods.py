@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 from zoneinfo import ZoneInfo
 
 from gui_importer.errors import Refused
@@ -34,6 +34,12 @@ class Bound:
 
     def is_reached(self, instant: int, local: int) -> bool:
         return (instant if self.instant else local) >= self.seconds
+
+
+class Stretch(NamedTuple):
+    buckets: range
+    period: Period | None  # None outside the range that is asked about
+    doubtful: bool  # the source's clock showed these times twice, or never
 
 
 def read_bounds(first: str | None, last: str | None) -> tuple[Bound, Bound]:
@@ -99,24 +105,27 @@ class Calendar:
         self._earlier, self._later = _offset_of_clock(source, 0), _offset_of_clock(source, 1)
         self._first_day = cache(self._find_first_day)
 
-    def period_of(self, bucket: int) -> Period | None:
-        """None outside the range. Raises `Refused` for a bucket that an edge runs through."""
-        first = bucket - bucket % SECONDS
-        last = first + SECONDS - 1
-        if bucket % SECONDS != UTC:
-            first, last = first - self._earlier(first), last - self._earlier(last)
+    def stretch_from(self, bucket: int) -> Stretch:
+        """This bucket and some that follow in its period. Raises `Refused` if an edge runs through it."""
+        start = bucket - bucket % SECONDS
+        utc = bucket % SECONDS == UTC
+        reading = source, later, offset = self._reading(start, utc)
+        first, last = start - source, start + SECONDS - 1
         period = self._period_at(first)
-        if period != self._period_at(last):
+        if period != self._period_at(last - self._reading(last, utc)[0]):
             text = tr(
                 "The counts cannot be exact around {day}: a period in {zone} then began within one of the stored "
                 "quarter hours. Leave that time out of the range, or ask for another zone."
             )
-            raise Refused(text.format(day=clock(first + self._offset(first)).date(), zone=self._zone.key))
-        return period
-
-    def is_doubtful(self, bucket: int) -> bool:
-        """Whether the source's clock showed this time twice, or never."""
-        return bucket % SECONDS != UTC and self._earlier(bucket) != self._later(bucket)
+            raise Refused(text.format(day=clock(first + offset).date(), zone=self._zone.key))
+        step = _HOUR if self._by is By.HOUR else DAY
+        edges = [bound.seconds - first - (0 if bound.instant else offset) for bound in (self._low, self._high)]
+        length = min(edge for edge in (step - (first + offset) % step, *edges) if edge > 0)
+        if self._reading(start + length - 1, utc) != reading:  # the clocks change before that
+            length = SECONDS
+        return Stretch(
+            range(bucket, bucket + max(length - length % SECONDS, SECONDS), SECONDS), period, source != later
+        )
 
     def start(self, period: Period) -> dt.datetime:
         """On the zone's clock. An hour has its offset."""
@@ -126,6 +135,11 @@ class Calendar:
     def label(self, period: Period) -> str:
         text = self.start(period).isoformat(timespec="minutes")
         return text if self._by is By.HOUR else text[:7] if self._by is By.MONTH else text[:10]
+
+    def _reading(self, seconds: int, utc: bool) -> tuple[int, int, int]:
+        """The source's offset by its earlier and by its later reading, and the offset of the zone asked about."""
+        earlier, later = (0, 0) if utc else (self._earlier(seconds), self._later(seconds))
+        return earlier, later, self._offset(seconds - earlier)
 
     def _period_at(self, instant: int) -> Period | None:
         offset = self._offset(instant)

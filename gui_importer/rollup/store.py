@@ -10,6 +10,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.rollup.definition import Definition
 from gui_importer.targets import TableName, Wire
+from gui_importer.targets.buckets import NO_TIME, UNREADABLE
 from gui_importer.targets.rollup_sql import PREFIX, Pages, RollupSql, digest, marks_of
 
 FORMAT = 1
@@ -36,6 +37,15 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Totals:
+    events: int = 0  # the rows that count; the next three are left out
+    no_id: int = 0
+    no_time: int = 0
+    unreadable: int = 0
+    bitmap_bytes: int = 0
+
+
+@dataclass(frozen=True)
 class Stored:
     name: str
     table: TableName
@@ -44,6 +54,7 @@ class Stored:
     built: dt.datetime
     refreshed: dt.datetime
     table_written: int = 0  # as the server told it before the last refresh
+    totals: Totals = Totals()
 
     @property
     def number(self) -> int:
@@ -83,7 +94,7 @@ class Store:
                 PRIMARY KEY (rollup_id, bucket, series)""",
             self.named(CATALOG): f"""rollup_id BIGINT PRIMARY KEY, format INTEGER NOT NULL, name {text} NOT NULL,
                 table_name {text} NOT NULL, definition {text} NOT NULL, built VARCHAR(32) NOT NULL,
-                refreshed VARCHAR(32) NOT NULL, table_written BIGINT NOT NULL""",
+                refreshed VARCHAR(32) NOT NULL, table_written BIGINT NOT NULL, totals {text} NOT NULL""",
             marks_of(table): f"token BIGINT PRIMARY KEY, rollup_id BIGINT NOT NULL, buckets {text} NOT NULL",
         }
         for name, columns in wanted.items():
@@ -114,6 +125,7 @@ class Store:
             "built": stored.built.isoformat(),
             "refreshed": stored.refreshed.isoformat(),
             "table_written": stored.table_written,
+            "totals": json.dumps(asdict(stored.totals)),
         }
         if new:
             self.sql.insert(self.named(CATALOG), [(stored.number, FORMAT, stored.name, *values.values())])
@@ -133,15 +145,27 @@ class Store:
             self._execute(f"{own} AND bucket IN ({listed})")
         self.sql.insert(self.named(BUCKETS), ((stored.number, *row) for row in rows))
 
-    def buckets(self, stored: Stored, condition: str) -> Pages:
-        """Pages of bucket, series, events and bitmap."""
+    def bitmaps(self, stored: Stored, condition: str, series: bool) -> Pages:
+        """Bucket, bitmap and, if asked for, series: each column costs the drivers time."""
+        wanted = f"bucket, ids{', series' if series else ''}"
         where = f"rollup_id = {stored.number} AND events > 0 AND {condition}"
-        return self.sql.pages(f"SELECT bucket, series, events, ids FROM {self._buckets} WHERE {where}", 1000)
+        return self.sql.pages(f"SELECT {wanted} FROM {self._buckets} WHERE {where}", 1000)
 
-    def totals(self, stored: Stored, *expressions: str, condition: str = "1 = 1") -> list[int]:
+    def sums(self, stored: Stored, expressions: Sequence[str], condition: str = "1 = 1") -> list[int]:
         sums = ", ".join(f"SUM({expression})" for expression in expressions)
         [found] = self._execute(f"SELECT {sums} FROM {self._buckets} WHERE rollup_id = {stored.number} AND {condition}")
         return [int(total or 0) for total in found]
+
+    def add_up(self, stored: Stored) -> Totals:
+        timed = f"bucket NOT IN ({NO_TIME}, {UNREADABLE})"
+        expressions = [
+            f"CASE WHEN {timed} THEN events END",
+            f"CASE WHEN {timed} THEN no_id END",
+            f"CASE WHEN bucket = {NO_TIME} THEN events + no_id END",
+            f"CASE WHEN bucket = {UNREADABLE} THEN events + no_id END",
+            "length(ids)",
+        ]
+        return Totals(*self.sums(stored, expressions))
 
     def mark(self, stored: Stored, buckets: Collection[int] | None) -> None:
         """None marks them all. A mark is a new record, so writers never wait for each other or for a builder."""
@@ -198,7 +222,7 @@ class Store:
             definition = Definition(table, own["time"], own["distinct"], own["group"], own["source_tz"])
             layout = Layout(own["ids"], own["groups"], own["dates"], own["triggers"])
             built, refreshed = map(dt.datetime.fromisoformat, rest[2:4])
-            yield Stored(name, table, definition, layout, built, refreshed, int(rest[4]))
+            yield Stored(name, table, definition, layout, built, refreshed, int(rest[4]), Totals(**json.loads(rest[5])))
 
 
 def stores(sql: RollupSql) -> list[Store]:
