@@ -12,8 +12,8 @@ from gui_importer.cli.status import Status
 from gui_importer.cli.watching import Trace, watching
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping.proposing import profile_for
 from gui_importer.runs import Journal, Request, Run, State
+from gui_importer.runs.command import profile_by_headers
 from gui_importer.runs.profiles import save_profile
 from gui_importer.runs.several import Part, prepare_parts, start_parts
 from gui_importer.targets import Address
@@ -81,7 +81,7 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
 def _save_profile(place: Path | str, parts: Sequence[Part]) -> None:
     request, plan = parts[0].request, parts[0].plan
     assert plan
-    profile = profile_for(plan.new_table, request.profile, plan.layout) if plan.new_table else request.profile
+    profile = profile_by_headers(plan.new_table, request.profile, plan.layout) if plan.new_table else request.profile
     if any(part.request.profile.reading != profile.reading for part in parts):
         profile = replace(profile, reading=replace(profile.reading, sheet=None))
     saved = save_profile(place, profile, plan.layout.headers, str(request.table))

@@ -12,8 +12,8 @@ from pathlib import Path
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import ColumnOptions, Profile
+from gui_importer.mapping.matching import find_headers
 from gui_importer.mapping.profile_toml import profile_to_toml
-from gui_importer.mapping.proposing import profile_for
 from gui_importer.runs.connections import saved_connections
 from gui_importer.runs.journal import home
 from gui_importer.runs.passwords import open_file, unlocked
@@ -21,6 +21,7 @@ from gui_importer.runs.preparing import Request, existing_name, propose_table
 from gui_importer.runs.profiles import save_profile
 from gui_importer.runs.records import Settings, Strategy
 from gui_importer.runs.several import requests_for
+from gui_importer.sources import Layout
 from gui_importer.targets import Address
 from gui_importer.targets.creating import NewTable
 
@@ -44,6 +45,16 @@ def as_command(request: Request, files: Sequence[Path] = (), sheets: Sequence[st
     return shell_line([*words, *flags, *_settings_flags(request.settings)])
 
 
+def profile_by_headers(new: NewTable, profile: Profile, layout: Layout) -> Profile:
+    """The mapping into a new table, for later files, whose columns may come in another order."""
+    headers = layout.headers
+    fed = {column.index: column.name for column in new.columns}
+    maps = tuple(
+        (header if find_headers(header, headers) == [at] else at, fed.get(at)) for at, header in enumerate(headers)
+    )
+    return replace(profile, maps=maps)
+
+
 def shell_line(words: Iterable[str], windows: bool = os.name == "nt") -> str:
     """A command of ours, quoted for a POSIX shell or, on Windows, for PowerShell."""
     return " ".join(map(_for_powershell if windows else shlex.quote, ["gui-importer", *words]))
@@ -60,7 +71,7 @@ def _without_design(request: Request, new: NewTable, files: Sequence[Path], shee
     first, *others = requests_for(replace(request, table=new.name), files or [request.file], sheets)
     if existing_name(new.name, unlocked(request.address)):
         layout = open_file(first.file, first.file_password).head(first.profile.reading).layout
-        return replace(request, table=new.name, profile=profile_for(new, request.profile, layout), create=False)
+        return replace(request, table=new.name, profile=profile_by_headers(new, request.profile, layout), create=False)
     if new != propose_table(first, others=others):
         raise Refused(tr("A command cannot carry your changes to the new table. Import once, then copy the command."))
     return replace(request, table=new.name, create=True)

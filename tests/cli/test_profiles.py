@@ -46,6 +46,13 @@ def test_options_are_saved_then_added_to_and_overridden(sqlite_db, tmp_path):
     assert load(file, sqlite_db, *maps, "--save-profile", file).status == 2
 
 
+def test_a_new_table_s_profile_follows_the_headers_and_not_their_order(sqlite_db, tmp_path):
+    profile = tmp_path / "p.toml"
+    load(text_file(tmp_path / "a.csv", "2023,2024", "1,2"), sqlite_db, "--create", "--save-profile", profile)
+    load(text_file(tmp_path / "b.csv", "2024,2023", "4,3"), sqlite_db, "--profile", profile)
+    assert sqlite_db.rows("SELECT c_2023, c_2024 FROM item") == [(1, 2), (3, 4)]
+
+
 def test_typed_defaults_win_over_a_report_s_plan(shop, tmp_path):
     report = tmp_path / "r.xlsx"
     file = text_file(tmp_path / "a.csv", "code,qty", "a,")
