@@ -116,7 +116,7 @@ ReportFile = Annotated[Path, Argument(metavar="FILE", help=tr("The report to wri
 TemplateFile = Annotated[Path, Argument(metavar="FILE", help=tr("The workbook to write: .xlsx."))]
 
 SampleFile = Annotated[Path | None, Argument(metavar="[FILE]", help=tr("The file to write: .xlsx or .csv."))]
-SampleDb = Annotated[str | None, option("--db", "URL|NAME", tr("Make the empty table books in this database."))]
+SampleDb = Annotated[str | None, option("--db", "URL|NAME", tr("Make the empty table books, and fill books_staging."))]
 Rows = Annotated[int, option("--rows", "N", tr("How many books (default: 1000)."), 1)]
 Bad = Annotated[float, option("--bad", "FRACTION", tr("The share of bad rows, from 0 to 1 (default: 0.01)."))]
 Seed = Annotated[int, option("--seed", "N", tr("The same seed gives the same rows (default: 0)."))]

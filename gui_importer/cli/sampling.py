@@ -12,6 +12,8 @@ from gui_importer.language import tr
 from gui_importer.mapping import Mode, Profile
 from gui_importer.runs import Request
 from gui_importer.runs.connections import find_address
+from gui_importer.samples.staging import STAGING_TABLE, fill_staging
+from gui_importer.targets import Address
 
 
 def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int) -> Status:
@@ -22,8 +24,15 @@ def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int)
         wanted.check_path(file)
     if url is not None:
         address = find_address(url)
-        with_address(address, samples.make_table)
+
+        def make_tables(unlocked: Address) -> None:
+            samples.make_table(unlocked)
+            fill_staging(unlocked, wanted)
+
+        with_address(address, make_tables)
         terminal.say(tr("Made the empty table {table} in {database}").format(table=samples.TABLE, database=address))
+        text = tr("Filled the staging table {table}; books: {rows:,}, bad: {bad:,}.")
+        terminal.say(text.format(table=STAGING_TABLE, rows=rows, bad=wanted.bad_count))
     if file:
         wanted.write(file)
         terminal.say(
