@@ -29,7 +29,7 @@ class ColumnsPage(Page):
         self.options = ModeOptions(draft, tasks)
         self.advice = Banner()
         self._total = Hint()
-        middle = across(self.matches, scrolling(down(self.panel), 46), grow=self.matches)
+        middle = across(self.matches, scrolling(down(self.panel), 42), grow=self.matches)
         middle.setSpacing(14)
         self._stack = QStackedWidget()
         self._stack.addWidget(

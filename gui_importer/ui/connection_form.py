@@ -128,7 +128,8 @@ class ConnectionForm(QWidget):
 
     def _make_ssh_rows(self) -> list[tuple[str, QWidget]]:
         self.ssh_server = self._field(tr("user@host, or user@host:port"))
-        self.ssh_key = self._field(tr("Empty for the agent or a password"))
+        self.ssh_key = self._field(tr("Optional"))
+        self.ssh_key.setToolTip(tip(tr("With no key file, the SSH agent's keys or the password log in.")))
         self.ssh_secret = self._field(tr("Or the key's passphrase, if it has one"))
         self.ssh_secret.setEchoMode(QLineEdit.EchoMode.Password)
         return [

@@ -123,7 +123,8 @@ class DatabasePage(Page):
         self.form.password.selectAll()
 
     def _say_connected(self, about: str) -> None:
-        self.banner.say(about and tr("The connection works.") + " " + about, Tone.GOOD)
+        actions = [] if self.saved.choice.value() else [(tr("Save it…"), self.saved.save_pressed.emit)]
+        self.banner.say(about and tr("The connection works.") + " " + about, Tone.GOOD, *actions)
 
     def _list(self, listing: Listing | None) -> None:
         self.tables.show_names(listing.tables if listing else [])

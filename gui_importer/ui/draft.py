@@ -90,6 +90,8 @@ class Draft(QObject):
             self.chosen = _without_answers(self.chosen)
         if not head or head.layout.headers != self.headers:
             self.chosen = replace(self.chosen, maps=tuple(m for m in self.chosen.maps if isinstance(m[0], str)))
+            if self.new_table and not self.several:
+                self.table = self.new_table = None  # it was made to fit other headers
         self.file, self.head, self.carried = file, head, carried
         self.change(reading=reading)
 
@@ -169,7 +171,12 @@ class Draft(QObject):
         return replace(self.request(), profile=replace(self.profile, reading=self.head.layout.options))
 
     def requests(self) -> list[Request]:
-        return requests_for(self.request(), self.files, self.sheets)
+        assert self.file and self.head
+        requests, (path, sheet) = requests_for(self.request(), self.files, self.sheets), _place(self.file, self.head)
+        if self.new_table:
+            # A new table names the first file's columns by their places, and those are the preview's.
+            requests.sort(key=lambda one: one.file != path or one.profile.reading.sheet not in (None, sheet))
+        return requests
 
     def _turn_to(self, table: Table | None) -> None:
         if table and table.name != self._chosen_for:

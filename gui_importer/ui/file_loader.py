@@ -137,6 +137,7 @@ class FileLoader(QObject):
 
         def refused(refusal: Refused) -> None:
             draft.set_file(file, options, None, None)
+            then()
             if refusal.question:
                 self.ask(refusal)
             else:

@@ -55,7 +55,7 @@ class FilePage(Page):
             button(tr("&Open a file…"), self.choose, primary=True),
             icon=QApplication.windowIcon(),
         )
-        self._stack.addWidget(holder(down(invitation, self.recent, grow=invitation)))
+        self._stack.addWidget(holder(down(STRETCH, invitation, self.recent, STRETCH)))
         self._stack.addWidget(
             holder(down(self.parts, self._options, self.preview, self._caption, self._advanced, grow=self.preview))
         )

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from gui_importer import runs
-from gui_importer.errors import Refused
+from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Lookup
 from gui_importer.runs import Checked, ColumnCheck
@@ -15,6 +15,7 @@ from gui_importer.ui.watcher import Stopper
 
 # They need the open file too, and nobody should wait for a forecast.
 GO_FIRST = (Lane.FILE, Lane.DATABASE, Lane.PREPARE, Lane.RUN, Lane.SEVERAL, Lane.DIALOG)
+TYPING_SECONDS = 0.2  # each forecast connects to the database, which is too much for every key press
 
 
 class Forecast(QObject):
@@ -27,7 +28,7 @@ class Forecast(QObject):
         self.problem = ""
         self.lookups: dict[str, list[Lookup]] = {}
         self._wanted = False
-        self._made_for: object = None
+        self._made_for: tuple[object, ...] | None = None
         self._lookups_for: Table | None = None
         draft.changed.connect(self._follow)
         tasks.changed.connect(self._follow)
@@ -58,21 +59,24 @@ class Forecast(QObject):
     def _follow(self) -> None:
         draft, tasks = self._draft, self._tasks
         ready = self._wanted and draft.head and draft.table and not tasks.busy(*GO_FIRST)
-        subject = (draft.file, id(draft.head), draft.table, draft.profile)
+        subject = (draft.file, draft.head, draft.table, draft.profile)
         if not ready and tasks.busy(Lane.FORECAST):
             self._made_for = None
             tasks.cancel(Lane.FORECAST)
         elif ready and subject != self._made_for:
+            edited = self._made_for is not None and self._made_for[:-1] == subject[:-1]
             self._made_for = subject
             self._show(None)
-            self._check()
+            self._check(TYPING_SECONDS if edited else 0)
             self._find_lookups()
 
-    def _check(self) -> None:
+    def _check(self, pause: float) -> None:
         file, request, stopper = self._draft.file, self._draft.previewed(), Stopper()
         assert file
 
         def work() -> Checked:
+            if stopper.stop.wait(pause):
+                raise Cancelled
             check_unchanged(file)
             with file.lock:
                 return runs.check_ahead(request, file.book, stopper)

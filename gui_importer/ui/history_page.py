@@ -31,11 +31,11 @@ def _line(run: Run) -> Line:
         run.file.name,
         run.plan.layout.options.sheet or "",
         str(run.table),
+        PurePath(run.database).name if run.database.startswith("sqlite") else run.database,
         state_text(run),
         run.counts.inserted,
         run.counts.updated,
         run.counts.failed,
-        PurePath(run.database).name if run.database.startswith("sqlite") else run.database,
     ]
 
 
@@ -48,9 +48,9 @@ class HistoryPage(Page):
         super().__init__()
         self._tasks, self._runner = tasks, runner
         self._runs: list[Run] = []
-        captions = (tr("Started"), tr("File"), tr("Sheet"), tr("Table"), tr("State"))
+        captions = (tr("Started"), tr("File"), tr("Sheet"), tr("Table"), tr("Database"), tr("State"))
         counts = (tr("Inserted"), tr("Updated"), tr("Failed"))
-        self.model = LinesModel(self, (*captions, *counts, tr("Database")), range(5, 8))
+        self.model = LinesModel(self, (*captions, *counts), range(6, 9))
         self.view = lines_view(tr("History"), self.model)
         self.view.activated.connect(self._open)
         self.view.selectionModel().selectionChanged.connect(self._offer)

@@ -53,7 +53,7 @@ def lines_view(name: str, model: LinesModel) -> QTableView:
     view = table_view(name)
     view.setModel(model)
     view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.setShowGrid(False)
     view.setAlternatingRowColors(True)
     view.verticalHeader().hide()
-    view.horizontalHeader().setStretchLastSection(True)
     return view

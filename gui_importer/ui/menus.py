@@ -24,7 +24,7 @@ class Menus:
         self._window = window
         self._mirrors: dict[QAction, tuple[QPushButton, ...]] = {}
         bar = window.menuBar()
-        # Only two have a mnemonic, which leaves the other letters to the pages. F10 or Alt reaches them all.
+        # Only two have a mnemonic, which leaves the other letters to the pages. The arrow keys reach the rest.
         self._fill_file(bar.addMenu(tr("&File")))
         self._fill_run(bar.addMenu(tr("Run")))
         self._fill_view(bar.addMenu(tr("View")))

@@ -18,6 +18,7 @@ class Step(IntEnum):
     SUMMARY = 4  # only after several files or sheets
     RESULTS = 5
     HISTORY = 6
+    ROLLUPS = 7
 
 
 class Page(QWidget):

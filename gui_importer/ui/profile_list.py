@@ -40,6 +40,7 @@ def ask_profile(
     model.setParent(view)
     view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
     view.selectRow(0)
+    view.horizontalHeader().setStretchLastSection(True)
     fit_columns(view)
     use_it = Answer(tr("&Use it"), lambda: use(kept[view.currentIndex().row()]), default=True)
     text = tr("Its matches and options take the place of those that you have set.")

@@ -94,8 +94,10 @@ class Profiles(QObject):
             )
             dialogs.tell(self._window, tr("The command is on the clipboard"), text, command)
 
-        request, files, sheets = self._draft.request(), self._draft.files, self._draft.sheets
-        self._start(lambda: as_command(request, files, sheets), copy)
+        requests = self._draft.requests()
+        files = list(dict.fromkeys(request.file for request in requests))
+        sheets = list(dict.fromkeys(sheet for request in requests if (sheet := request.profile.reading.sheet)))
+        self._start(lambda: as_command(requests[0], files, sheets), copy)
 
     def _start(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         self._tasks.start(Lane.DIALOG, work, done, text=tr("Working with the profiles…"))
@@ -145,10 +147,11 @@ def _fitting(file: OpenFile, head: Head, reading: ReadOptions) -> list[tuple[Sav
     if same := runs.profiles_for(head.layout.headers):
         return [(saved, _placed(saved.profile.reading, reading)) for saved in same]
     for saved in runs.saved_profiles()[:MOST_TRIED]:
-        with suppress(Refused), file.lock:
-            layout = file.book.head(saved.profile.reading, knows=saved.headers.__contains__).layout
-            if layout.headers == saved.headers:
-                return [(saved, layout.options)]
+        for own in dict.fromkeys((saved.profile.reading, replace(saved.profile.reading, sheet=None))):
+            with suppress(Refused), file.lock:
+                layout = file.book.head(own, knows=saved.headers.__contains__).layout
+                if layout.headers == saved.headers:
+                    return [(saved, replace(own, sheet=layout.options.sheet))]
     return []
 
 

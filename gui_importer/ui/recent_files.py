@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from gui_importer.language import tr
@@ -25,6 +26,7 @@ class RecentFiles(QWidget):
         caption = Label(tr("Recent fi&les: double-click one to open it"), wrap=False)
         caption.setBuddy(self.list)
         self.setLayout(across(STRETCH, down(caption, self.list), STRETCH))
+        self.setContentsMargins(0, 24, 0, 0)
         preferences.changed.connect(self._refresh)
         self._refresh()
 
@@ -33,6 +35,7 @@ class RecentFiles(QWidget):
         files = [Path(name) for name in self._preferences.now.recent]
         for file in files:
             item = QTreeWidgetItem(self.list, [file.name, str(file.parent)])
+            item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 10))
             for column in (0, 1):
                 item.setToolTip(column, tip(str(file)))
         self.list.setFixedHeight(len(files) * self.list.sizeHintForRow(0) + 8)

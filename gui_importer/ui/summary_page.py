@@ -21,7 +21,7 @@ class SummaryPage(Page):
         super().__init__()
         self._several = several
         counts = (tr("Rows"), tr("Inserted"), tr("Updated"), tr("Unchanged"), tr("Skipped"), tr("Failed"))
-        self.model = LinesModel(self, (tr("File"), *counts, tr("State")), range(1, 7))
+        self.model = LinesModel(self, (tr("File"), tr("State"), *counts), range(2, 8))
         self.view = lines_view(tr("Summary"), self.model)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.view.activated.connect(self._open)
@@ -47,7 +47,7 @@ class SummaryPage(Page):
         ]
         selected = self.view.currentIndex().row()
         self.model.show_lines([*lines, _line(tr("In all"), rows, total, "")], [*map(_about, parts), ""])
-        fit_columns(self.view, 380)
+        fit_columns(self.view, 380, 30)
         self.view.selectRow(min(max(selected, 0), len(parts) - 1))
         self._bar.setVisible(several.working)
         self._bar.setValue(100 * total.read // max(rows, 1))
@@ -73,7 +73,7 @@ class SummaryPage(Page):
 
 
 def _line(name: str, rows: int, counts: Counts, state: str) -> Line:
-    return name, rows, counts.inserted, counts.updated, counts.unchanged, counts.skipped, counts.failed, state
+    return name, state, rows, counts.inserted, counts.updated, counts.unchanged, counts.skipped, counts.failed
 
 
 def _part_line(part: Part) -> Line:

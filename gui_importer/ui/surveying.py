@@ -50,9 +50,10 @@ def survey_several(requests: list[Request], file: OpenFile, watcher: Watcher) ->
     parts = prepare_parts(requests, watcher)
     counts, filled = [], {}
     for part in parts:
-        prepared = part.prepared or runs.prepare(part.request, watcher)
-        counts.append(_existing(prepared, watcher))
-        filled[part.name] = prepared.plan.columns
+        assert part.plan
+        filled[part.name] = part.plan.columns
+        if part.plan.mode is Mode.INSERT and not part.request.create:
+            counts.append(_existing(part.prepared or runs.prepare(part.request, watcher), watcher))
     every = dict.fromkeys(column for columns in filled.values() for column in columns)
     uneven = [
         tr("{part} has nothing for {columns}.").format(part=name, columns=words.listing(lacking))

@@ -43,7 +43,7 @@ class TableList(QWidget):
         self.setFocusProxy(self.search)
 
     def show_names(self, names: list[TableName]) -> None:
-        self._names = names
+        self._names, self._marked = names, None
         schemas = {name.schema: name.schema or tr("Default schema") for name in names}
         self.schema.offer({EVERY_SCHEMA: tr("All schemas"), **schemas}, EVERY_SCHEMA)
         self._schema.setVisible(len(schemas) > 1)

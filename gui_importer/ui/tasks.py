@@ -45,6 +45,7 @@ class Lane(Enum):
     ZONES = auto()
     START_UP = auto()
     EDITS = auto()
+    ROLLUP = auto()
 
 
 @dataclass(eq=False)

@@ -18,12 +18,12 @@ class Theme(StrEnum):
 
 
 _SCHEMES = {Theme.SYSTEM: Qt.ColorScheme.Unknown, Theme.LIGHT: Qt.ColorScheme.Light, Theme.DARK: Qt.ColorScheme.Dark}
-# Light, then dark.
+# Light, then dark. Fusion outlines a tick box in a shade of the window's colour, so fields are the lighter in both.
 _COLOURS: dict[tuple[Part, ...], tuple[str, str]] = {
-    (Part.Base, Part.ToolTipBase): ("#ffffff", "#1f2023"),
-    (Part.AlternateBase,): ("#f6f6f7", "#27282c"),
+    (Part.Base, Part.ToolTipBase): ("#ffffff", "#383a40"),
+    (Part.AlternateBase,): ("#f6f6f7", "#3e4047"),
     (Part.WindowText, Part.Text, Part.ButtonText, Part.ToolTipText): ("#1b1c1e", "#ececee"),
-    (Part.PlaceholderText,): ("#6d7076", "#9b9ea5"),
+    (Part.PlaceholderText,): ("#6d7076", "#aeb1b8"),
     (Part.Highlight, Part.Accent): ("#2468c4", "#2f6fc9"),
     (Part.HighlightedText,): ("#ffffff", "#ffffff"),
     (Part.Link,): ("#1450a8", "#8ab8f8"),
@@ -42,7 +42,7 @@ def apply_theme(theme: Theme) -> None:
 
 
 def _palette(dark: bool) -> QPalette:
-    button, window = ("#44464c", "#323338") if dark else ("#efefef", "#f1f1f2")
+    button, window = ("#3d3f45", "#222327") if dark else ("#efefef", "#f1f1f2")
     palette = QPalette(QColor(button), QColor(window))
     for parts, colours in _COLOURS.items():
         for part in parts:

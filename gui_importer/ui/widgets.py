@@ -75,7 +75,8 @@ class Hint(Label):
     """Secondary text."""
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Polish, QEvent.Type.PaletteChange):
+        # Having a colour of its own, it is not always told of a new theme.
+        if event.type() == QEvent.Type.Paint:
             colour = look.faint(QApplication.palette())
             palette = self.palette()
             if palette.color(QPalette.ColorRole.WindowText) != colour:
@@ -96,8 +97,7 @@ def button(
     made.clicked.connect(lambda: pressed())
     made.setToolTip(tip(hint))
     made.setAutoDefault(False)
-    if not slim:
-        made.setMinimumSize(max(88, made.sizeHint().width() + 16), made.sizeHint().height() + 6)
+    made.setMinimumSize(max(88, made.sizeHint().width() + 16), made.sizeHint().height() + (0 if slim else 6))
     if primary:
         palette = QPalette()
         for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):

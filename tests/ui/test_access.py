@@ -136,6 +136,9 @@ def is_dark(widget):
 def test_theme_size_and_recent_files_are_remembered(user, tmp_path):
     user.drop(text_file(tmp_path / "a.csv", "n", "1"))
     user.choose("Dark")
+    user.window.grab()
+    inks = [label.palette().windowText().color() for label in user.window.findChildren(QLabel) if label.isVisible()]
+    assert min(ink.value() for ink in inks) > 200
     user.window.setGeometry(5, 40, user.window.minimumSizeHint().width(), 701)
     user.leave()
     apply_theme(Theme.SYSTEM)

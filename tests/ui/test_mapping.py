@@ -194,13 +194,15 @@ def test_a_new_table_is_edited_with_its_sql_on_show(user, db, tmp_path):
 
 
 def test_a_new_sqlite_file_for_several_files(user, tmp_path):
-    user.drop(text_file(tmp_path / "a.csv", "n", "1"), text_file(tmp_path / "b.csv", "n", "007"))
+    user.drop(text_file(tmp_path / "a.csv", "n,m", "1,x"), text_file(tmp_path / "b.csv", "m,n", "y,007"))
     user.go(Step.DATABASE)
     form = user.window.database_page.form
     user.pick(form.family, "SQLite")
     user.type(form.file, str(tmp_path / "new.db"))
-    user.press("Connect", "Start a new database there", "New table…", "Use this table", "Next")
+    user.press("Connect", "Start a new database there", "New table…", "Use this table")
+    user.pick(user.window.file_page.parts.files, "b.csv")
+    user.press("Next")
     assert not (tmp_path / "new.db").exists()
     user.press("Import")
     with closing(sqlite3.connect(tmp_path / "new.db")) as made:
-        assert made.execute("SELECT n FROM a").fetchall() == [("1",), ("007",)]
+        assert made.execute("SELECT n, m FROM a ORDER BY m").fetchall() == [("1", "x"), ("007", "y")]

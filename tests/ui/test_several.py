@@ -28,7 +28,7 @@ def test_files_have_one_summary_and_each_run_opens(user, db, tmp_path):
     set_up(user, db, *files)
     user.press("Import", "Update them")
     page = user.window.summary_page
-    assert [texts(page.model, column) for column in (0, 2, 3, 6)] == [
+    assert [texts(page.model, column) for column in (0, 3, 4, 7)] == [
         ["a.csv", "b.xlsx", "In all"],
         ["1", "0", "1"],
         ["0", "1", "1"],
