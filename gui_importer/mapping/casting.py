@@ -8,8 +8,8 @@ from enum import StrEnum
 from gui_importer.language import tr
 from gui_importer.mapping.plan import Feed, Plan
 from gui_importer.mapping.profile import Rule
-from gui_importer.mapping.spelling import UNSEEN
 from gui_importer.sources import Cell
+from gui_importer.sources.unseen import UNSEEN
 from gui_importer.targets import Column, Table, Value
 
 _EVERY_DIGIT = Context(prec=MAX_PREC)
@@ -34,6 +34,7 @@ class Repair(StrEnum):
     CURRENCY = "currency"
     LETTER_CASE = "letter-case"
     AS_SHOWN = "as-shown"
+    NOISE = "noise"
     ROUNDED = "rounded"
     TRUNCATED = "truncated"
     TIME_DROPPED = "time-dropped"
@@ -48,6 +49,7 @@ class Repair(StrEnum):
             Repair.CURRENCY: tr("the currency sign was removed"),
             Repair.LETTER_CASE: tr("it was spelt as the column spells it"),
             Repair.AS_SHOWN: tr("it was rounded as the sheet shows it"),
+            Repair.NOISE: tr("it was read at 15 significant digits, as Excel reads it"),
             Repair.ROUNDED: tr("it was rounded to fit the column"),
             Repair.TRUNCATED: tr("it was cut to fit the column"),
             Repair.TIME_DROPPED: tr("the time of day was dropped"),

@@ -1,5 +1,6 @@
 """Turns a chunk of cells into each column's values, with what failed and what was corrected."""
 
+import datetime as dt
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,10 +11,11 @@ from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.number_casts import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
 from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
 from gui_importer.mapping.profile import Rule
-from gui_importer.mapping.spelling import UNSEEN, full_text, listed, quoted, value_text
+from gui_importer.mapping.spelling import full_text, listed, quoted, value_text
 from gui_importer.mapping.text_casts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
 from gui_importer.mapping.time_casts import DateCast, DatetimeCast, IntervalCast, TimeCast
-from gui_importer.sources import NO_RESULT, PICTURE, Cell, Chunk, ErrorCell, Flaw
+from gui_importer.sources import NO_RESULT, PICTURE, Cell, Chunk, ErrorCell, Flaw, Shown
+from gui_importer.sources.unseen import UNSEEN
 from gui_importer.targets import Column, Kind, Table, Value
 
 CASTS: dict[Kind, type[Cast]] = {
@@ -36,6 +38,8 @@ CASTS: dict[Kind, type[Cast]] = {
     Kind.ANY: AnyCast,
     Kind.OTHER: TextCast,
 }
+# What is left of a picture in a cell when WPS saves values only.
+_PICTURE_FORMULAS = ('=DISPIMG("ID_', '=_xlfn.DISPIMG("ID_')
 _REMEMBERED_TEXTS = 20_000
 _REMEMBERED_LENGTH = 40
 
@@ -148,6 +152,12 @@ class ColumnConverter:
 
     def convert(self, cells: Sequence[Cell], converted: Converted) -> list[Value]:
         """The cells' values. Failures and corrections are added to `converted`."""
+        if len(self.feed.currencies) == 1:
+            only = self.feed.currencies[0]
+            cells = [
+                cell.value if type(cell) is Shown and cell.currency == only and cell.decimals is None else cell
+                for cell in cells
+            ]
         if nulls := self._nulls:
             cells = [None if cell in nulls and type(cell) is not bool else cell for cell in cells]
         if self.feed.date_format:
@@ -184,8 +194,12 @@ class ColumnConverter:
             content = bare(cell, self._wrapped, repairs)
             if not content or content in self._nulls:
                 return self._empty
+        elif self._nulls and isinstance(cell, Shown) and full_text(cell) in self._nulls:
+            return self._empty
         if self._listed and self._is_listed(content):
             return self._listed[full_text(content)]
+        if isinstance(content, str) and not self._verbatim and content.startswith(_PICTURE_FORMULAS):
+            content = PICTURE
         try:
             if isinstance(content, ErrorCell):
                 raise _no_value(content)
@@ -210,12 +224,15 @@ class ColumnConverter:
 
 
 def _null_cells(texts: Sequence[str]) -> set[Cell]:
-    """The cells that show one of these texts: in a workbook -999 is a number and #N/A an error."""
+    """The cells that show one of these texts: in a workbook -999 is a number, 9999-12-31 a date and #N/A an error."""
     cells: set[Cell] = {*texts, *map(ErrorCell, texts)}
     for text in texts:
         with suppress(ValueError):
             if full_text(float(text)) == text:
                 cells.add(float(text))
+        with suppress(ValueError):
+            moment = dt.datetime.fromisoformat(text)
+            cells.update(cell for cell in (moment, moment.date()) if full_text(cell) == text)
     return cells
 
 

@@ -17,7 +17,7 @@ from gui_importer.mapping.numerals import Numeral, read_numeral
 from gui_importer.mapping.plan import Feed, Plan
 from gui_importer.mapping.profile import DateOrder, DecimalMark
 from gui_importer.mapping.spelling import listed, quoted, value_text
-from gui_importer.sources import Cell
+from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Column, Kind, Value
 
 _SAMPLES = 3
@@ -29,6 +29,7 @@ _PLAIN_NUMBER = {
     DecimalMark.POINT: re.compile(r"-?\d+(?:\.\d+)?"),
     DecimalMark.COMMA: re.compile(r"-?\d+(?:,\d+)?"),
 }
+_HUNDREDS = re.compile(r"[1-9]\d{0,2}")
 _ONES = str.maketrans("23456789", "11111111")
 _PLAIN_CLOCK = re.compile(r"[\d:.]+")
 _PLAIN_MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?:[ T][\d:.]+)?")
@@ -108,11 +109,15 @@ class NumberEvidence(Evidence):
         self._marks = Ballot(DecimalMark)
         self._currencies = set(feed.currencies)
         self._open_points: dict[bool, tuple[str, Numeral]] = {}  # one that ends in .000, and one that does not
+        self._has_hundreds = False  # a whole number below 1000, with no point
 
     def likeness(self, text: str) -> str:
         return text.translate(_ONES)
 
     def look(self, cells: list[Cell]) -> None:
+        self._currencies.update({cell.currency for cell in cells if type(cell) is Shown and cell.currency})
+        if self.column.kind is Kind.INTEGER and not self._has_hundreds:
+            self._has_hundreds = any(type(cell) is str and _HUNDREDS.fullmatch(cell) for cell in cells)
         # Once a mark is known, further plain numbers with that mark can change nothing.
         known = self.feed.decimal or next(iter(self._marks.shown), None)
         for text in self.telling(cells, _PLAIN_NUMBER[known].fullmatch):
@@ -135,6 +140,10 @@ class NumberEvidence(Evidence):
             notes.append(note.format(column=quoted(name), signs=listed(currencies)))
         return replace(self.feed, decimal=mark, currencies=currencies)
 
+    def _may_group_by_points(self) -> bool:
+        """1.000 would go in as 1. Beside 750 or 2.500, in a column of whole numbers, it is more likely a thousand."""
+        return True in self._open_points and (self._has_hundreds or False in self._open_points)
+
     def _mark(self) -> DecimalMark | None:
         marks, name = self._marks, self.column.name
         if len(marks.shown) == 1:
@@ -147,12 +156,11 @@ class NumberEvidence(Evidence):
         elif marks.either:
             message = tr("In {column}, the comma in {sample} could separate thousands or decimals.")
             message = message.format(column=quoted(name), sample=quoted(marks.either[0]))
-        elif self.column.kind is Kind.INTEGER and len(self._open_points) == 2:
-            # 2.500 would fail and show the mistake, but 1.000 beside it would go in as 1.
+        elif self.column.kind is Kind.INTEGER and self._may_group_by_points():
             for sample, numeral in self._open_points.values():
                 marks.add(sample, numeral.readings)
             message = tr("{column} holds whole numbers, so the point in {sample} may separate thousands.")
-            message = message.format(column=quoted(name), sample=quoted(self._open_points[False][0]))
+            message = message.format(column=quoted(name), sample=quoted(self._open_points[True][0]))
         else:
             return DecimalMark.POINT if self._open_points else None
         text = tr("Do the numbers in {column} have a decimal point or a decimal comma?").format(column=quoted(name))

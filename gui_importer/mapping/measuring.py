@@ -48,7 +48,7 @@ class Measure:
         self._format = DateFormat(options.date_format) if options.date_format else None
         self._has_zone = profile.tz is not None
         mark, order = options.decimal or profile.decimal, options.date_order or profile.date_order
-        self._told_order = bool(order)
+        self._told_order, self._told_mark = bool(order), bool(mark)
         # The ways in which every text so far can be read.
         self._marks = {each: _Digits() for each in ([mark] if mark else DecimalMark)}
         self._orders = {order} if order else set(DateOrder)
@@ -94,6 +94,8 @@ class Measure:
         significant = max(digits.significant for digits in self._marks.values())
         if len(self._marks) > 1 and self._marks[DecimalMark.POINT].decimals:
             whole = self._marks[DecimalMark.POINT].whole  # a plain 1.234 has a decimal point
+        if not (decimals or self._told_mark or DecimalMark.POINT in self._marks):
+            return NewColumn(name, Kind.TEXT, index)  # 192.168.100.200 is no number with points between thousands
         if not decimals:
             # Longer ones are cards, accounts and the like, which nobody adds up.
             return NewColumn(name, Kind.INTEGER if whole <= EXCEL_DIGITS else Kind.TEXT, index)
@@ -112,7 +114,7 @@ class Measure:
                 return Kind.DATE  # the user says so, and the row fails
         match cell:
             case str():
-                return self._kind_of_text(ordinary(cell)) if cell and cell == cell.strip() else Kind.TEXT
+                return self._kind_of_text(cell) if cell and cell == cell.strip() else Kind.TEXT
             case bool():
                 return Kind.BOOLEAN
             case float() | Shown(padded=None):
@@ -151,7 +153,7 @@ class Measure:
             return Kind.BOOLEAN
         if _BARE_CLOCK.fullmatch(text):
             return Kind.TIME
-        return Kind.TEXT if _DIGITS_AND_SPACES.fullmatch(text) else self._kind_of_date(text)
+        return Kind.TEXT if _DIGITS_AND_SPACES.fullmatch(ordinary(text)) else self._kind_of_date(text)
 
     def _kind_of_date(self, text: str) -> Kind:
         moment = read_moment(text)

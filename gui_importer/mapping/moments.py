@@ -13,6 +13,7 @@ _LONGEST = 80
 _FIRST_YEAR = 1930  # of the hundred that two digits can name
 # 1908 to 2173. A number outside these is more likely a year, a count or 202403 than a day.
 _SERIALS = (3000, 100_000)
+_NO_END = 2_958_465  # 9999-12-31, which systems write for "until further notice"
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = {name[:cut]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for cut in (3, 9)} | {"sept": 9}
@@ -50,7 +51,7 @@ _CLOCKS = [
 ]
 _DURATION = re.compile(rf"(-?)(\d{{1,9}}):([0-5]\d)(?::{_SECOND})?", re.ASCII)
 _THREE_PARTS = re.compile(r"(\d\d)[-/. ]+(\d\d?)[-/. ]+(\d\d?)(?!\d)", re.ASCII)
-_SERIAL = re.compile(r"\d{4,5}(?:[.,]\d+)?", re.ASCII)
+_SERIAL = re.compile(rf"(?:\d{{4,5}}|{_NO_END})(?:[.,]\d+)?", re.ASCII)
 
 
 class Clock(NamedTuple):
@@ -163,7 +164,7 @@ def serial_seconds(days: float) -> Decimal:
 
 
 def serial_moment(serial: float, date_1904: bool) -> Moment | None:
-    if not _SERIALS[0] <= serial < _SERIALS[1]:
+    if not (_SERIALS[0] <= serial < _SERIALS[1] or (_NO_END <= serial <= _NO_END + 0.99999 and not date_1904)):
         return None
     days, seconds = divmod(serial_seconds(serial), 86_400)
     day = (dt.date(1904, 1, 1) if date_1904 else dt.date(1899, 12, 30)) + dt.timedelta(days=int(days))

@@ -33,6 +33,9 @@ class NumberCast(Cast):
         number = self._read(cell, repairs, whole=places == 0)
         if places is None:
             return number
+        if isinstance(cell, str) and not self.plan.layout.options.exact and _is_noisy(number, places):
+            repairs.append(Repair.NOISE)
+            return to_places(number, places)
         shortened = self.shortened(number, places, repairs)
         if shortened is not None:
             return shortened
@@ -44,6 +47,8 @@ class NumberCast(Cast):
     def _read(self, cell: Cell, repairs: list[Repair], whole: bool) -> Decimal:
         held = cell.value if isinstance(cell, Shown) else cell
         if isinstance(held, float) and math.isfinite(held):
+            if isinstance(cell, Shown) and cell.currency:
+                self._check_currency(cell.currency)
             number = excel_number(held)
             if whole and abs(number) >= EXCEL_LIMIT:
                 raise lost_digits()
@@ -116,6 +121,16 @@ class NumberCast(Cast):
             cells = [(None if "." in cell else cell.replace(",", ".")) if type(cell) is str else cell for cell in cells]
         texts = [cell if type(cell) is str else f"{cell:.15g}" if type(cell) is float else "" for cell in cells]
         return [text if len(text) <= digits and fits(text) else None for text in texts]
+
+
+def _is_noisy(number: Decimal, places: int) -> bool:
+    """Whether it is a float that a program wrote out in full, such as 8.199999999999999, and would fit but for that."""
+    if not EXCEL_DIGITS < len(number.as_tuple().digits) <= EXCEL_DIGITS + 2:
+        return False
+    rounded = to_places(number, places)
+    # Only a run of zeros or nines tells noise from a long number's own last digits.
+    short = len(rounded.normalize().as_tuple().digits) <= EXCEL_DIGITS - 3
+    return short and number != rounded == excel_number(float(number))
 
 
 def _too_fine(places: int) -> Unfit:

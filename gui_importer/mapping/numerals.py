@@ -6,24 +6,14 @@ from typing import NamedTuple
 
 from gui_importer.mapping.profile import DecimalMark
 from gui_importer.mapping.spelling import ordinary
+from gui_importer.sources.currencies import CURRENCY_SIGN, currency
 
 _LONGEST = 1100  # PostgreSQL's widest declared decimal, with room for signs
 
-# Spellings that are taken for one currency. Any other sign is a currency of its own.
-_SAME_CURRENCY = {
-    **dict.fromkeys(("元", "圆", "人民币", "RMB", "CNY", "CN¥"), "¥"),
-    **dict.fromkeys(("US$", "USD", "美元"), "$"),
-    **dict.fromkeys(("EUR", "欧元"), "€"),
-    **dict.fromkeys(("GBP", "英镑"), "£"),
-    **dict.fromkeys(("JP¥", "円", "日元"), "JPY"),
-    **dict.fromkeys(("HK$", "港元", "港币"), "HKD"),
-}
-_CODES = "AUD|BRL|CAD|CHF|CZK|DKK|HKD|HUF|IDR|INR|JPY|KRW|MXN|MYR|NOK|NZD|PLN|RUB|SEK|SGD|THB|TRY|TWD|VND|ZAR"
-_SIGN = "|".join([r"[A-Z]{0,3}[$£¥฿\u20a0-\u20c0]", *map(re.escape, _SAME_CURRENCY), _CODES, r"kr\.?|zł|Kč"])
 _AMOUNT = re.compile(
-    rf"""(?P<before>[-+(\ ]{{0,4}}) (?P<prefix>{_SIGN})? (?P<inside_before>[-+(\ ]{{0,4}})
+    rf"""(?P<before>[-+(\ ]{{0,4}}) (?P<prefix>{CURRENCY_SIGN})? (?P<inside_before>[-+(\ ]{{0,4}})
     (?P<body>[.,]?\d(?:[\d.,'\ ]*\d)?\.?) (?:[eE](?P<exponent>[-+]?\d{{1,3}}))?
-    (?P<inside_after>[-+)%\ ]{{0,4}}) (?P<suffix>{_SIGN})? (?P<after>[-+)\ ]{{0,4}})""",
+    (?P<inside_after>[-+)%\ ]{{0,4}}) (?P<suffix>{CURRENCY_SIGN})? (?P<after>[-+)\ ]{{0,4}})""",
     re.ASCII | re.VERBOSE,
 )
 # What may stand around the digits, which are the 0, and the sign that it gives.
@@ -57,7 +47,7 @@ def read_numeral(text: str) -> Numeral | None:
         return None
     around = "{}{}0{}{}".format(*found.group("before", "inside_before", "inside_after", "after")).replace(" ", "")
     sign = _SURROUNDINGS.get(around.replace("%", "", 1))
-    currencies = {_SAME_CURRENCY.get(each, each) for each in found.group("prefix", "suffix") if each}
+    currencies = {currency(each) for each in found.group("prefix", "suffix") if each}
     if sign is None or len(currencies) + ("%" in around) > 1:
         return None
     exponent = int(found["exponent"] or 0) - 2 * ("%" in around)

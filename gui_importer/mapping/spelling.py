@@ -5,21 +5,16 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from gui_importer.sources import Cell, ErrorCell, Shown
+from gui_importer.sources.unseen import MARKS, SPACES
 from gui_importer.targets import Value
-
-_SPACES = "\xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-_MARKS = "\xad\u061c\u180e\ufeff" + "".join(
-    map(chr, [*range(0x200B, 0x2010), *range(0x202A, 0x202F), *range(0x2060, 0x206A)])
-)
-UNSEEN = " \t\n\r\v\f\x85\u2028\u2029" + _SPACES + _MARKS
 
 # Narrower than NFKC on purpose, which would turn 5² into 52.
 _FULL_WIDTH = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
 _ORDINARY = (
     _FULL_WIDTH
     | {ord(odd): usual for odd, usual in zip("￥￡￦−–‐‑’", "¥£₩----'", strict=True)}
-    | dict.fromkeys(map(ord, _SPACES), " ")
-    | dict.fromkeys(map(ord, _MARKS), "")
+    | dict.fromkeys(map(ord, SPACES), " ")
+    | dict.fromkeys(map(ord, MARKS), "")
 )
 _QUOTED_LENGTH = 60
 

@@ -15,8 +15,9 @@ from gui_importer.mapping.casting import Cast, Repair, Unfit, lost_digits
 from gui_importer.mapping.number_casts import EXCEL_LIMIT, altered_by_sqlite
 from gui_importer.mapping.numerals import is_abridged
 from gui_importer.mapping.profile import Rule
-from gui_importer.mapping.spelling import UNSEEN, excel_number, full_text, listed, ordinary, quoted, value_text
+from gui_importer.mapping.spelling import excel_number, full_text, listed, ordinary, quoted, value_text
 from gui_importer.sources import Cell, Shown
+from gui_importer.sources.unseen import UNSEEN
 from gui_importer.targets import Value
 
 _WIDEST_CHARACTER = 4  # bytes

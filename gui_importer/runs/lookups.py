@@ -12,8 +12,20 @@ from gui_importer.mapping.spelling import quoted
 from gui_importer.mapping.surveying import column_name
 from gui_importer.runs.passwords import unlocked
 from gui_importer.sources import ReadOptions
-from gui_importer.targets import Address, Column, Database, Kind, Records, Table, Value, connect, decode, refusing
-from gui_importer.targets.names import distinct_values
+from gui_importer.targets import (
+    Address,
+    Column,
+    Database,
+    Kind,
+    Table,
+    Value,
+    Wire,
+    comparable,
+    connect,
+    decode,
+    refusing,
+)
+from gui_importer.targets.names import distinct_values, named
 
 MOST_CHOICES = 10_000
 _REMEMBERED_NAMES = 200_000
@@ -62,8 +74,7 @@ class NameFinder:
         self._column = feed.column
         self._name = parent.column(column_name(feed.lookup.column, parent))
         self._key = _referred_column(feed.column, table, parent)
-        self._records: Records = database.records(parent)
-        self._records.fingerprinted = (self._key.name,)
+        self._records = database.records(parent)
         exactly = Plan(replace(plan.layout, options=ReadOptions(exact=True), text_file=False), (), tz=plan.tz)
         self._as_name = ColumnConverter(Feed(0, self._name.name), exactly, parent)
         self._as_value = ColumnConverter(Feed(0, feed.column), exactly, table)
@@ -73,7 +84,7 @@ class NameFinder:
 
     def probe(self) -> None:
         """Raises `Fault` if this user may not read the names."""
-        self._records.find((self._name.name,), [(None,)], (self._name.name, self._key.name))
+        named(self._records, self._name, [None], self._key)
 
     def resolve(self, names: list[Value], converted: Converted) -> list[Value]:
         """The value for each name. Findings are added to `converted`."""
@@ -91,22 +102,26 @@ class NameFinder:
     def _ask(self, names: Collection[str]) -> None:
         # A name that the parent's column could not hold is in no record, and might upset the query.
         typed = {name: value for name in names if (value := self._as_name.convert_cell(name)[0]) is not None}
-        asked = list(typed)
-        handles = [(wire,) for wire in self._records.encode(self._name, list(typed.values()))]
-        matches: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for index, _, *record in self._records.find((self._name.name,), handles, (self._name.name, self._key.name)):
-            stored, key = record
-            if (text := value_text(decode(self._key, key))) is not None:
-                name = asked[index]
-                matches[name].append(
-                    (stored if self._name.kind is Kind.TEXT and isinstance(stored, str) else name, text)
-                )
-        self._answers |= {name: self._answer(name, matches[name]) for name in names}
+        wires = dict(zip(typed, self._records.encode(self._name, list(typed.values())), strict=True))
+        self._answers |= {name: self._answer(name, ()) for name in names if name not in wires}
+        while wires:
+            # South and SOUTH are asked for in turns, or one could be given the record that only the other finds.
+            turn = {self._likeness(wire): name for name, wire in wires.items()}
+            matches: dict[Value, set[tuple[Wire, str]]] = defaultdict(set)
+            for stored, key in named(self._records, self._name, [wires.pop(name) for name in turn.values()], self._key):
+                if (text := value_text(decode(self._key, key))) is not None:
+                    matches[self._likeness(stored)].add((stored, text))
+            self._answers |= {name: self._answer(name, matches[likeness]) for likeness, name in turn.items()}
 
-    def _answer(self, name: str, matches: list[tuple[str, str]]) -> _Answer:
-        # A collation may also hold José and Jose equal, or any two emoji.
-        alike = [match for match in matches if match[0].rstrip().casefold() == name.rstrip().casefold()]
-        found = [match for match in alike if match[0].rstrip() == name] or alike
+    def _likeness(self, wire: Wire) -> Value:
+        """Letter case is left to the database. Its collation may also hold José and Jose equal, and that is not."""
+        value = comparable(self._name, wire)
+        return value.rstrip().casefold() if isinstance(value, str) else value
+
+    def _answer(self, name: str, matches: Collection[tuple[Wire, str]]) -> _Answer:
+        is_text = self._name.kind in (Kind.TEXT, Kind.OTHER, Kind.ANY)
+        alike = [(str(stored) if is_text else name, key) for stored, key in matches]
+        found = [match for match in alike if match[0].rstrip() == name.rstrip()] or alike
         fields = {"column": self._column, "name": quoted(name), "table": self._records.table.name}
         if not found:
             text = tr("{column}: no record of {table} has the {parent_column} {name}")

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from gui_importer.sources.cells import Cell, ErrorCell, Shown
+from gui_importer.sources.unseen import UNSEEN
 
 
 def column_letter(index: int) -> str:
@@ -68,7 +69,7 @@ def cell_to_plain(cell: Cell) -> Any:
         case ErrorCell():
             return ["error", cell.code]
         case Shown():
-            return ["shown", cell.value, cell.number_format, cell.padded, cell.decimals]
+            return ["shown", cell.value, cell.number_format, cell.padded, cell.decimals, cell.currency]
         case dt.datetime():
             return ["datetime", cell.isoformat()]
         case dt.date():
@@ -102,7 +103,7 @@ def cell_from_plain(plain: Any) -> Cell:
 
 def is_blank(cell: Cell) -> bool:
     """Whether the person saw nothing there."""
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+    return cell is None or (isinstance(cell, str) and not cell.strip(UNSEEN))
 
 
 def _number_text(number: float) -> str:

@@ -18,16 +18,18 @@ PICTURE = ErrorCell("#PICTURE")
 
 @dataclass(frozen=True, slots=True)
 class Shown:
-    """A number whose format changes what the person saw: it pads with zeros, or hides decimals.
+    """A number whose format changes what the person saw: it pads with zeros, hides decimals or adds a currency.
 
     `padded` is the text on display under a zero-padded format. `decimals` is how many decimals of
-    `value` are on display (4 under `0.00%`), where that is fewer than it has.
+    `value` are on display (4 under `0.00%`), where that is fewer than it has. `currency` is
+    given only in a workbook whose formats have several, since it costs time.
     """
 
     value: float
     number_format: str
     padded: str | None = None
     decimals: int | None = None
+    currency: str | None = None
 
 
 # None is a blank. A workbook's numbers are floats as stored, binary noise included. A text file has only

@@ -15,18 +15,24 @@ FOOT_ROWS = 12
 
 _TOTAL = re.compile(
     r"\W*(?:(?:.{0,20} |sub-?)?totals?"
-    r"(?: (?:amount|sum|qty|quantity|sales|costs?|price|value|due|g[eé]n[eé]ral|for .*))?"
-    r"|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|totales|somme|suma|итого|всего|합계|총계"
+    r"(?: (?:amounts?|sum|qty|quantity|sales|costs?|price|value|due|paid|items|units|stock|hours|count|balance"
+    r"|revenue|income|expenses|g[eé]n[eé]ral|(?:for|of|all) .*))?|共\s*\d+\s*[条笔项人件條筆項]"
+    r"|sum(?: of .*)?|summe|gesamt(?:summe)?|insgesamt|totale|totaal|totales|somme|suma|итого|всего|합계|총계"
     r"|.{0,8}(?:[合总總共小累]\s*[计計]|汇\s*总|总\s*[和额数])(?:数|金额|数量|\s*\d+\s*\w)?)"
     r"\W*(?:[(（:：].{0,30})?",
     re.I | re.S,
 )
+_STATISTIC = re.compile(
+    r"\W*(?:average|avg|mean|median|count|m(?:ax|in)(?:imum)?|平均[值数數]?|最[大小高低]值?)\W*", re.I
+)
+_COUNT = re.compile(r"\W*共?\s*\d+\s*(?:items?|rows?|records?|lines?|entries|[条笔项人件條筆項])\W*", re.I)
 _FOOTNOTE = re.compile(
     r"\s*(?:[-=*#_]{3}|\*\s|(?:notes?|sources?|remarks?)\s*[:：]|(?:generated|exported|printed|prepared) (?:on|by|at)\b"
-    r"|end of (?:report|file|statement)"
+    r"|end of (?:report|file|statement)|page \d+ of \d+\s*$|(?:generated|exported|printed)\W*$"
     r"|(?:注|备注|说明|(?:数据|资料)?来源|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*[:：])",
     re.I,
 )
+_ROW_COUNT = re.compile(r"\(\d+ (?:rows?|row\(s\))(?: affected)?\)")  # from a database's console
 _AMOUNT = re.compile(r"([-(]?)[$€£¥]?(-?)([\d.,']*\d)([-)]?)[$€£元]?")
 
 
@@ -43,29 +49,41 @@ def find_foot(last: Chunk, every_row: Callable[[], Iterable[Chunk]], hidden: set
     """Judge the table's last rows from the bottom up. The whole table is added up only if a label calls for it."""
     foot = Foot()
     remarks: list[tuple[int, list[Cell]]] = []
+    statistics: list[int] = []  # they go with a totals row above them, and are data without one
     for number, row in zip(reversed(last.numbers), reversed(last.rows), strict=True):
         if _has_label(row) and (not _is_remark(row) or any(_amounts(cell) != (None, None) for cell in row)):
             if not _adds_up(number, row, every_row(), hidden):
                 foot.not_sums.append(number)
                 break
-            foot.totals.insert(0, number)
-        elif _is_remark(row) and not foot.totals:
+            foot.totals = [number, *statistics, *foot.totals]
+            statistics = []
+        elif not foot.totals and _is_statistic(row):
+            statistics.insert(0, number)
+        elif _is_remark(row) and not (foot.totals or statistics):
             remarks.insert(0, (number, row))
         else:
             break
-    # A sparse last row may be a record. It takes the wording of a note, and a totals row, a gap or a rule above.
+    # A sparse last row may be a record. It takes a totals row above, or the wording of a note and a gap or a rule.
     for index, (number, row) in enumerate(remarks):
         text = str(next(cell for cell in row if not is_blank(cell)))
-        apart = foot.totals or number - 1 not in last.numbers or text.startswith(("---", "==="))
-        if apart and _FOOTNOTE.match(text) and len(row) > 1:
+        apart = number - 1 not in last.numbers or text.startswith(("---", "==="))
+        if (foot.totals or (apart and _FOOTNOTE.match(text)) or _ROW_COUNT.fullmatch(text)) and len(row) > 1:
             foot.footnotes = [number for number, _ in remarks[index:]]
             break
     return foot
 
 
+def _label(row: list[Cell]) -> str:
+    return next((cell.strip() for cell in row if isinstance(cell, str) and any(map(str.isalpha, cell))), "")
+
+
 def _has_label(row: list[Cell]) -> bool:
-    first = next((cell for cell in row if isinstance(cell, str) and any(map(str.isalpha, cell))), "")
-    return bool(_TOTAL.fullmatch(first.strip()))
+    return bool(_TOTAL.fullmatch(_label(row)))
+
+
+def _is_statistic(row: list[Cell]) -> bool:
+    """Whether the row is a word such as "Average", and numbers."""
+    return bool(_STATISTIC.fullmatch(_label(row))) and sum(map(is_label, row)) == 1 and not _is_remark(row)
 
 
 def _is_remark(row: list[Cell]) -> bool:
@@ -74,15 +92,17 @@ def _is_remark(row: list[Cell]) -> bool:
     if not filled or not is_label(filled[0]):
         return False
     captions = [is_label(cell) and re.search("[:：]", str(cell)) for cell in filled]
+    if len(filled) == 2 < len(row) and _FOOTNOTE.match(str(filled[0])):
+        return True
     return len(filled) == 1 or all(captions) or bool(captions[0] and 2 * len(filled) <= len(row))
 
 
 def _adds_up(number: int, row: list[Cell], table: Iterable[Chunk], hidden: set[int]) -> bool:
     claimed = {column: amounts for column, cell in enumerate(row) if (amounts := _amounts(cell)) != (None, None)}
     others = {cell for column, cell in enumerate(row) if column not in claimed and not isinstance(cell, ErrorCell)}
-    words = [cell for cell in others if re.search(r"\w", cell_text(cell))]
+    words = [text for text in map(cell_text, others) if re.search(r"\w", text) and not _COUNT.fullmatch(text)]
     if not claimed:
-        return NO_RESULT in row and len(words) == 1
+        return NO_RESULT in row and len(words) <= 1
     sums = _sums(number, list(claimed), table, hidden)
     matches = (
         [amount for amount, totals in zip(amounts, sums[column], strict=True) if _among(amount, totals)]

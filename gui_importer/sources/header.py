@@ -41,7 +41,8 @@ def find_layout(top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
     labels = _labels(top, lines[first : last + 1], knows)
     body = lines[last + 1 :]
     first_row = lines[last].number + 1
-    if body and not options.exact and body[0].number == first_row and looks.is_units_row(body[0], body[1:]):
+    adjoins = body and not options.exact and body[0].number == first_row
+    if adjoins and (looks.is_rule(body[0]) or looks.is_units_row(body[0], body[1:])):
         first_row, body = first_row + 1, body[1:]
     columns = _columns(set(labels), body, top.delimited)
     headers = tuple(labels.get(column) or unnamed(column) for column in columns)

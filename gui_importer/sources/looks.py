@@ -21,6 +21,7 @@ _UNITS = """
 """
 _UNIT_WORDS = frozenset(_UNITS.split())
 _UNITS_FILLER = re.compile(r"[-–—/]+|(?:units?|单位|單位)[:：]?", re.I)
+_RULE = re.compile(r"[-+:| ]+")
 _BRACKETED = re.compile(r"[(\[（【](.{1,20})[)\]）】]")
 
 
@@ -76,6 +77,13 @@ def usual_columns(lines: Sequence[Line]) -> set[int]:
         wide = list(lines)  # a few long rows in a narrow table
     counts = Counter(column for line in wide for column in line.cells)
     return {column for column, count in counts.items() if 2 * count >= len(wide)} or set(counts)
+
+
+def is_rule(line: Line) -> bool:
+    """Whether the row is the dashes that a database's console draws under a header."""
+    return all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in line.cells.values()) and any(
+        "---" in str(cell) for cell in line.cells.values()
+    )
 
 
 def is_units_row(line: Line, below: Sequence[Line]) -> bool:

@@ -72,7 +72,7 @@ def sentences(tally: Tally, layout: Layout) -> list[str]:
             ),
         ),
         (joined, tr("Rows {at} are read together as the header.")),
-        (units, tr("Row {at} holds units and is left out.")),
+        (units, tr("Row {at} holds units or dashes and is left out.")),
         (
             repeated,
             trn(

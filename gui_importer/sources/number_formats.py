@@ -3,13 +3,14 @@
 import math
 import operator
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache, partial
 from typing import TypeAlias
 
 from gui_importer.sources.cells import Cell, ErrorCell, Shown
+from gui_importer.sources.currencies import CURRENCY_SIGN, currency
 from gui_importer.sources.dates import Temporal, from_serial
 
 Show: TypeAlias = Callable[[float], Cell]
@@ -54,10 +55,12 @@ class _Section:
 
 
 @lru_cache(maxsize=1024)
-def show_by(code: str, date_1904: bool) -> Show | None:
+def show_by(code: str, date_1904: bool, with_currency: bool = False) -> Show | None:
     """How to turn a number under this format into a cell; None where the number stays as it is."""
     if kind := temporal_kind(code):
         return lru_cache(maxsize=8192)(partial(from_serial, kind, date_1904))  # dates repeat
+    if with_currency and (sign := _currency_of(code)):
+        return partial(_show_amount, code, sign, show_by(code, date_1904))
     sections = [_section(tokens) for tokens in _split(code)[:3]]
     if all(section.decimals is None for section in sections):
         return None
@@ -70,7 +73,25 @@ def show_by(code: str, date_1904: bool) -> Show | None:
     )
 
 
-def number_cell(text: str, code: str, date_1904: bool) -> Cell:
+def mixes_currencies(codes: Iterable[str]) -> bool:
+    return len(set(map(_currency_of, codes)) - {None}) > 1
+
+
+@lru_cache(maxsize=1024)
+def _currency_of(code: str) -> str | None:
+    tokens = _split(code)[0]
+    named = (found[1] for token in tokens if (found := re.match(r"\[\$([^-\]]+)", token)))  # as in [$€-407]
+    found = re.search(CURRENCY_SIGN, "".join(map(_literal, tokens)))
+    sign = next(named, found[0] if found else None)
+    return currency(sign.strip()) if sign and not temporal_kind(code) else None
+
+
+def _show_amount(code: str, sign: str, show: Show | None, value: float) -> Cell:
+    cell = show(value) if show else value
+    return replace(cell, currency=sign) if isinstance(cell, Shown) else Shown(value, code, None, None, sign)
+
+
+def number_cell(text: str, code: str, date_1904: bool, with_currency: bool = False) -> Cell:
     """A number as XML holds it. Some programs put text in its place."""
     try:
         number = float(text)
@@ -78,7 +99,7 @@ def number_cell(text: str, code: str, date_1904: bool) -> Cell:
         return text
     if not math.isfinite(number):
         return ErrorCell("#NUM!")
-    show = show_by(code, date_1904)
+    show = show_by(code, date_1904, with_currency)
     return show(number) if show else number
 
 

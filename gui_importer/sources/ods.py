@@ -50,6 +50,7 @@ class _SheetWalk:
         self.done = False
         self.filled_rows = 0
         self._name, self._code = name, cache(styles.code)
+        self._mixed = styles.mixes_currencies()
         self._in_sheet = self._in_paragraph = False
         self._aside = 0  # depth within a comment, a drawing or a phonetic guide
         self._column_styles: list[str] = []
@@ -141,7 +142,7 @@ class _SheetWalk:
             return from_iso(temporal_kind(self._format()), moment)
         if kind != "string" and (number := get("office:value")):
             code = self._format()
-            return number_cell(number, "" if temporal_kind(code) else code, False)
+            return number_cell(number, "" if temporal_kind(code) else code, False, self._mixed)
         return formula_text(get("office:string-value") or text)
 
     def _format(self) -> str:

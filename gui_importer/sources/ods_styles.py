@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from gui_importer.sources.archive import walk_xml
+from gui_importer.sources.number_formats import mixes_currencies
 
 _PARTS = {
     "number:year": "yyyy",
@@ -35,6 +36,9 @@ class Styles:
             if self._done:
                 break
 
+    def mixes_currencies(self) -> bool:
+        return mixes_currencies(map(self.code, self._number_styles))
+
     def code(self, cell_style: str) -> str:
         for _ in self._parents:  # bounded, should the parents form a ring
             if cell_style in self._number_styles or cell_style not in self._parents:
@@ -63,7 +67,7 @@ class Styles:
             self._code = "[h]" if get("number:truncate-on-overflow") == "false" else ""
         elif tag == "number:number":
             self._code += _digits(attributes)
-        elif tag in ("number:text", "number:embedded-text"):
+        elif tag in ("number:text", "number:embedded-text", "number:currency-symbol"):
             self._in_text = True
             self._embedded = int(attributes["number:position"]) if "number:position" in attributes else None
         else:

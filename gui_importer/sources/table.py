@@ -10,8 +10,10 @@ from gui_importer.sources.cells import Cell
 from gui_importer.sources.foot import FOOT_ROWS, Foot, find_foot
 from gui_importer.sources.notes import Tally, sentences
 from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout
+from gui_importer.sources.unseen import UNSEEN
 
 _CHUNK_WEIGHT = 8_000_000  # characters, counting each cell as 16 more
+_UNSEEN = frozenset(UNSEEN)
 
 
 class Rows(Protocol):
@@ -102,10 +104,12 @@ class Table:
             first_header = headers[0] if len(headers) > 1 and layout.options.header_row else None
             for index, row in enumerate(chunk.rows):
                 first = row[0] if row else None
-                if first is None or (type(first) is str and first.isspace()):
+                if first is None or (type(first) is str and first[:1] in _UNSEEN):
                     if row == empty or all(map(is_blank, row)):
                         drop.add(index)
-                elif first == first_header and row[: len(headers)] == headers:
+                    elif first:
+                        first = first.strip(UNSEEN)  # files that were joined end to end each keep their BOM
+                if first and first == first_header and row[1 : len(headers)] == headers[1:]:
                     drop.add(index)
                     tally.repeated_headers.add_row(chunk.numbers[index])
         if drop:

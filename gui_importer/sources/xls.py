@@ -11,7 +11,7 @@ from gui_importer.sources import limits
 from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
 from gui_importer.sources.decoding import ask_encoding
 from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
-from gui_importer.sources.number_formats import BUILT_IN, Show, show_by
+from gui_importer.sources.number_formats import BUILT_IN, Show, mixes_currencies, show_by
 
 # The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
 _XLWT_SIGNATURE = b"\x5c\x00\x70\x00None    "
@@ -50,7 +50,9 @@ class Xls:
             raise limits.damaged() from error
         if book.on_demand:
             book.unload_sheet(index)
-        shows = {index: show_by(_code(book, style), self.date_1904) for index, style in enumerate(book.xf_list)}
+        codes = [_code(book, style) for style in book.xf_list]
+        mixed = mixes_currencies(_code(book, style) for style in book.xf_list if not style.is_style)
+        shows = {index: show_by(code, self.date_1904, mixed) for index, code in enumerate(codes)}
         empty_text = NO_RESULT if _XLWT_SIGNATURE in self._content else None
         grid = Grid()
         for row in range(stored.nrows):

@@ -7,7 +7,7 @@ from gui_importer.sources import limits
 from gui_importer.sources.archive import Archive
 from gui_importer.sources.cells import PICTURE, Cell, ErrorCell
 from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
-from gui_importer.sources.number_formats import BUILT_IN, Show, show_by
+from gui_importer.sources.number_formats import BUILT_IN, Show, mixes_currencies, show_by
 
 _ROW, _BLANK, _RK, _ERROR, _BOOLEAN, _REAL, _TEXT, _SHARED = range(8)
 _FORMULA_TEXT, _FORMULA_REAL, _FORMULA_BOOLEAN, _FORMULA_ERROR = range(8, 12)
@@ -96,7 +96,8 @@ class Xlsb:
                 ids.append(int.from_bytes(body[2:4], "little"))
             elif kind == _CELL_STYLES:
                 ids.clear()  # those so far were the named styles
-        return {index: show_by(codes.get(number, ""), self.date_1904) for index, number in enumerate(ids)}
+        mixed = mixes_currencies(codes.get(number, "") for number in ids)
+        return {index: show_by(codes.get(number, ""), self.date_1904, mixed) for index, number in enumerate(ids)}
 
     def _records(self, part: str | None) -> Iterator[tuple[int, bytes]]:
         """Each record's kind and body. Kind and size are written in groups of seven bits."""

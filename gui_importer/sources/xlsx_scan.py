@@ -52,7 +52,9 @@ class SheetScan:
     def __init__(self, context: Context, pieces: Iterable[bytes]) -> None:
         """`pieces` end at the end of a row. Raises `Unusual` where the findings could not be trusted."""
         self._context = context
-        shown = [style for style, code in context.formats.items() if show_by(code, context.date_1904)]
+        shown = [
+            style for style, code in context.formats.items() if show_by(code, context.date_1904, context.currencies)
+        ]
         if "0" in shown:
             raise Unusual
         self._styled = re.compile(_CELL + rb'[^>]*?\ss="(%s)"[^>/]*+>' % "|".join(shown).encode()) if shown else None
@@ -68,7 +70,9 @@ class SheetScan:
         """Add the findings to the plain values that calamine read."""
         grid.hidden, grid.merges = self._hidden, self._merges
         for (letters, style), rows in self._styled_rows.items():
-            if show := show_by(self._context.formats[style.decode()], self._context.date_1904):
+            if show := show_by(
+                self._context.formats[style.decode()], self._context.date_1904, self._context.currencies
+            ):
                 grid.show_numbers(column_index(letters.decode()), rows, show)
         # Programs that cannot calculate save 0 for every formula, and ask Excel to calculate on opening.
         placeholders = self._zero_results if len(self._zero_results) == self._results else []

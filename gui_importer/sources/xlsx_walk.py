@@ -4,13 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from gui_importer.sources.archive import Archive, walk_xml
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell
 from gui_importer.sources.dates import from_iso
 from gui_importer.sources.grid import Grid, Merge, formula_text
-from gui_importer.sources.number_formats import number_cell, temporal_kind
+from gui_importer.sources.number_formats import mixes_currencies, number_cell, temporal_kind
 
 TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -25,6 +25,10 @@ class Context:
     date_1904: bool
     uncalculated: bool  # the writer asks for a calculation on opening
     pictures: bool  # some cells hold pictures
+
+    @cached_property
+    def currencies(self) -> bool:
+        return mixes_currencies(self.formats.values())
 
     def error(self, code: str, has_rich_value: bool) -> ErrorCell:
         return PICTURE if has_rich_value and self.pictures else ErrorCell(code)
@@ -203,4 +207,6 @@ class SheetWalk:
         if kind == "e":
             return self._context.error(text, "vm" in self._attributes)
         code = self._context.formats.get(self._attributes.get("s", "0"), "")
-        return from_iso(temporal_kind(code), text) if kind == "d" else number_cell(text, code, self._context.date_1904)
+        if kind == "d":
+            return from_iso(temporal_kind(code), text)
+        return number_cell(text, code, self._context.date_1904, self._context.currencies)

@@ -9,14 +9,15 @@ from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
 from gui_importer.sources.dates import from_iso
 from gui_importer.sources.decoding import markup_pieces
 from gui_importer.sources.grid import Grid, Merge, SheetInfo
-from gui_importer.sources.number_formats import number_cell, temporal_kind
+from gui_importer.sources.number_formats import mixes_currencies, number_cell, temporal_kind
 
 _NAMED_FORMATS = {
     "General Date": "yyyy-mm-dd h:mm",
     **dict.fromkeys(("Long Date", "Medium Date", "Short Date"), "yyyy-mm-dd"),
     **dict.fromkeys(("Long Time", "Medium Time", "Short Time"), "h:mm:ss"),
-    **dict.fromkeys(("Currency", "Euro Currency", "Fixed", "Standard"), "0.00"),
+    **dict.fromkeys(("Currency", "Fixed", "Standard"), "0.00"),
     **dict.fromkeys(("General Number", "Scientific", "Yes/No", "True/False", "On/Off"), ""),
+    "Euro Currency": "€0.00",
     "Percent": "0.00%",
 }
 _LANDMARK = re.compile(
@@ -61,7 +62,7 @@ class _SheetWalk:
         self._attributes: dict[str, str] = {}
         self._kind: str | None = None
         self._parts: list[str] = []
-        self._in_data = self._in_comment = False
+        self._in_data = self._in_comment = self._mixed = False
 
     def start(self, name: str, prefixed: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
@@ -72,6 +73,8 @@ class _SheetWalk:
         elif tag == "NumberFormat":
             code = attributes.get("Format", "")
             self._codes[self._style] = _NAMED_FORMATS.get(code, code)
+        elif tag == "Worksheet":
+            self._mixed = mixes_currencies(self._codes.values())
         elif self._sheets_before or self.done:
             return
         elif tag == "Cell":
@@ -125,7 +128,7 @@ class _SheetWalk:
         code = self._codes.get(style or "Default", "")
         match self._kind:
             case "Number":
-                return number_cell(text, code, self._date_1904)
+                return number_cell(text, code, self._date_1904, self._mixed)
             case "DateTime":
                 return from_iso(temporal_kind(code), text.strip())
             case "Boolean":

@@ -1,8 +1,38 @@
 """The names by which a table's records can be looked up."""
 
+from collections.abc import Iterator, Sequence
+
 from gui_importer.targets.records import Records
+from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.shape import Column
-from gui_importer.targets.wire import Wire
+from gui_importer.targets.wire import Wire, Wires
+
+_STATEMENT_CHARACTERS = 250_000
+
+
+def named(records: Records, column: Column, names: Sequence[Wire], key: Column) -> list[Wires]:
+    """The name and the key of each record that has one of `names`.
+
+    Names often have no index. A list then costs one scan, where the join of `Records.find` may cost one for each name.
+    """
+    wanted = f"{records._read(column)}, {records._read(key)}"
+    head = f"SELECT {wanted} FROM {records.name} t WHERE t.{records.quote(column.name)} IN"
+    found: list[Wires] = []
+    for part in _parts(names):
+        if isinstance(records, ServerRecords):
+            found += records.database.execute(f"{head} ({','.join(records._literals(column, part, 'NULL'))})")
+        else:
+            found += records.database.execute(f"{head} ({','.join('?' * len(part))})", part)
+    return found
+
+
+def _parts(names: Sequence[Wire]) -> Iterator[Sequence[Wire]]:
+    start = size = 0
+    for end, name in enumerate(names, 1):
+        size += len(str(name)) + 10
+        if size > _STATEMENT_CHARACTERS or end == len(names):
+            yield names[start:end]
+            start, size = end, 0
 
 
 def distinct_values(records: Records, column: Column, limit: int) -> list[Wire]:

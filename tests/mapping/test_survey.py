@@ -1,6 +1,7 @@
 import datetime as dt
 from dataclasses import replace
 from decimal import Decimal as D
+from pathlib import PurePath
 
 import pytest
 
@@ -14,15 +15,17 @@ from gui_importer.mapping import (
     DateOrder,
     DecimalMark,
     Mode,
+    NameOf,
     Profile,
     Rule,
     plan_from_json,
     plan_to_json,
     survey,
 )
-from gui_importer.sources import Flaw
+from gui_importer.sources import Flaw, ReadOptions, Shown, open_book
 from gui_importer.targets import Key, Kind
 from tests.mapping.making import Fails, Fixed, Rows, chunk, column, layout, outcomes, table
+from tests.sources.files import workbook
 
 DATE, NUMBER, STAMP = column(Kind.DATE), column(Kind.DECIMAL), column(Kind.DATETIME)
 KEYED = table("id", "code", "name", keys=(Key("p", ("id",), primary=True), Key("u", ("code",))))
@@ -118,6 +121,8 @@ def test_a_thousand_is_not_taken_for_one_among_grouped_whole_numbers():
     with pytest.raises(Refused, match="--decimal") as refusal:
         of_column(count, ["1.000", "750", "2.500"])
     assert refusal.value.question.choices == {"point": ("1.000", "2.500"), "comma": ("1000", "2500")}
+    with pytest.raises(Refused, match="--decimal"):
+        of_column(count, ["750", "20", "1.000"])
     assert read(count, ["1.000", "750.000"]) == [1, 750]
     assert read(count, ["1.234", "750"]) == [Fails("not-whole"), 750]
 
@@ -125,6 +130,54 @@ def test_a_thousand_is_not_taken_for_one_among_grouped_whole_numbers():
 def test_with_different_currencies_every_signed_amount_fails():
     assert read(NUMBER, ["$1", "2", "3", "4 €"]) == [Fails("mixed-currencies"), D(2), D(3), Fails("mixed-currencies")]
     assert read(NUMBER, ["¥1", "￥2", "3元"]) == [Fixed(D(n), "currency") for n in (1, 2, 3)]
+
+
+def test_currencies_that_only_the_formats_show_are_compared_too(tmp_path):
+    rows = [
+        ["mixed", "one"],
+        [(1, '"$"0'), (1, "[$€-407]0")],
+        [(2, "0\\ [$€-40C]"), (2, '0" EUR"')],
+        [3, (3, "[$-409]0")],
+    ]
+    source = open_book(workbook(tmp_path, rows)).source(ReadOptions())
+    target = table(column(Kind.INTEGER, "mixed"), column(Kind.INTEGER, "one"))
+    converted = Converter(survey(source, target, Profile()).plan, target).convert(next(source.chunks()))
+    assert outcomes(converted) == [Fails("mixed-currencies"), Fails("mixed-currencies"), 3]
+    assert (converted.columns[1], converted.corrections) == ([1, 2, 3], {})
+
+
+def test_a_float_written_out_in_full_is_read_as_excel_reads_it():
+    cells = ["8.199999999999999", "0.30000000000000004", "8.19999999999999", "1234567890123.451"]
+    too_fine = Fails("too-many-decimals")
+    expected = [Fixed(D("8.2"), "noise"), Fixed(D("0.3"), "noise"), too_fine, too_fine]
+    assert read(column(Kind.DECIMAL, precision=20, scale=2), cells) == expected
+
+
+def test_the_formula_of_a_picture_is_no_text():
+    assert isinstance(read(column(), ['=DISPIMG("ID_4F2A",1)'])[0], Fails)
+
+
+def test_a_blank_text_also_names_a_date_or_a_formatted_number():
+    assert read(DATE, [dt.date(9999, 12, 31), 2958465.0], nulls=("9999-12-31",)) == [None, dt.date(9999, 12, 31)]
+    assert (
+        read(NUMBER, [Shown(-999.0, "$0", currency="$"), Shown(0.0, "000", "000")], nulls=("-999", "000")) == [None] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("spelt", "cell", "value"),
+    [
+        ("yy/m/d", "45/3/5 2:30 PM", dt.datetime(1945, 3, 5, 14, 30)),
+        ("YYYYMMDDhhmm", 202403051430.0, dt.datetime(2024, 3, 5, 14, 30)),
+        ("%d-%b-%y %I.%M.%S %p", "05-MAR-24 02.30.09 PM", dt.datetime(2024, 3, 5, 14, 30, 9)),
+        ("YYYY年M月", "２０２４年3月", dt.datetime(2024, 3, 1)),
+        ("YYYY-DD-MM", "2024-03-05", dt.datetime(2024, 5, 3)),
+        ("YYYY-DD-MM", "2024-03-25", Fails("not-a-date")),
+        ("DDMMYY", "11124", Fails("date-format")),
+    ],
+)
+def test_a_date_format_is_followed_to_the_letter(spelt, cell, value):
+    assert read(STAMP, [cell], columns={"v": ColumnOptions(date_format=spelt)}) == [value]
 
 
 @pytest.mark.parametrize(("target", "cell"), [(STAMP, "2023-09-26T04:21:10Z"), (column(Kind.TIME), "04:21-07:00")])
@@ -221,14 +274,17 @@ def first_plan():
     rows = [["a", "x", "25/03/2024", "0,5 €"]]
     profile = Profile(
         maps=(("编号", "code"), ("name", None)),
-        columns={"price": ColumnOptions((Rule.ROUND,))},
+        columns={
+            "price": ColumnOptions((Rule.ROUND,), nulls=("?",), values=(("free", "0"),)),
+            "name": ColumnOptions(name_of=NameOf.FILE),
+        },
         nulls=("-",),
         tz="UTC",
         mode=Mode.UPSERT,
         blank=Blank.CLEAR,
     )
     source = Rows(layout("编号", "name", "due", "price", text_file=True, exact=True, date_1904=True), rows)
-    return survey(source, ORDERS, profile).plan
+    return survey(source, ORDERS, profile, file=PurePath("May.csv")).plan
 
 
 def test_a_report_is_read_as_its_first_file_was(first_plan):
@@ -242,8 +298,10 @@ def test_the_profile_wins_over_a_carried_plan_and_headers_may_move(first_plan):
     report = Rows(layout("due", "编号", "name", "new"), [])
     profile = Profile(maps=(("new", "code"),), date_order=DateOrder.MDY, mode=Mode.UPDATE)
     plan = survey(report, ORDERS, profile, carried=first_plan).plan
-    assert [(feed.index, feed.column) for feed in plan.feeds] == [(0, "due"), (3, "code")]
+    assert [(feed.index, feed.column) for feed in plan.feeds] == [(0, "due"), (3, "code"), (-1, "name")]
     assert (plan.feeds[0].date_order, plan.mode) == (DateOrder.MDY, Mode.UPDATE)
+    plan = survey(report, ORDERS, Profile(stated=frozenset({"mode", "blank"})), carried=first_plan).plan
+    assert (plan.mode, plan.blank, plan.feeds[-1].constant) == (Mode.INSERT, Blank.KEEP, "May.csv")
 
 
 def test_a_plan_is_stored_whole(first_plan):

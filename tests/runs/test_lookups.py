@@ -35,6 +35,12 @@ def test_a_name_stands_for_what_the_foreign_key_refers_to(db, load):
     assert db.rows("SELECT region_id FROM item WHERE code IN ('b', 'f') ORDER BY code") == [(12,), (16,)]
 
 
+def test_a_name_in_another_letter_case_is_found_only_where_the_database_ignores_case(db, load):
+    make_tables(db)
+    run = load(["code,Region", "a,NORTH", "b,North", "c,x') OR ('%s"], **REGION)
+    assert (list(corrected(run)), list(failures(run))) == (([2], [4]) if db.family == "mysql" else ([], [2, 4]))
+
+
 def test_a_lookup_that_cannot_work_refuses_the_run(sqlite_db, load_sqlite):
     make_tables(sqlite_db)
     for lookup, words in [("region.nome", "no column 'nome'"), ("regio.name", "no table"), ("item.code", "refers to")]:

@@ -139,7 +139,7 @@ def test_a_header_merged_sideways_does_not_take_the_first_record(tmp_path):
 @pytest.mark.parametrize("units", [",kg,yyyy-mm-dd", "单位,万元,", "-,(m/s),-", "[text],[mg/L],"])
 def test_a_units_row_is_left_out_and_listed(saved, units):
     found = read(saved(f"code,qty,day\n{units}\n{BODY}"))
-    assert (list(found.rows), found.notes) == ([3, 4, 5], "Row 2 holds units and is left out.")
+    assert (list(found.rows), found.notes) == ([3, 4, 5], "Row 2 holds units or dashes and is left out.")
 
 
 @pytest.mark.parametrize("first", ["z,kg,", ",n/a,", "z,-,-", "m,5,", ",(5),", ",(none),"])
@@ -166,6 +166,29 @@ def test_a_totals_row_is_flagged(saved, foot):
 def test_a_last_record_is_not_taken_for_totals(saved, last):
     found = read(saved(f"{TABLE}{last}\n"))
     assert (len(found.rows), found.flaws) == (4, {})
+
+
+@pytest.mark.parametrize(
+    ("foot", "skipped", "last"),
+    [
+        ("Total stock,6,3 items", [5], 5),
+        ("共3条,6,", [5], 5),
+        ("Total,6,\nAverage,2,", [5, 6], 6),
+        ("Total,6,\nThank you,,\nPrinted,2024-03-08,", [5], 5),
+        ("Max,2,", [], 5),
+        ("Subtotal,6,\nMax,2,\nTotal,8,", [7], 7),
+        ("(3 rows affected),,", [], 4),
+        ("\u200b,,", [], 4),
+        ("\ufeffcode,qty,day", [], 4),
+    ],
+)
+def test_what_reports_and_consoles_add_at_the_foot_is_no_record(tmp_path, foot, skipped, last):
+    found = read(text_file(tmp_path, f"code,qty,day\n{BODY}{foot}\n"))
+    assert (list(found.flaws), max(found.rows)) == (skipped, last)
+
+
+def test_a_line_of_dashes_under_the_header_is_left_out(saved):
+    assert list(read(saved(f"code,qty,day\n----,--,---\n{BODY}")).rows) == [3, 4, 5]
 
 
 def test_totals_with_decimal_commas_subtotals_and_a_footnote(tmp_path):
