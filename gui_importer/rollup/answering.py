@@ -3,7 +3,7 @@
 import datetime as dt
 from collections import defaultdict
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from zoneinfo import ZoneInfo
@@ -76,7 +76,8 @@ def show(address: Address, name: str, query: Query) -> Answer:
 def groups(address: Address, name: str) -> list[str]:
     """The values that have had a series."""
     with connect(address) as database, refusing():
-        return sorted(filter(None, _labels(*find(rollup_sql(database), name)).values()))
+        labels = _labels(*find(rollup_sql(database), name))
+    return sorted(label for label in labels.values() if label is not None)
 
 
 def answer(sql: RollupSql, name: str, query: Query) -> Answer:
@@ -102,7 +103,7 @@ def answer(sql: RollupSql, name: str, query: Query) -> Answer:
         totals[labels[series]] |= ids
     by_group = {label: len(totals[label]) for label in sorted(totals, key=lambda label: label or "")}
     total = len(BitMap.union(BitMap(), *totals.values()))
-    return Answer(rollup, query, counts, total, by_group if query.each_group else {}, doubtful)
+    return Answer(rollup, replace(query, zone=zone.key), counts, total, by_group if query.each_group else {}, doubtful)
 
 
 def _calendar(stored: Stored, query: Query, zone: ZoneInfo, bounds: tuple[Bound, Bound]) -> Calendar:

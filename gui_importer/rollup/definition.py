@@ -38,10 +38,12 @@ class Choices:
 
 def choices_in(sql: RollupSql, table: Table) -> Choices:
     times = sorted(filter(sql.holds_times, table.columns), key=lambda column: column.kind is not Kind.DATETIME)
+    unique = {key.columns[0] for key in table.keys if len(key.columns) == 1}  # counting these tells least
+    values = sorted((column.name for column in table.columns if column.kind in _COUNTABLE), key=unique.__contains__)
     return Choices(
         tuple(column.name for column in times),
         tuple(column.name for column in times if sql.needs_zone(column)),
-        tuple(column.name for column in table.columns if column.kind in _COUNTABLE),
+        tuple(values),
     )
 
 

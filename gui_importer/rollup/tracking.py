@@ -15,7 +15,7 @@ from gui_importer.targets.rollup_sql import RollupSql, marks_of
 
 class Tracker:
     def __init__(self, store: Store, stored: Stored, written: Table) -> None:
-        """`written` is the roll-up's table, or shares its records as a partition does."""
+        """`written` is the roll-up's table, or shares its records as a partition or a view does."""
         self._store, self._stored, self._written = store, stored, written
         definition = stored.definition
         columns = {column.name: column for column in written.columns}
@@ -25,7 +25,7 @@ class Tracker:
     def is_blind(self, updating: bool) -> bool:
         """Whether the database may change times, or other records, in ways that the writer does not see."""
         table = self._written
-        if table.has_triggers or self._stored.layout.triggers or not table.transactional:
+        if table.view or table.has_triggers or self._stored.layout.triggers or not table.transactional:
             return True
         return updating and (table.refers_to_itself or _is_automatic(self.time))
 

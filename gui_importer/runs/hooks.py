@@ -31,7 +31,7 @@ class Hook:
 def hooks_for(records: Records, watcher: Watcher, locked: bool) -> list[Hook]:
     """`locked`: the run holds the table's run lock, so no roll-up can be added under it. Raises `Refused`."""
     sql = rollup_sql(records.database)
-    rolled_up = sql.rolled_up(records.table.name)
+    rolled_up = sql.rolled_up(records.table)
     if locked and not rolled_up:
         return []
     from gui_importer.runs.rolling_up import RollupHook

@@ -41,7 +41,7 @@ class RollupHook(Hook):
 
     def before_commit(self, columns: Names, by: Names, rows: Sequence[Row]) -> None:
         if not self._locked:
-            rolled_up = self._sql.rolled_up(self._table.name)
+            rolled_up = self._sql.rolled_up(self._table)
             warn_builders(self._sql, rolled_up)
             self._follow(rolled_up)
         inserted = [row for row in rows if row.outcome is Outcome.INSERTED]

@@ -1,8 +1,9 @@
 """The SQL that roll-ups need and that differs by database family."""
 
 import hashlib
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, TypeAlias
 
 from gui_importer.targets import buckets
@@ -27,6 +28,19 @@ def digest(text: str) -> str:
 def marks_of(table: TableName) -> TableName:
     """That this table exists tells even a user who may not read it that `table` has a roll-up."""
     return TableName(MARKS + digest(table.name), table.schema)
+
+
+def rolled_up_beneath(view: TableName, definitions: Mapping[str, str | None]) -> list[TableName]:
+    """`definitions` has a schema's tables, with the SQL of the views. Empty SQL is hidden, and may name any table."""
+    reached = [view.name]
+    for name in reached:
+        if (sql := definitions.get(name)) is not None:
+            named = (
+                each for each in definitions if not sql or re.search(rf"(?<!\w){re.escape(each)}(?!\w)", sql, re.I)
+            )
+            reached += [each for each in named if each not in reached]
+    tables = [TableName(name, view.schema) for name in reached]
+    return [table for table in tables if marks_of(table).name in definitions]
 
 
 class RollupSql(ABC):
@@ -120,7 +134,7 @@ class RollupSql(ABC):
         return f"X'{blob.hex()}'"
 
     @abstractmethod
-    def rolled_up(self, table: TableName) -> list[TableName]:
+    def rolled_up(self, table: Table) -> list[TableName]:
         """In one query that needs no rights: the tables with a roll-up among those that a write to `table` changes."""
 
     @abstractmethod

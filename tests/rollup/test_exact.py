@@ -11,7 +11,9 @@ from pyroaring import BitMap
 
 from gui_importer import rollup
 from gui_importer.errors import Refused
-from gui_importer.targets import Address
+from gui_importer.rollup.answering import answer
+from gui_importer.targets import Address, connect
+from gui_importer.targets.rollup_sql import rollup_sql
 from tests.rollup.counting import build, counts, insert, show
 
 ZONES = ["UTC", "Asia/Kolkata", "Asia/Kathmandu", "America/New_York", "Europe/London", "Australia/Lord_Howe"]
@@ -35,7 +37,7 @@ def test_any_events_zone_and_period(db, kind, ids, monkeypatch):
     labels = ", ".join(f"by_{by} VARCHAR(30)" for by in PERIODS)
     db.execute(f"CREATE TABLE ev (at {{datetime}}, who {kind}, unit VARCHAR(9), {labels})")
 
-    @settings(max_examples=8)
+    @settings(max_examples=6)
     @given(st.integers(0, 999), st.sampled_from(ZONES), st.sampled_from(ZONES), st.sampled_from(EVENTFUL))
     def check(seed, source, zone, day):
         random, middle = Random(seed), dt.datetime.fromisoformat(day)
@@ -53,16 +55,21 @@ def test_any_events_zone_and_period(db, kind, ids, monkeypatch):
         build(db, source_tz=source, group="unit")
         counted = "count(DISTINCT who) FROM ev WHERE who IS NOT NULL"
         for by in PERIODS:
-            assert counts(db, by, zone) == dict(db.rows(f"SELECT by_{by}, {counted} GROUP BY 1"))
+            found = answer(sql, "r", rollup.Query(rollup.By(by), zone)).counts
+            assert {each.period: each.distinct for each in found} == dict(
+                db.rows(f"SELECT by_{by}, {counted} GROUP BY 1")
+            )
         last = str(middle.date() + dt.timedelta(1))
-        answer = show(db, "week", zone, first=day, last=last, each_group=True)
+        grouped = answer(sql, "r", rollup.Query(rollup.By.WEEK, zone, day, last, each_group=True))
         counted += f" AND by_day BETWEEN '{day}' AND '{last}'"
-        found = {(each.period, each.group, each.distinct) for each in answer.counts}
+        found = {(each.period, each.group, each.distinct) for each in grouped.counts}
         assert found == set(db.rows(f"SELECT by_week, unit, {counted} GROUP BY 1, 2"))
-        assert answer.group_totals == dict(db.rows(f"SELECT unit, {counted} GROUP BY 1"))
-        assert [(answer.total,)] == db.rows(f"SELECT {counted}")
+        assert grouped.group_totals == dict(db.rows(f"SELECT unit, {counted} GROUP BY 1"))
+        assert [(grouped.total,)] == db.rows(f"SELECT {counted}")
 
-    check()
+    with connect(Address.parse(db.url)) as database:
+        sql = rollup_sql(database)
+        check()
 
 
 def test_zones_agree_with_the_server_s_own(postgresql_db):

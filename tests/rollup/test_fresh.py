@@ -4,15 +4,18 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from gui_importer import rollup, runs
 from gui_importer.errors import Refused
+from gui_importer.jobs import Integration, integrate
 from gui_importer.rollup import Tracker
 from gui_importer.targets import TableName
+from gui_importer.targets.mysql import database as mysql_database
 from gui_importer.targets.rollup_sql import marks_of
-from tests.rollup.counting import EVENTS, assert_fresh, build, counts, insert, own_tables, show
+from tests.rollup.counting import EVENTS, address, assert_fresh, build, counts, insert, own_tables, show
 from tests.runs.importing import StopAfter, Waits
 
 HEADER = "id,at,who,unit,v"
@@ -75,7 +78,9 @@ def test_a_time_that_every_update_sets(mysql_db, load_mysql):
 
 
 @pytest.mark.parametrize("family", ["mysql", "postgresql"])
-def test_a_column_with_a_zone(family, request):
+def test_a_column_with_a_zone(family, request, monkeypatch):
+    monkeypatch.setattr(mysql_database, "_SESSION", f"{mysql_database._SESSION}; SET time_zone = '-09:30'")
+    monkeypatch.setenv("PGTZ", "America/St_Johns")
     db, load = request.getfixturevalue(f"{family}_db"), request.getfixturevalue(f"load_{family}")
     db.execute(EVENTS.replace("{datetime}", "TIMESTAMP NULL" if family == "mysql" else "timestamptz"))
     build(db, source_tz=None)
@@ -92,6 +97,17 @@ def test_an_import_into_a_partition(postgresql_db, load_postgresql):
     build(postgresql_db)
     load_postgresql(FIRST, table="part")
     assert_fresh(postgresql_db)
+
+
+def test_an_import_through_views(db, load):
+    db.execute(EVENTS, "CREATE VIEW inner_view AS SELECT id, at AS seen, who FROM ev")
+    db.execute("CREATE VIEW outer_view AS SELECT * FROM inner_view")
+    if db.family == "sqlite":
+        writing = "INSERT INTO ev (id, at, who) VALUES (NEW.id, NEW.seen, NEW.who)"
+        db.execute(f"CREATE TRIGGER passing INSTEAD OF INSERT ON outer_view BEGIN {writing}; END")
+    build(db)
+    load(["id,seen,who", "1,2024-03-10 10:00,ann"], table="outer_view")
+    assert counts(db) == {"2024-03-10": 1}
 
 
 def test_all_or_nothing_a_dry_run_and_a_stop(db, load):
@@ -219,3 +235,48 @@ def test_a_first_build_waits_for_an_open_write(family, request):
         time.sleep(0.5)  # time enough to finish, if it did not wait
         cursor.execute("COMMIT")
         assert future.result().events == 1
+
+
+def stage(db, count):
+    staged = EVENTS.replace(" ev ", " staged ").replace("v INTEGER CHECK (v >= 0)", "handle_flag INTEGER")
+    db.execute(EVENTS.replace("INTEGER PRIMARY KEY", "{serial}"), staged)
+    rows = ", ".join(
+        f"({n}, '2024-03-{1 + n // 24:02} {n % 24:02}:00:00', 'p{n % 7}', 'u{n}', 0)" for n in range(1, count)
+    )
+    db.execute(f"INSERT INTO staged VALUES {rows}", "CREATE UNIQUE INDEX by_unit ON ev (unit)")
+    return Integration(address(db), "staged", "ev", ("unit",), workers=3)
+
+
+def test_an_integration_by_several_workers(db, monkeypatch):
+    monkeypatch.setattr("gui_importer.jobs.paging.SHARD_ROWS", 25)
+    job = stage(db, 200)
+    insert(db, [(1000, "2020-01-01 00:00:00", "zed", "u7")], "id, at, who, unit")
+    build(db)
+    assert integrate(job).counts == runs.Counts(inserted=198, updated=1, corrected=1)
+    assert_fresh(db)
+
+
+def test_a_first_build_during_an_integration(postgresql_db, monkeypatch):
+    monkeypatch.setattr("gui_importer.jobs.paging.SHARD_ROWS", 25)
+    db = postgresql_db
+    job = stage(db, 400)
+    read, integrated = threading.Event(), threading.Event()
+
+    class Lingering(rollup.Follower):
+        def on_read(self, rows):
+            read.set()
+            assert integrated.wait(30)
+
+    class Building(runs.Watcher):
+        future = None
+
+        def on_commit(self, progress, listed):
+            if progress.done and not self.future:
+                self.future = pool.submit(build, db, follower=Lingering())
+                assert read.wait(30), self.future.exception(0)
+
+    with ThreadPoolExecutor() as pool:
+        integrate(replace(job, workers=1), watcher := Building())
+        integrated.set()
+        assert watcher.future.result().events == 399
+    assert_fresh(db)

@@ -8,7 +8,7 @@ from pymysql.cursors import SSCursor
 from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
 from gui_importer.targets.mysql.database import MysqlDatabase
-from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of
+from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of, rolled_up_beneath
 from gui_importer.targets.shape import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
 
@@ -24,8 +24,15 @@ class MysqlRollupSql(RollupSql):
     table_options = " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4"
     index_hint = " FORCE INDEX (value)"
 
-    def rolled_up(self, table: TableName) -> list[TableName]:
-        return [table] if self._about(marks_of(table), "1") else []
+    def rolled_up(self, table: Table) -> list[TableName]:
+        if not table.view:
+            return [table.name] if self._about(marks_of(table.name), "1") else []
+        definitions = self.database.execute(
+            """SELECT table_name, NULL FROM information_schema.tables WHERE table_schema = %s AND table_type <> 'VIEW'
+            UNION ALL SELECT table_name, view_definition FROM information_schema.views WHERE table_schema = %s""",
+            [table.name.schema or self.database.address.database] * 2,
+        )
+        return rolled_up_beneath(table.name, dict(definitions))
 
     def begin_writing(self) -> None:
         self.database.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; START TRANSACTION")

@@ -13,12 +13,16 @@ from gui_importer.targets.postgresql.database import PostgresqlDatabase
 from gui_importer.targets.rollup_sql import DIGEST_DIGITS, MARKS, Pages, RollupSql
 from gui_importer.targets.shape import Column, Kind, Table, TableName
 
-# A write to a partition changes the tables above it, and a write to those changes their partitions.
+# A write goes through views and rules, and changes both the partitions beneath a table and the tables above it.
 _ROLLED_UP = f"""
+    WITH RECURSIVE written (id) AS (
+        SELECT $1::regclass::oid
+        UNION SELECT d.refobjid FROM written JOIN pg_rewrite r ON r.ev_class = id JOIN pg_depend d
+        ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass)
     SELECT c.relname, nullif(n.nspname, current_schema())::text
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.oid = ANY (ARRAY(SELECT $1::regclass::oid UNION SELECT relid FROM pg_partition_tree($1::regclass)
-        UNION SELECT relid FROM pg_partition_ancestors($1::regclass)))
+    WHERE c.oid = ANY (ARRAY(SELECT id FROM written UNION SELECT relid FROM written, pg_partition_tree(id)
+        UNION SELECT relid FROM written, pg_partition_ancestors(id)))
     AND EXISTS (SELECT FROM pg_class m WHERE m.relnamespace = c.relnamespace
         AND m.relname = ('{MARKS}' || left(md5(convert_to(c.relname, 'UTF8')), {DIGEST_DIGITS}))::name)"""
 _WRITERS = """
@@ -35,8 +39,8 @@ class PostgresqlRollupSql(RollupSql):
     blob_type = "BYTEA"
     has_schemas = True
 
-    def rolled_up(self, table: TableName) -> list[TableName]:
-        return [TableName(*row) for row in self.database.execute(_ROLLED_UP, [self.quote_table(table)])]
+    def rolled_up(self, table: Table) -> list[TableName]:
+        return [TableName(*row) for row in self.database.execute(_ROLLED_UP, [self.quote_table(table.name)])]
 
     def begin_writing(self) -> None:
         # A policy that hides records from this user then raises an error, where it would lower the counts.

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
-from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of
+from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of, rolled_up_beneath
 from gui_importer.targets.shape import Column, Kind, Table, TableName
 from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.wire import Wire
@@ -28,9 +28,14 @@ def _bucket(value: Wire, whole_numbers: bool) -> int:
 class SqliteRollupSql(RollupSql):
     database: SqliteDatabase
 
-    def rolled_up(self, table: TableName) -> list[TableName]:
-        found = self.database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [marks_of(table).name])
-        return [table] if found else []
+    def rolled_up(self, table: Table) -> list[TableName]:
+        if table.view or table.has_triggers:  # a trigger's text names the tables that it writes to
+            definitions = """SELECT t.name, group_concat(s.sql, ' ') FROM sqlite_master t LEFT JOIN sqlite_master s
+                ON s.tbl_name = t.name COLLATE NOCASE AND s.type = 'trigger'
+                WHERE t.type IN ('table', 'view') GROUP BY 1"""
+            return rolled_up_beneath(table.name, dict(self.database.execute(definitions)))
+        found = self.database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [marks_of(table.name).name])
+        return [table.name] if found else []
 
     def begin_writing(self) -> None:
         self.database.connection.create_function("gui_importer_bucket", 2, _bucket, deterministic=True)
