@@ -1,6 +1,7 @@
 """The import that the user is putting together. Every page reads it and writes to it, so no step forgets anything."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,8 @@ class Draft(QObject):
         super().__init__(parent)
         self.files: tuple[Path, ...] = ()
         self.sheets: tuple[str, ...] = ()  # of each file, where more than one is imported
+        # One file's encoding could garble another without any error, so each has its own.
+        self.encodings: dict[Path, str | None] = {}
         self.file: OpenFile | None = None  # the one in the preview
         self.head: Head | None = None
         self.address: Address | None = None
@@ -83,6 +86,10 @@ class Draft(QObject):
         columns = self.table.columns if self.table else ()
         return [column.name for column in columns if column.required and column.name not in self.matched]
 
+    def set_files(self, paths: Sequence[Path]) -> None:
+        self.files, self.sheets, self.encodings = tuple(dict.fromkeys(paths)), (), {}
+        self.chosen = _without_answers(self.chosen)
+
     def set_file(self, file: OpenFile, reading: ReadOptions, head: Head | None, carried: Plan | None) -> None:
         """`head` is None when the file is open but cannot be read as `reading` asks."""
         same = head and self.head and self.file and _place(file, head) == _place(self.file, self.head)
@@ -93,6 +100,7 @@ class Draft(QObject):
             if self.new_table and not self.several:
                 self.table = self.new_table = None  # it was made to fit other headers
         self.file, self.head, self.carried = file, head, carried
+        self.encodings[file.book.path] = reading.encoding
         self.change(reading=reading)
 
     def set_table(self, address: Address | None, table: Table | None) -> None:
@@ -172,11 +180,16 @@ class Draft(QObject):
 
     def requests(self) -> list[Request]:
         assert self.file and self.head
-        requests, (path, sheet) = requests_for(self.request(), self.files, self.sheets), _place(self.file, self.head)
+        path, sheet = _place(self.file, self.head)
+        requests = [self._in_own_encoding(one) for one in requests_for(self.request(), self.files, self.sheets)]
         if self.new_table:
             # A new table names the first file's columns by their places, and those are the preview's.
             requests.sort(key=lambda one: one.file != path or one.profile.reading.sheet not in (None, sheet))
         return requests
+
+    def _in_own_encoding(self, request: Request) -> Request:
+        reading = replace(request.profile.reading, encoding=self.encodings.get(request.file))
+        return replace(request, profile=replace(request.profile, reading=reading))
 
     def _turn_to(self, table: Table | None) -> None:
         if table and table.name != self._chosen_for:
@@ -209,5 +222,8 @@ def _fitted(profile: Profile, headers: tuple[str, ...], table: Table) -> Profile
 
 def _without_answers(profile: Profile) -> Profile:
     """How one sheet writes its dates and numbers says nothing about the next."""
-    columns = {name: replace(options, date_order=None, decimal=None) for name, options in profile.columns.items()}
+    columns = {
+        name: replace(options, date_order=None, date_format=None, decimal=None)
+        for name, options in profile.columns.items()
+    }
     return replace(profile, columns=columns, date_order=None, decimal=None, tz=None)

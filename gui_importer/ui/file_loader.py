@@ -43,7 +43,7 @@ class FileLoader(QObject):
         """Start afresh with these files."""
 
         def opened(file: OpenFile) -> None:
-            self._draft.files, self._draft.sheets = tuple(dict.fromkeys(paths)), ()
+            self._draft.set_files(paths)
             self.opened.emit(paths)
             self._read(file, profile.reading if profile else ReadOptions(), profile)
 
@@ -61,7 +61,8 @@ class FileLoader(QObject):
 
         def opened(file: OpenFile) -> None:
             draft.files = files or draft.files
-            self._read(file, draft.chosen.reading, draft.chosen)
+            reading = replace(draft.chosen.reading, encoding=draft.encodings.get(path))
+            self._read(file, reading, replace(draft.chosen, reading=reading))
 
         self._open(path, draft.file.password, opened)
 

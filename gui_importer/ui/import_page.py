@@ -109,7 +109,9 @@ class ImportPage(Page):
         if draft.several:
             lines.append(tr("That is for the sheet in the preview."))
         if self._forecast.checked:
-            lines.append(tr("Duplicates and the table's own rules show only in Check or Import."))
+            lines.append(
+                tr("Duplicates, missing linked records and the table's own rules show only in Check or Import.")
+            )
         self._values.setText(" ".join(lines))
 
     def _make_advanced(self) -> QWidget:

@@ -153,8 +153,9 @@ class MatchModel(QAbstractTableModel):
             filled = column.has_default or column.trigger_fills
             return (tr("Filled by the database") if filled else tr("Left blank"), ""), None
         remarks = words.column_options(draft.options(column.name))
-        if not remarks and column.name in self._forecast.lookups:
-            remarks = tr("Can be looked up by name")
+        references = draft.table.references if draft.table else ()
+        if not remarks and (parent := next((one.parent for one in references if column.name in one.columns), None)):
+            remarks = tr("Must also be in {table}").format(table=parent)
         check = self._forecast.of(column.name)
         return _checked(check, column.name, remarks) if check else (("…", remarks), None)
 

@@ -150,6 +150,7 @@ class Preparer(QObject):
         self._again(_in_profile(change), only)
 
     def _set_encoding(self, only: Request, name: str) -> None:
+        self._draft.encodings[only.file] = name
         self._set(only, reading=replace(only.profile.reading, encoding=name))
 
     def _set_password(self, password: str) -> None:

@@ -94,10 +94,10 @@ class Profiles(QObject):
             )
             dialogs.tell(self._window, tr("The command is on the clipboard"), text, command)
 
-        requests = self._draft.requests()
-        files = list(dict.fromkeys(request.file for request in requests))
-        sheets = list(dict.fromkeys(sheet for request in requests if (sheet := request.profile.reading.sheet)))
-        self._start(lambda: as_command(requests[0], files, sheets), copy)
+        request, requests = self._draft.request(), self._draft.requests()
+        files = list(dict.fromkeys(one.file for one in requests))
+        sheets = list(dict.fromkeys(sheet for one in requests if (sheet := one.profile.reading.sheet)))
+        self._start(lambda: as_command(request, files, sheets), copy)
 
     def _start(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         self._tasks.start(Lane.DIALOG, work, done, text=tr("Working with the profiles…"))

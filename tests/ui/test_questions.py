@@ -26,10 +26,11 @@ def test_date_order_is_asked_for_each_column(user, db, tmp_path):
     assert db.rows("SELECT born, died FROM t") == [("2024-04-03", "2024-05-06")]
 
 
-def test_an_answer_does_not_carry_over_to_the_next_file(user, db, tmp_path):
+@pytest.mark.parametrize("names", ["b", "bc"])
+def test_an_answer_does_not_carry_over_to_the_next_files(user, db, tmp_path, names):
     user.set_up(text_file(tmp_path / "a.csv", "name,born", "a,03/04/2024"), db, "t")
     user.press("Import", "Day first", "Continue")
-    user.drop(text_file(tmp_path / "b.csv", "name,born", "b,07/08/2024"))
+    user.drop(*(text_file(tmp_path / f"{name}.csv", "name,born", f"{name},07/08/2024") for name in names))
     user.go(Step.IMPORT)
     user.press("Import")
     assert "Day or month first?" in user.sees()

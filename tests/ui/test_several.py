@@ -1,5 +1,6 @@
 import pytest
 
+from gui_importer.ui.encoding_dialog import EncodingPicker
 from gui_importer.ui.page import Step
 from tests.ui.driving import numbers, text_file, texts, workbook
 
@@ -64,6 +65,20 @@ def test_an_answer_holds_for_the_file_that_it_is_about(user, db, tmp_path):
     assert db.rows("SELECT * FROM t") == []
     user.press("Month first", "Continue")
     assert db.rows("SELECT day FROM t ORDER BY n") == [("2024-04-03",), ("2024-03-04",)]
+
+
+def test_each_file_has_its_own_encoding(user, db, tmp_path):
+    files = [
+        text_file(tmp_path / f"{n}.csv", "n,source", f"{n},中文", encoding=encoding)
+        for n, encoding in enumerate(("gb18030", "utf-8", "big5"))
+    ]
+    user.drop(*files)
+    picker = user.dialog.findChild(EncodingPicker)
+    picker.list.setCurrentRow(picker.names.index("gb18030"))
+    user.press("Use this encoding")
+    user.fill_in(db)
+    user.press("Connect", "Next", "Next", "Import", "big5", "Continue")
+    assert db.rows("SELECT source FROM t") == [("中文",)] * 3
 
 
 def test_a_file_that_lacks_a_column_is_named_and_can_be_left_out(user, db, tmp_path):
