@@ -37,7 +37,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self._upper.invertY(True)
         self._upper.hideAxis("bottom")
         self.ci.layout.setRowStretchFactor(0, 10)
-        self.ci.layout.setRowStretchFactor(1, 11)
+        self.ci.layout.setRowStretchFactor(1, 12)
         self._cursors = [plot.addLine(x=0) for plot in (self._upper, self._lower)]
         self.levels = _line(self._upper, Sign.LEVEL)
         self.anchors = _line(self._lower, Sign.ANCHOR)
@@ -62,11 +62,12 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self._mark(self.failed_tries, trace.failed_tries, span, (0, lowest))
         for plot, height in ((self._upper, (0, lowest)), (self._lower, rows)):
             plot.setRange(xRange=span, padding=0.01)
-            plot.setYRange(*height, padding=0.1)
-        rungs = sorted({round(lowest * third / 3) for third in range(4)}) if trace.last else []
+            plot.setYRange(*height, padding=0.18)
+        rungs = sorted({0, lowest // 2, lowest}) if trace.last else []
         self._upper.getAxis("left").setTicks([[(level, f"{level} ({trace.top >> level:,})") for level in rungs]])
-        self._lower.getAxis("left").setTicks([_round_ticks(rows, 3)])
-        self._lower.getAxis("bottom").setTicks([_round_ticks(span, 8)])
+        self._lower.getAxis("left").setTicks([[(row, f"{row:,}") for row in _round_values(rows, 3)]])
+        tries = [(number, tr("Try {number:,}").format(number=number)) for number in _round_values(span, 6) if number]
+        self._lower.getAxis("bottom").setTicks([tries])
 
     def point_at(self, number: int | None) -> None:
         """Draw a line through a try, or through none."""
@@ -99,10 +100,11 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _plot(self, row: int) -> pg.PlotItem:
         plot = self.addPlot(row=row, col=0, enableMenu=False)
+        plot.vb.unregister()  # from a list that only serves linking, and whose clean-up warns at exit
         plot.hideButtons()
         plot.disableAutoRange()
         plot.showGrid(y=True, alpha=0.12)
-        plot.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0,000,000") + 34)
+        plot.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0,000,000") + 26)
         plot.getAxis("left").setStyle(hideOverlappingLabels=False)
         return plot
 
@@ -124,7 +126,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         for plot, side, title in (
             (self._upper, "left", tr("Level (size)")),
             (self._lower, "left", tr("Anchor")),
-            (self._lower, "bottom", tr("Try")),
+            (self._lower, "bottom", ""),
         ):
             axis = plot.getAxis(side)
             axis.setPen(look.faint(palette))
@@ -165,7 +167,7 @@ def _extent(trace: Trace, span: Span, anchors: Numbers) -> Span:
     return (float(rows.min()), float(max(rows.max(), rows.min() + 1))) if len(rows) else (0, 1)
 
 
-def _round_ticks(span: Span, most: int) -> list[tuple[int, str]]:
+def _round_values(span: Span, most: int) -> range:
     first, last = ceil(span[0]), floor(span[1])
     step = next(s for power in range(20) for digit in (1, 2, 5) if (last - first) // (s := digit * 10**power) <= most)
-    return [(value, f"{value:,}") for value in range(ceil(first / step) * step, last + 1, step)]
+    return range(ceil(first / step) * step, last + 1, step)

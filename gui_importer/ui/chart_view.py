@@ -1,6 +1,7 @@
 """The part of the chart that is on show, and how the pointer and the keys move about in it."""
 
 from importlib import import_module
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
@@ -158,7 +159,12 @@ class ChartView(QWidget):
     def _make_canvas(self) -> Chore:
         """In steps, each short enough to go unnoticed."""
         yield
-        import_module("numpy")
+        # pyqtgraph itself cannot load on another thread, as it touches Qt.
+        loader = Thread(target=import_module, args=("numpy",), daemon=True)
+        loader.start()
+        while loader.is_alive():
+            loader.join(0.005)
+            yield
         for part in ("QtCore", "QtGui", "QtWidgets"):
             # Qt's classes are made on first use, and pyqtgraph uses them all as it loads.
             module = import_module(f"PySide6.{part}")

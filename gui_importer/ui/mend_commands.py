@@ -38,6 +38,7 @@ class Commands(QMenu):
         self.addSeparator()
         add(tr("&Find and replace…"), table.finder.open, Keys.Find, "Ctrl+H", anywhere=True)
         add(tr("Go to the &next problem"), sheet.go_to_next_problem, "F8", anywhere=True)
+        add(tr("Select the colu&mn"), sheet.select_column, "Ctrl+Space")
         order = self.addMenu(tr("&Sort by this column"))
         order.addAction(tr("&Ascending"), partial(self._sort, Qt.SortOrder.AscendingOrder))
         order.addAction(tr("&Descending"), partial(self._sort, Qt.SortOrder.DescendingOrder))
@@ -48,7 +49,7 @@ class Commands(QMenu):
         for unlisted in (
             add(tr("Find next"), table.finder.find_next, "F3", anywhere=True),
             add(tr("Filter"), table.filter.setFocus, "Ctrl+Shift+L", anywhere=True),
-            add(tr("Select the column"), sheet.select_column, "Ctrl+Space"),
+            add(tr("Select down to the last row"), sheet.select_down, "Ctrl+Shift+Down"),
             add(tr("Select the row"), sheet.select_row, "Shift+Space"),
         ):
             self.removeAction(unlisted)

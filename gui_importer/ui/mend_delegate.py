@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from gui_importer.language import tr
 from gui_importer.ui.rows_model import MARKED, RowsModel
-from gui_importer.ui.widgets import Index
+from gui_importer.ui.widgets import Index, timer
 
 CORNER = 8
 
@@ -33,42 +33,59 @@ class CellEditor(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         model = index.model()
         assert isinstance(model, RowsModel)
-        editor = QLineEdit(parent)
+        choices = model.choices(index.column())
+        editor = ChoiceEdit(parent, choices) if choices else QLineEdit(parent)
         editor.setMaxLength(2**31 - 1)
         editor.setAccessibleName(model.headerData(index.column(), Qt.Orientation.Horizontal))
-        if choices := model.choices(index.column()):
-            self._offer(editor, choices)
+        if isinstance(editor, ChoiceEdit):
+            editor.chosen.connect(self._take_choice)
         return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Qt calls this again whenever the rows are checked anew, which must not wipe what is being typed."""
+        assert isinstance(editor, QLineEdit)
+        if not editor.property("filled"):
+            editor.setProperty("filled", True)
+            super().setEditorData(editor, index)
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         assert isinstance(editor, QLineEdit)
         self.storing.emit(index)
         model.setData(index, editor.text())
 
-    def _offer(self, editor: QLineEdit, choices: Sequence[str]) -> None:
-        """The whole list drops down at once, and typing narrows it."""
-        completer = QCompleter(list(choices), editor)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.setMaxVisibleItems(10)
-        completer.popup().setAccessibleName(tr("Valid values"))
-        editor.setCompleter(completer)
-        editor.setPlaceholderText(tr("Choose or type"))
-        longest = editor.fontMetrics().horizontalAdvance(max(choices, key=len))
-        completer.popup().setMinimumWidth(min(longest + 40, 480))
+    def _take_choice(self) -> None:
+        editor = self.sender()
+        assert isinstance(editor, QWidget)
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.SubmitModelCache)
 
-        def chosen() -> None:
-            if editor.isVisible():
-                self.commitData.emit(editor)
-                self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.SubmitModelCache)
 
-        def drop_down() -> None:
-            if editor.isVisible():
-                completer.setCompletionPrefix(editor.text() if editor.isModified() else "")
-                completer.complete()
+class ChoiceEdit(QLineEdit):
+    """The whole list drops down at once, and typing narrows it."""
 
+    chosen = Signal()
+
+    def __init__(self, parent: QWidget, choices: Sequence[str]) -> None:
+        super().__init__(parent)
+        self._list = QListView()
+        self._list.setAccessibleName(tr("Valid values"))
+        self._list.setUniformItemSizes(True)
+        self._list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self._list.setMinimumWidth(min(self.fontMetrics().horizontalAdvance(max(choices, key=len)) + 40, 480))
+        self._completer = QCompleter(list(choices), self)
+        self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self._completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self._completer.setMaxVisibleItems(10)
+        self._completer.setPopup(self._list)
+        self.setCompleter(self._completer)
+        self._choosing, self._dropping = timer(self, 0, self.chosen.emit), timer(self, 0, self._drop_down)
+        self._list.clicked.connect(lambda: self._choosing.start())
         # While the list is down, it keeps Enter from reaching the table.
-        for signal in (completer.popup().clicked, editor.returnPressed):
-            signal.connect(lambda: QTimer.singleShot(0, editor, chosen))
-        editor.textEdited.connect(lambda text: None if text else QTimer.singleShot(0, editor, drop_down))
-        QTimer.singleShot(0, editor, drop_down)
+        self.returnPressed.connect(lambda: self._choosing.start() if self._list.isVisible() else None)
+        self.textEdited.connect(lambda text: None if text else self._dropping.start())
+        self._dropping.start()
+
+    def _drop_down(self) -> None:
+        if self.isVisible():
+            self._completer.setCompletionPrefix(self.text() if self.isModified() else "")
+            self._completer.complete()

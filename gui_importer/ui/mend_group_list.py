@@ -1,6 +1,6 @@
 """The list of reasons, with their counts. Choosing one shows only its rows."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from gui_importer.language import tr
@@ -52,6 +52,7 @@ class GroupList(QTreeWidget):
                 item.setToolTip(0, tip(title))
                 item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, f"{count:,}")
                 item.setText(1, f"{count:,}")
+                item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 6))
                 item.setFont(1, look.bold())
                 item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             group = self._model.arrangement.group

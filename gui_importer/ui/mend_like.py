@@ -41,7 +41,7 @@ class Offer:
 
 
 class Likes(QObject):
-    """After a cell is typed in, offers the same change for its likes, until anything else changes."""
+    """After a good value is typed in, offers the same change for its likes until the user turns to other things."""
 
     changed = Signal()
 
@@ -52,6 +52,7 @@ class Likes(QObject):
         sheet.typed.connect(lambda before: self._editing.chores.add(self._look_for_likes(before)))
         sheet.model.edited.connect(self._withdraw)
         sheet.model.modelReset.connect(self._withdraw)
+        sheet.view.selectionModel().currentColumnChanged.connect(self._withdraw)
 
     def change_all(self) -> None:
         """Take up the offer or, where there is none, ask for the new value of the current cell and its likes."""
@@ -76,7 +77,7 @@ class Likes(QObject):
     def _look_for_likes(self, before: Change) -> Chore:
         row, place, old = before
         shown, offer = self._model.shown, Offer([], place, old, self._editing.cell(row, place))
-        if not alike(offer.old, offer.new):
+        if not (alike(offer.old, offer.new) or self._model.fails_at(row, place)):
             yield from self._gather(offer)
             if offer.rows and shown is self._model.shown:
                 self.offer = offer

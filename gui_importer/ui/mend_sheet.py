@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QObject, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication
 
 from gui_importer.language import tr, trn
@@ -79,6 +79,10 @@ class Sheet(QObject):
     def select_column(self) -> None:
         self._select(self.model.index(0, self.view.currentIndex().column()), len(self.model.shown), 1)
 
+    def select_down(self) -> None:
+        for part in self._selection()[:1]:
+            self._select(part.topLeft(), len(self.model.shown) - part.top(), part.width())
+
     def select_row(self) -> None:
         self._select(self.model.index(self.view.currentIndex().row(), 0), 1, self.model.columnCount())
 
@@ -111,7 +115,7 @@ class Sheet(QObject):
 
     def paste(self) -> None:
         if parts := self._selection():
-            block = mend_clipboard.read(QApplication.clipboard().mimeData())
+            block = mend_clipboard.read(QApplication.clipboard().mimeData() or QMimeData())
             below = self.model.shown[parts[0].top() :]
             self._editing.chores.add(self._paste(block, self._areas(), below, max(parts[0].left() - 1, 0)))
 

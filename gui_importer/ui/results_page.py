@@ -149,22 +149,23 @@ class ResultsPage(Page):
             self._name(run.file, run.table)
             self.chart.view.show_trace(found.trace, run.total)
             self.tally.show_run(run)
-            self.failed.model.show_rows(run.plan, found.failed, found.edits)
-            self.corrected.model.show_rows(run.plan, found.corrected, found.edits)
+            self.failed.show_rows(run.plan, found.failed, found.edits)
+            self.corrected.show_rows(run.plan, found.corrected, found.edits)
             self._count(run.counts)
             self._set_notes(verdict.notes(run))
             text, tone = verdict.verdict(run)
             gain = verdict.gain(self._before, run) if self._before and self._before.id == run.id else ""
             self._verdict = f"{gain} {text}".strip() if found.whole else tr("Reading the rest of the rows…"), tone
             self.banner.say(*self._verdict)
-        self._before = None
+        self._before, self._login_offered = None, False
         self._offer()
 
     def _offer_login(self, ask: Callable[[], object]) -> None:
         text, tone = self._verdict
         more = tr("With the database's password, edits are checked at once and remedies are offered.")
-        self.banner.say(f"{text} {more}", tone, (tr("Enter the &password…"), ask))
-        self._login_offered = True
+        if self.banner.tone is not Tone.PROBLEM:
+            self.banner.say(f"{text} {more}", tone, (tr("Enter the &password…"), ask))
+            self._login_offered = True
 
     def _checker_loaded(self, checker: Checker | None) -> None:
         if self._login_offered:
@@ -242,16 +243,17 @@ class ResultsPage(Page):
         run = None if working else self._runner.run
         open_to_edits = run is not None and run.state not in (State.UNDONE, State.RUNNING)
         unwritten = run is not None and (run.rolled_back or run.settings.dry_run)
+        staged = run is not None and run.staged
         resumable = run is not None and can_resume(run)
         self.stop.setVisible(working and self._runner.working is not Work.DISCARD)
         self.stop.setEnabled(not self._runner.stopping)
         self.resume.setVisible(resumable)
         self.export.setVisible(run is not None)
         self.import_now.setVisible(open_to_edits and unwritten)
-        self.reimport.setVisible(open_to_edits and not unwritten and not resumable)
+        self.reimport.setVisible(open_to_edits and not (unwritten or resumable or staged))
         self.reimport.setEnabled(bool(self.failed.model.rows or self.corrected.model.rows))
         self.undo.setVisible(open_to_edits and not unwritten)
-        edits = open_to_edits and self._whole
+        edits = open_to_edits and self._whole and not staged
         sends = edits and not unwritten and not resumable
         self.failed.allow(edits=edits, sends=sends, discards=sends, remedies=edits and not resumable)
         self.corrected.allow(edits=edits, sends=sends)

@@ -117,6 +117,9 @@ class RowsModel(QAbstractTableModel):
             self._checked[row.number] = [*found, *standing]
         return self._checked[row.number]
 
+    def fails_at(self, row: ListedRow, place: int) -> bool:
+        return any(self._places.get(failure.column) == place for failure in self.failures(row))
+
     def story(self, row: ListedRow) -> str:
         """All that there is to say about a row as it now is."""
         if row.number not in self.edits:
@@ -232,7 +235,7 @@ class RowsModel(QAbstractTableModel):
 
     def _mark(self, row: ListedRow, place: int, cell: Cell, original: Cell) -> str | None:
         surplus = place >= len(self._headers) and cell is not None
-        if surplus or any(self._places.get(failure.column) == place for failure in self.failures(row)):
+        if surplus or self.fails_at(row, place):
             return look.RED
         if cell != original:
             return look.BLUE

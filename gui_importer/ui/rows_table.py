@@ -5,7 +5,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from gui_importer.language import tr, trn
+from gui_importer.mapping import Plan
 from gui_importer.runs import ListedRow
+from gui_importer.sources import Cell
 from gui_importer.ui import dialogs
 from gui_importer.ui.mend_commands import Commands
 from gui_importer.ui.mend_find import FindBar
@@ -33,7 +35,7 @@ from gui_importer.ui.widgets import (
 
 
 class RowsTable(QStackedWidget):
-    """Works on any list of rows: give them to `model.show_rows`, and save what `model.edited` brings.
+    """Works on any list of rows: give them to `show_rows`, and save what `model.edited` brings.
 
     The commands that need more than the rows are offered only once `allow` says that their signals are heeded.
     """
@@ -64,6 +66,18 @@ class RowsTable(QStackedWidget):
         for signal in (self.view.selectionModel().selectionChanged, model.dataChanged, self.likes.changed):
             signal.connect(self._tell)
         self._tell()
+
+    def show_rows(self, plan: Plan, rows: list[ListedRow], edits: dict[int, list[Cell]]) -> None:
+        """Like the model's, but the user keeps their place."""
+        model, bar = self.model, self.view.verticalScrollBar()
+        here, top, arrangement = self.view.currentIndex(), bar.value(), model.arrangement
+        row, column = here.row(), here.column()
+        model.show_rows(plan, rows, edits)
+        if model.shown and model.arrangement == arrangement:
+            self.view.doItemsLayout()
+            bar.setValue(top)
+            if row >= 0:
+                self.sheet.go_to(min(row, len(model.shown) - 1), column)
 
     def allow(self, *, edits: bool, sends: bool = False, discards: bool = False, remedies: bool = False) -> None:
         self.model.locked = not edits
@@ -99,7 +113,7 @@ class RowsTable(QStackedWidget):
         self.filter.setAccessibleName(tr("Filter the rows"))
         self.filter.setPlaceholderText(tr("Filter the rows"))
         self.filter.setClearButtonEnabled(True)
-        self.filter.setFixedWidth(self._unit() * 34)
+        self.filter.setFixedWidth(self._unit() * 38)
         self.filter.textChanged.connect(lambda text: self.model.arrange(text=text))
         self.filter.returnPressed.connect(self.view.setFocus)
         self._count = Hint(wrap=False)
@@ -120,7 +134,7 @@ class RowsTable(QStackedWidget):
         sides.addWidget(self.view)
         sides.setCollapsible(1, False)
         sides.setStretchFactor(1, 1)
-        sides.setSizes([self._unit() * 34, self._unit() * 100])
+        sides.setSizes([self._unit() * 38, self._unit() * 100])
         self.story = Label()
         self.story.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.story.setFixedHeight(self.fontMetrics().lineSpacing() * 2 + 4)
@@ -160,10 +174,10 @@ class RowsTable(QStackedWidget):
             return
         self._fitted = True
         unit = self._unit()
-        fit_columns(self.view, widest=unit * 18, padding=2)
+        fit_columns(self.view, widest=unit * 21, padding=2)
         # The reasons get the room that the cells leave, and enough to tell them apart by.
         cells = self.view.horizontalHeader().length() - self.view.columnWidth(0)
-        room = self.width() - cells - self.view.verticalHeader().minimumWidth() - unit * 42
+        room = self.width() - cells - self.view.verticalHeader().minimumWidth() - unit * 46
         self.view.setColumnWidth(0, min(self.view.sizeHintForColumn(0) + unit * 2, max(room, unit * 34)))
 
     def _remedy(self) -> tuple[Group, Remedy] | None:
@@ -187,8 +201,10 @@ class RowsTable(QStackedWidget):
     def _tell(self) -> None:
         model, row, offer = self.model, self.sheet.current(), self.likes.offer
         found = None if offer else self._remedy()
-        text = offer.sentence if offer else self._story(row) if row else self.advice
-        if found:
+        text = self._story(row) if row else self.advice
+        if offer:
+            text = f"{offer.sentence}\n{text}"
+        elif found:
             group, remedy = found
             about = "" if row else f"{kind_title(group.example)} ({len(group.rows):,}). "
             text += f"\n{about}{remedy.effect}"
@@ -198,7 +214,7 @@ class RowsTable(QStackedWidget):
         self.change_all.setText(offer.title if offer else "")
         self.change_all.setVisible(bool(offer))
         self.remedy.setVisible(bool(found))
-        self.message.setVisible(bool(row and not offer and any(failure.detail for failure in row.failures)))
+        self.message.setVisible(bool(row and any(failure.detail for failure in row.failures)))
         count = trn("{shown:,} of {count:,} row", "{shown:,} of {count:,} rows", len(model.rows))
         hidden = len(model.shown) < len(model.rows)
         self._count.setText(count.format(shown=len(model.shown), count=len(model.rows)) if hidden else "")

@@ -1,8 +1,10 @@
 """Starts, stops, resumes, re-imports and undoes the run that is on show."""
 
+import gc
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -26,6 +28,7 @@ from gui_importer.ui.watcher import Relay
 from gui_importer.ui.widgets import timer
 
 NEWS_MS = 200
+MANY_OBJECTS = 20_000
 
 
 class Work(Enum):
@@ -67,6 +70,7 @@ class Runner(QObject):
         self.run: Run | None = None
         self.working: Work | None = None
         self._relay = Relay()
+        self._frozen = False
         self._run_id: str | None = None
         self._given: dict[str, Given] = {}
         self._timer = timer(self, NEWS_MS, self._collect, repeats=True)
@@ -77,7 +81,12 @@ class Runner(QObject):
     def stopping(self) -> bool:
         return self.working is not None and self._relay.should_stop()
 
-    def show(self, run_id: str | None, then: Callable[[], object] = lambda: None) -> None:
+    def show(
+        self,
+        run_id: str | None,
+        then: Callable[[], object] = lambda: None,
+        read: Callable[[str], Snapshot] = snapshot.glance,
+    ) -> None:
         def taken(found: Snapshot) -> None:
             self._show(found)
             then()
@@ -85,7 +94,7 @@ class Runner(QObject):
         if run_id is None:
             self._show(None)
         else:
-            self._tasks.start(Lane.RESULTS, lambda: snapshot.glance(run_id), taken, text=tr("Opening the results…"))
+            self._tasks.start(Lane.RESULTS, lambda: read(run_id), taken, text=tr("Opening the results…"))
 
     def start(self, prepared: Prepared) -> None:
         file, request = self._draft.file, prepared.request
@@ -166,9 +175,19 @@ class Runner(QObject):
         self.run = found.run if found else None
         self._run_id = found.run.id if found else None
         self._tasks.cancel(Lane.RESULTS)
+        self._spare_collections(found)
         self.shown.emit(found)
         if found:
             self._read_on(found)
+
+    def _spare_collections(self, found: Snapshot | None) -> None:
+        """A full garbage collection stalls the window while it visits every row, and rows hold no cycles."""
+        if found and len(found.failed) + len(found.corrected) + found.run.tries > MANY_OBJECTS:
+            gc.freeze()
+            self._frozen = True
+        elif self._frozen:
+            gc.unfreeze()
+            self._frozen = False
 
     def _read_on(self, found: Snapshot) -> None:
         """Fetch what the page can do without at first: the rest of long lists, then the table's shape."""
@@ -210,7 +229,9 @@ class Runner(QObject):
             if refused:
                 refused(refusal)
             else:
-                self.show(run_id, lambda: self._ask(refusal, given, lambda more: self._begin(work, call, more)))
+                # In one go, so that no later part of the results takes the refusal's place.
+                ask = partial(self._ask, refusal, given, lambda more: self._begin(work, call, more))
+                self.show(run_id, ask, snapshot.take)
 
         self._tasks.cancel(Lane.RESULTS)
         self._relay, self.working = relay, work

@@ -33,6 +33,13 @@ def verdict(run: Run) -> tuple[str, Tone]:
         return text.format(count=counts.skipped), Tone.GOOD
     if not failed:
         return tr("Finished, and no row failed."), Tone.GOOD
+    if run.staged:
+        text = trn(
+            "Finished, but {count:,} row failed. It stays in the staging table.",
+            "Finished, but {count:,} rows failed. They stay in the staging table.",
+            failed,
+        )
+        return text.format(count=failed), Tone.WARNING
     text = trn(
         "Finished, but {count:,} row failed and is not stored. Mend it below, then press Re-import.",
         "Finished, but {count:,} rows failed and are not stored. Mend them below, then press Re-import.",

@@ -14,6 +14,7 @@ def imported(user, db, file, **choices):
     run = runs.start(runs.prepare(runs.Request(file, Address.parse(db.url), "t", **choices)))
     user.window.runner.show(run.id)
     user.go(Step.RESULTS)
+    QApplication.processEvents()
     if "Enter the password…" in user.buttons():
         user.press("Enter the password…")
         user.answer(Address.parse(db.url).password)

@@ -2,7 +2,7 @@ import datetime as dt
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -53,8 +53,11 @@ def test_groups_filter_and_sort(user, table):
     assert numbers(table.model) == ["3", "5"]
     assert "2 of 6 rows" in user.sees()
     table.filter.clear()
-    table.view.sortByColumn(PRICE, Qt.SortOrder.AscendingOrder)
-    assert texts(table.model, PRICE) == ["-20", "-3", "free", "n/a", "n/a", "n/a"]
+    header = table.view.horizontalHeader()
+    for order in ("578346", "346875", "345678"):  # -20, -3, free, n/a; reversed; as in the file
+        at = QPoint(header.sectionViewportPosition(PRICE) + 20, 5)
+        QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=at)
+        assert numbers(table.model) == list(order)
     table.view.sortByColumn(NOTE, Qt.SortOrder.DescendingOrder)
     assert texts(table.model, NOTE) == ["two↵lines", "Tea", "green tea", "Coffee", "=1+1", ""]
     user.edit(table, 5, "price", "20")
@@ -78,6 +81,13 @@ def test_each_edit_is_checked_at_once(user, table):
     select(table, 5, CODE)
     keys(user, "F8")
     assert (table.view.currentIndex().row(), table.view.currentIndex().column()) == (0, PRICE)
+
+
+def test_what_is_being_typed_outlasts_a_new_check(user, table):
+    user.edit(table, 3, "price", "12", finish=False)
+    table.model.check_with(table.model.checker)
+    keys(user, "Return")
+    assert saved_edits(user) == {3: ["007", "12", "Tea"]}
 
 
 def test_copying_for_a_spreadsheet(user, table):
@@ -113,10 +123,10 @@ def test_fill_down_undo_and_redo(user, table):
     user.edit(table, 3, "price", "5")
     keys(user, "Ctrl+D")
     assert texts(table.model, PRICE)[:3] == ["5", "5", "-20"]
-    select(table, 1, PRICE, 3, NOTE)
-    keys(user, "Ctrl+D")
+    select(table, 1, PRICE, 1, NOTE)
+    keys(user, "Ctrl+Shift+Down", "Ctrl+D")
     filled = saved_edits(user)
-    assert filled[6] == ["d", "5", "=1+1"]
+    assert filled[8] == ["toolong", "5", "=1+1"]
     keys(user, "Ctrl+Z")
     assert list(saved_edits(user)) == [3, 4]
     keys(user, "Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
@@ -145,6 +155,9 @@ def test_find_and_replace(user, table):
 
 
 def test_change_all_like_this_and_reimport_a_selection(user, table, sqlite_db):
+    user.edit(table, 4, "price", "two")
+    assert not table.change_all.isVisible()
+    keys(user, "Ctrl+Z")
     user.edit(table, 4, "price", "2")
     user.press("Change all 3 like this")
     assert texts(table.model, PRICE) == ["2", "2", "-20", "2", "-3", "free"]
@@ -229,7 +242,8 @@ def test_editors_list_names_members_and_parents(user, mysql_db, tmp_path, monkey
         assert texts(popup.model(), 0) == offered
         for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
             QTest.keyClick(popup, key)
-        user.until(lambda: table.view.state() != table.view.State.EditingState)
+        QApplication.processEvents()
+        assert table.view.state() != table.view.State.EditingState
     user.press("Re-import")
     assert mysql_db.rows("SELECT region, size, other FROM t ORDER BY region") == [(1, "S", 2), (2, "L", 1)]
 
