@@ -1,5 +1,6 @@
 """Runs one command line, and turns whatever goes wrong into a sentence and an exit status."""
 
+import gc
 import re
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0] not in names and _is_file_name(words[0])):
         words.insert(0, "window")
     terminal.tolerate_any_text()
+    if arguments is None and words[0] not in ("window", "demo"):
+        # Rows are many and short-lived and form no cycles: looking for some took a fifth of an import's time.
+        gc.set_threshold(100_000, 50, 100)
+        sys.setswitchinterval(0.001)  # the thread that talks to the server should not wait on the one that converts
     try:
         return int(command.main(words, PROGRAM, standalone_mode=False))
     except typer.TyperException as error:

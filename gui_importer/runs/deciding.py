@@ -33,6 +33,8 @@ class Decider:
         self._unfed = [c.name for c in records.table.columns if c.required and c.name not in self._names]
         self._updatable = [i for i, name in enumerate(self._names) if name not in plan.key]
         self._read = self._names + tuple(name for name in finder.columns if name not in self._names)
+        self._generated: dict[Wires, int] = {}
+        self._stamped = [i for i, column in enumerate(self._columns) if column.touched_on_update]
         self._meanings = [_meaning_in(column) for column in self._columns]
         self._updated = tr("the existing record was updated")
         self._handle_places = [self._read.index(name) + 2 for name in finder.columns]
@@ -83,6 +85,15 @@ class Decider:
             if len(found) > len({record[0] for record in found}):
                 raise Fault(Blame.ROW, "")
 
+    def note_inserts(self, rows: list[Row]) -> None:
+        """Remember the ids that the database has just made up: a later row that has one means another record."""
+        if self._plan.mode is Mode.UPSERT and self._finder.columns == self._plan.key:
+            for row, key in zip(rows, self.pick(self._plan.key, rows), strict=True):
+                if None in key and row.handle:
+                    self._generated[row.handle] = row.number
+                elif self._generated:
+                    self._generated.pop(key, None)
+
     def _independent_until(self, rows: list[Row], keys: list[Wires], start: int) -> int:
         table = self._records.table
         if not table.transactional and not table.key_over(self._plan.key):
@@ -113,6 +124,9 @@ class Decider:
                 _decide(row, Outcome.SKIPPED)
             elif len(records) > 1:
                 _decide(row, Outcome.FAILED, [self.reasons.ambiguous(self._plan.key, self.values(row), len(records))])
+                row.handle = keys[index]
+            elif maker := self._generated.get(keys[index]):
+                _decide(row, Outcome.FAILED, [self.reasons.taken(self._plan.key, self.values(row), maker)])
                 row.handle = keys[index]
             elif records[0][1] in touched:
                 return index
@@ -170,6 +184,9 @@ class Decider:
             if old_value != new_value:
                 old[column.name] = stored
                 updates.append(Correction(column.name, "updated", old_text, new_text, self._updated))
+        for place in self._stamped if old else ():  # unless it is set, the database puts the time of day there
+            if row.values[place] is not None:
+                old.setdefault(self._names[place], record[place + 2])
         _decide(row, Outcome.FAILED if failures else Outcome.UPDATED if old else Outcome.UNCHANGED, failures)
         row.handle = as_handle([record[place] for place in self._handle_places])
         if row.outcome is Outcome.UPDATED:

@@ -68,8 +68,12 @@ class FileSupply:
             return position, _one_ahead(rows) if self._can_work_ahead() else rows
         # The rows that are settled claim their records too.
         edits |= {row.number: row.cells for row in self._log.journal.corrected(self._log.id)}
-        twins = Twins(self._plan, self._session, self.rows(0, edits))
-        chunks = map(twins.claim, self.rows(0, edits))
+        failed = {row.number for row in self._log.journal.failed(self._log.id)}
+
+        def standing() -> Iterator[list[Row]]:
+            return ([row for row in rows if row.number not in failed] for rows in self.rows(0, edits))
+
+        chunks = map(Twins(self._plan, self._session, standing(), position).claim, standing())
         return position, ([row for row in rows if row.position >= position] for rows in chunks)
 
     def _can_work_ahead(self) -> bool:

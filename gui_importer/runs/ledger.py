@@ -45,7 +45,9 @@ class Ledger:
 
     def begin(self) -> None:
         if self._begun is None:
-            self._session.begin()
+            # A view may hide a table that has transactions; what is sent must then stay, as in one without.
+            if self._session.records.table.transactional:
+                self._session.begin()
             self._begun = time.monotonic()
 
     def is_due(self) -> bool:
@@ -58,7 +60,8 @@ class Ledger:
         """These rows are about to be inserted where nothing rolls back: the table's growth will tell how many were."""
         self.already_in.update(self._inserting)
         self._inserting = [row.number for row in rows]
-        count = self._session.records.count() if self._readable else -1
+        records = self._session.records
+        count = records.count() if self._readable and not records.table.view else -1  # a view may not show them
         self._log.set_intent(Intent(tuple(self.already_in), tuple(self._inserting), count))
 
     def forget(self) -> None:
@@ -73,6 +76,8 @@ class Ledger:
         self._numbers = (self._numbers[:1] if self._tentative else []) + [row.number for row in rows[:1] + rows[-1:]]
         for_good = self._begun is not None and (last or not self._tentative)
         commit = self._draw_up(rows)
+        if for_good and self._last_written:
+            database.lift_timeout()
         if written and self._keeps_undo:
             commit.changes = self._changes(written)
         for hook in self._hooks if self._begun is not None else ():

@@ -145,6 +145,20 @@ class Log:
         wrote = not run.rolled_back and run.counts.inserted + run.counts.updated > 0
         return wrote or self.witness() is not None or self.intent() != Intent()
 
+    def later_runs(self) -> list["Log"]:
+        """Those into the same table."""
+        found = self.journal.query("SELECT id FROM runs WHERE id > ? ORDER BY id", self.id)
+        logs = (Log(self.journal, str(number)) for (number,) in found)
+        return [log for log in logs if (log.header.place, log.header.table) == (self.header.place, self.header.table)]
+
+    def repeats(self, other: "Log") -> bool:
+        """Whether rows of the sheet that `other` reads may be in the table from this run."""
+        run = self.run()
+        same = (self.header.file_digest, run.plan.layout.options.sheet)
+        if run.settings.dry_run or same != (other.header.file_digest, other.run().plan.layout.options.sheet):
+            return False
+        return bool(self.undoable_commits()) if run.state is State.UNDONE else self.may_have_written()
+
     def undoable_commits(self) -> list[int]:
         """Newest first."""
         found = "SELECT id FROM commits WHERE run = ? AND landed AND changes IS NOT NULL ORDER BY id DESC"

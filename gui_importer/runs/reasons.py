@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from gui_importer.language import tr
 from gui_importer.mapping import Correction, Failure, Mode, value_text
@@ -46,10 +47,13 @@ class Reasons:
         text = tr("{key} is in {count} records, so it is not clear which one to update")
         return Failure(key[0], "ambiguous", text.format(key=self._pairs(key, values), count=count))
 
+    def taken(self, key: Names, values: Mapping[str, Wire], row: int) -> Failure:
+        text = tr("{key} has just been given to the new record of row {row}")
+        return Failure(key[0], "taken", text.format(key=self._pairs(key, values), row=row))
+
     def _columns(self, fault: Fault, values: Mapping[str, Wire]) -> Names:
         if fault.cause is Cause.CHECK:
-            rule = re.sub(r"'[^']*'", "", self._rule(fault))
-            return tuple(name for name in values if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", rule, re.IGNORECASE))
+            return _named_in(self._rule(fault), tuple(values))
         named = self._table.references if fault.cause is Cause.NO_PARENT else self._table.keys
         return next((each.columns for each in named if each.name == fault.constraint), fault.columns)
 
@@ -79,6 +83,12 @@ class Reasons:
     def _pairs(self, columns: Names, values: Mapping[str, Wire]) -> str:
         texts = [(name, wire_text(self._table.column(name), values[name]) or tr("(blank)")) for name in columns]
         return ", ".join(f"{name} {text if len(text) <= _LONGEST else text[:_LONGEST] + '…'}" for name, text in texts)
+
+
+@lru_cache
+def _named_in(rule: str, columns: Names) -> Names:
+    rule = re.sub(r"'[^']*'", "", rule)
+    return tuple(name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", rule, re.IGNORECASE))
 
 
 def required(column: str, mapped: bool, detail: str = "") -> Failure:

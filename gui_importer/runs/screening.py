@@ -18,7 +18,8 @@ class Screen:
         table, fed = records.table, set(plan.columns)
         # A trigger may change a row on its way in, so that a lookup proves nothing.
         sound = plan.mode is Mode.INSERT and not table.has_triggers
-        self._keys = [key.columns for key in table.keys if sound and readable and set(key.columns) <= fed]
+        whole = sound and readable and not table.has_other_uniques
+        self._keys = [key.columns for key in table.keys if whole and set(key.columns) <= fed]
         # A self-reference may be to an earlier row of the same batch.
         self._unused = [r for r in table.references if sound and r.parent != table.name and set(r.columns) <= fed]
         self._clashed = False

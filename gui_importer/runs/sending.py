@@ -13,17 +13,20 @@ from gui_importer.mapping import Failure, Plan
 from gui_importer.runs import witnessing
 from gui_importer.runs.hooks import Hook
 from gui_importer.runs.journal import JournalError
-from gui_importer.runs.ledger import Ledger
+from gui_importer.runs.ledger import MOST_SECONDS, Ledger
 from gui_importer.runs.log import Log
 from gui_importer.runs.pretending import pretending
 from gui_importer.runs.records import Outcome, Progress, Run, Settings, State, Strategy, Try, Watcher
 from gui_importer.runs.rows import Row
 from gui_importer.runs.session import Session, Stopped
-from gui_importer.runs.writing import Writer
+from gui_importer.runs.writing import Writer, written
+from gui_importer.sources import CHUNK_ROWS
 from gui_importer.stepping import Adaptive, Blame, Classic, Settled, Step, Stepper
 from gui_importer.targets import Fault, diagnose
 
 FIRST_ROWS = 100  # enough to tell that most rows fail
+_FIRST_SLOW_ROWS = 256
+_FEWEST_ROWS = 16
 _PACE_SECONDS = 0.5  # under a rate limit, a transaction holds this much of the allowance
 
 
@@ -49,6 +52,7 @@ class Sender:
         self._stepper = Stepper(self._try, None, strategy, self._note_try, diagnose, retries=0)
         self._spoilers: dict[int, Sequence[Failure]] = {}
         self._sent: list[Row] = []
+        self._most = _FIRST_SLOW_ROWS if session.records.table.has_triggers else CHUNK_ROWS  # in one transaction
         self._may_ask = not self._tentative and log.position() == 0
         self._started = time.monotonic()
         self._first_done: int | None = None
@@ -127,7 +131,7 @@ class Sender:
 
     def _paced(self, chunk: list[Row]) -> Iterable[list[Row]]:
         rate = self._settings.max_rate
-        size = max(int(rate * _PACE_SECONDS), 1) if rate else len(chunk) or 1
+        size = max(int(min(rate * _PACE_SECONDS if rate else math.inf, len(chunk))), 1)
         for start in range(0, len(chunk), size):
             rows = chunk[start : start + size]
             self._session.check_stop()
@@ -144,13 +148,13 @@ class Sender:
                 elif row.number in self._spoilers:
                     row.fail(self._spoilers[row.number])
         done = self._done
-        while todo := rows[self._done - done :]:
+        while todo := rows[self._done - done :][: self._most]:
             try:
                 self._step_through(todo)
             except _Spoiled:
                 if self._tentative:
                     raise
-                self._failed -= sum(row.outcome is Outcome.FAILED for row in self._ledger.rows)
+                self._failed = self._ledger.counts.failed
                 self._ledger.forget()
 
     def _step_through(self, rows: list[Row]) -> None:
@@ -175,18 +179,31 @@ class Sender:
         self._ledger.begin()
         database, transactional = self._session.database, self._session.records.table.transactional
         try:
+            began = time.monotonic()
             self._writer.write(rows, self._failures_allowed())
+            self._fit(len(rows), time.monotonic() - began)
         except Fault as fault:
+            if fault.blame is Blame.TOO_LARGE and len(rows) == 1:
+                fault.blame = Blame.TRANSIENT  # one row is not slow of itself: it waited for a lock
             if fault.ended_transaction and fault.index is not None:
-                row = rows[fault.index]
-                row.fail([self._writer.refusal(row, fault)])
-                self._spoilers[row.number] = row.failures
+                self._condemn(rows[fault.index], fault)
                 raise _Spoiled(fault.message) from None
             if fault.blame in (Blame.ROW, Blame.TOO_LARGE) and transactional:
                 database.discard()
             raise
         if transactional:
             database.keep()
+
+    def _fit(self, count: int, seconds: float) -> None:
+        """Keep tries short where rows are slow to write: locks are held, and Stop waits, until one ends."""
+        if seconds > MOST_SECONDS and count > _FEWEST_ROWS:
+            self._most = max(int(count * MOST_SECONDS / seconds / 2), _FEWEST_ROWS)
+        elif seconds < MOST_SECONDS / 4 and 2 * count > self._most:
+            self._most *= 2
+
+    def _condemn(self, row: Row, fault: Fault) -> None:
+        row.fail([self._writer.refusal(row, fault)])
+        self._spoilers[row.number] = row.failures
 
     def _note_try(self, step: Step) -> None:
         if isinstance(step.error, Fault):  # its frames would keep whole chunks alive until a collection
@@ -216,7 +233,18 @@ class Sender:
 
     def _commit(self) -> None:
         count = len(self._ledger.rows)
-        listed = self._ledger.commit()
+        try:
+            listed = self._ledger.commit()
+        except Fault as fault:
+            if fault.blame is not Blame.ROW or not (suspects := written(self._ledger.rows)):
+                raise
+            # A constraint that could not be checked sooner: halve the transaction, as a failed batch would be.
+            self._session.database.rollback()
+            self._log.drop_unlanded()
+            self._most = max(count // 4, 1)
+            if len(suspects) == 1:
+                self._condemn(suspects[0], fault)
+            raise _Spoiled(fault.message) from None
         self._done += count
         self._watcher.on_commit(self._progress(), listed)
 

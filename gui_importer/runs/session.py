@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from gui_importer.errors import Refused, Topic
+from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs.hooks import Hook, hooks_for
 from gui_importer.runs.journal_format import Header
@@ -62,6 +62,7 @@ class Session:
     @contextmanager
     def reading(self) -> Iterator[None]:
         self.begin()
+        self.database.lift_timeout()
         yield
         self.database.rollback()
 
@@ -112,8 +113,8 @@ class Session:
         try:
             self._open()
         except Refused as refused:
-            bad_login = refused.question and refused.question.topic is Topic.DB_PASSWORD
-            raise Fault(Blame.FATAL if bad_login else Blame.TRANSIENT, str(refused)) from None
+            # A login that is refused again and again could lock the account.
+            raise Fault(Blame.FATAL if refused.question else Blame.TRANSIENT, str(refused)) from None
 
     def _open(self) -> None:
         self.database = connect(self._address)

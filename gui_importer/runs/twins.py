@@ -6,6 +6,7 @@ statements load once, two equal payments both stay, and a resumed run decides as
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, product
 
 from gui_importer.mapping import Plan
 from gui_importer.runs.deciding import places_of_defaults
@@ -14,23 +15,29 @@ from gui_importer.runs.rows import Row
 from gui_importer.runs.session import Session
 from gui_importer.targets import Value, Wires, comparable
 
+_Likeness = tuple[object, ...]
 _ANY = object()  # a blank that the database fills in
 
 
 class Twins:
-    def __init__(self, plan: Plan, session: Session, chunks: Iterable[list[Row]]) -> None:
+    def __init__(self, plan: Plan, session: Session, chunks: Iterable[list[Row]], settled_until: int = 0) -> None:
+        """The rows before the position `settled_until` are known to be in the table, and so choose first."""
         self._columns = [session.records.columns[name] for name in plan.columns]
         self._defaults = places_of_defaults(plan, self._columns)
-        unmatched = Counter(self._likeness(row.values) for rows in chunks for row in rows if not row.settled)
-        patterns = sorted({tuple(i for i in self._defaults if like[i] is _ANY) for like in unmatched}, key=len)
-        self._stored: Counter[tuple[object, ...]] = Counter()
+        unmatched: tuple[Counter[_Likeness], ...] = Counter(), Counter()
+        for row in chain.from_iterable(chunks):
+            if not row.settled:
+                unmatched[row.position >= settled_until][self._likeness(row.values)] += 1
+        blanks = {tuple(i for i in self._defaults if like[i] is _ANY) for like in chain(*unmatched)}
+        searches = list(product(filter(None, unmatched), sorted(blanks, key=len)))
+        self._stored: Counter[_Likeness] = Counter()
         with session.reading():
             for record in session.records.scan(plan.columns):
                 values = self._comparable(record)
-                for blanks in patterns:
-                    like = tuple(_ANY if place in blanks else value for place, value in enumerate(values))
-                    if unmatched.get(like):
-                        unmatched[like] -= 1
+                for rows, blank in searches:
+                    like = tuple(_ANY if place in blank else value for place, value in enumerate(values))
+                    if rows.get(like):
+                        rows[like] -= 1
                         self._stored[like] += 1
                         break
 
@@ -45,6 +52,6 @@ class Twins:
     def _comparable(self, wires: Wires) -> list[Value]:
         return [comparable(column, wire) for column, wire in zip(self._columns, wires, strict=True)]
 
-    def _likeness(self, wires: Wires) -> tuple[object, ...]:
+    def _likeness(self, wires: Wires) -> _Likeness:
         values = self._comparable(wires)
         return tuple(_ANY if value is None and place in self._defaults else value for place, value in enumerate(values))

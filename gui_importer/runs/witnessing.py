@@ -13,6 +13,7 @@ from gui_importer.targets import Names, Records, Wire, Wires
 
 _SAMPLES = 32
 _TWINS = 4
+_TWIN_COLUMNS = 200  # SQLite limits the depth of an expression
 
 
 class InDoubt(Refused):
@@ -38,7 +39,7 @@ def count_twins(witness: Witness, records: Records, columns: Names, inserted: li
     """For records with no handle: some of the rows just inserted, and how many records are like them."""
     distinct = Counter(inserted)
     rows = list(distinct)[:: -(len(distinct) // _TWINS + 1)]
-    twins = (*(dict(zip(columns, row, strict=True)) for row in rows), {})
+    twins = (*(dict(zip(columns[:_TWIN_COLUMNS], row, strict=False)) for row in rows), {})
     if witness.token:  # records then show when they were written, so nothing need be counted now
         return witness if records.table.view else replace(witness, twins=twins)
     added = [*map(distinct.__getitem__, rows), len(inserted)]

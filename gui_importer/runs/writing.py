@@ -11,6 +11,7 @@ from gui_importer.runs.journal_format import Finder, as_handle
 from gui_importer.runs.records import Outcome
 from gui_importer.runs.rows import Row
 from gui_importer.runs.screening import Screen
+from gui_importer.stepping import Blame
 from gui_importer.targets import Fault, Names, Records, Update
 
 
@@ -50,7 +51,8 @@ class Writer:
                     break
         except Fault as fault:
             self._screen.learn(fault)
-            if not self._records.table.transactional:
+            # After any other fault the server may have gone on unheard, and only the table's growth tells.
+            if not self._records.table.transactional and fault.blame in (Blame.ROW, Blame.TOO_LARGE):
                 fault.kept = done if fault.index is None else fault.index
             raise
         for row in rows[done:]:
@@ -89,6 +91,7 @@ class Writer:
         returned = records.insert(self._names, [row.values for row in rows], self._decider.defaults, returning)
         for row, handle in zip(rows, returned, strict=False):
             row.handle = as_handle(handle)
+        self._decider.note_inserts(rows)
 
     def _update(self, rows: list[Row], send: Callable[[Names, list[Update]], None]) -> None:
         by = self._finder.columns

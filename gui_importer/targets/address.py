@@ -21,7 +21,7 @@ _FAMILIES = {
 _DRIVERS = {"mysql": "mysql+pymysql", "postgresql": "postgresql+psycopg", "sqlite": "sqlite"}
 _PORTS = {"mysql": 3306, "postgresql": 5432}
 _CA_OPTIONS = {"mysql": "ssl_ca", "postgresql": "sslrootcert"}
-_SECRET_OPTIONS = ("passwd", "sslpassword", "ssl_key_password")
+_SECRET_OPTIONS = ("passwd", "pwd", "sslpassword", "ssl_key_password")
 _ROUTE_OPTIONS = ("host", "hostaddr", "port", "service", "unix_socket", "bind_address")
 SSH_PORT = 22
 

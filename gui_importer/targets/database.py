@@ -82,6 +82,9 @@ class Database(ABC):
         if self._link:
             self._link.close()
 
+    def lift_timeout(self) -> None:  # noqa: B027
+        """For the rest of the transaction: a statement timeout is met with smaller batches, and this is no batch."""
+
     def commit_token(self) -> Wires | None:
         """A name for the open transaction, where the server can later be asked what became of it."""
         return None

@@ -66,11 +66,13 @@ class Records(ABC):
     def referred_to(self, reference: Reference, by: Names, handles: Sequence[Wires]) -> set[int]:
         """Which of these records others refer to through `reference`."""
         joined = [
-            f"c.{self.quote(child)} = t.{self.quote(parent)}"
+            f"t.{self.quote(parent)} = c.{self.quote(child)}"  # SQLite compares by the left one's collation
             for child, parent in zip(reference.columns, reference.parent_columns, strict=True)
         ]
         if reference.child == self.table.name:
-            joined.append("(" + " OR ".join(f"c.{name} <> t.{name}" for name in map(self.quote, by)) + ")")
+            joined.append(
+                "(" + " OR ".join(f"c.{name} <> t.{name} OR c.{name} IS NULL" for name in map(self.quote, by)) + ")"
+            )
         children = f"SELECT 1 FROM {self.quote_table(reference.child)} c WHERE {' AND '.join(joined)}"
         found = self._select(by, handles, [f"CASE WHEN EXISTS ({children}{self._latest}) THEN 1 ELSE 0 END"], False)
         return {index for index, referred in found if int(referred)}

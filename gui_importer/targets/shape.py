@@ -110,7 +110,9 @@ class Table:
     checks: tuple[tuple[str, str], ...] = ()  # name and expression
     transactional: bool = True
     has_triggers: bool = False  # rules too
-    has_other_uniques: bool = False  # partial, prefix or expression indexes, and exclusion constraints
+    has_other_uniques: bool = (
+        False  # partial, prefix or expression indexes, exclusions, or heirs with keys of their own
+    )
     row_security: bool = False
     view: bool = False
     server_zone: str = "UTC"  # as the server names it, which need not be a name that `zoneinfo` knows

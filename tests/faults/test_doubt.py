@@ -1,5 +1,6 @@
 """Commits whose answer is lost, in the cases that chance seldom reaches."""
 
+import threading
 from functools import partial
 
 import pytest
@@ -111,3 +112,23 @@ def test_a_server_that_stays_away_interrupts_the_run(own_servers, tmp_path, monk
     assert "did not become available" in run.stop_reason
     assert load.resume(run).counts == Counts(inserted=9000)
     assert len(load.db.rows(ALL)) == 9000
+
+
+def test_a_table_without_transactions_is_cut_off_while_the_server_answers(load_mysql):
+    def cut_soon(link, data):
+        if b"INSERT INTO" in data and not timers:
+            timers.append(threading.Timer(0.02, link.cut))
+            timers[0].start()
+
+    timers = []
+    load_mysql.db.execute(f"{KEYLESS} ENGINE=MyISAM")
+    with Proxy(load_mysql.db, cut_soon) as proxy:
+        assert load_mysql(numbered(4000), url=proxy.url).counts == Counts(inserted=4000)
+    assert len(load_mysql.db.rows(ALL)) == 4000
+
+
+def test_rows_sent_through_a_mysql_view_are_not_lost_with_a_commit(load_mysql):
+    load_mysql.db.execute(KEYLESS.replace("item", "base"), "CREATE VIEW item AS SELECT * FROM base")
+    run = killed_run(load_mysql, numbered(3), BEFORE_COMMIT)
+    assert load_mysql.resume(run).counts == Counts(inserted=3)
+    assert len(load_mysql.db.rows(ALL)) == 3

@@ -88,6 +88,18 @@ def test_a_lock_is_waited_out_and_fails_no_row(db, load):
     assert db.rows(ALL) == [("A", 5)]
 
 
+def test_a_statement_timeout_makes_batches_smaller_and_fails_no_row(load_postgresql):
+    load, db = load_postgresql, load_postgresql.db
+    db.execute(
+        "CREATE FUNCTION slow(int) RETURNS bool LANGUAGE sql AS 'SELECT pg_sleep(0.002) IS NOT NULL'",
+        "CREATE TABLE item (code TEXT PRIMARY KEY, v INT CHECK (slow(v)))",
+        f"ALTER DATABASE {db.name} SET statement_timeout = '400ms'",
+    )
+    run = load(numbered(300))
+    assert run.counts == Counts(inserted=300)
+    assert run.tries > 1
+
+
 def test_a_lock_that_stays_refuses_the_run(load_sqlite, monkeypatch):
     monkeypatch.setattr("gui_importer.runs.session.PATIENCE_SECONDS", 0.01)
     load_sqlite.db.execute(ITEM)

@@ -3,7 +3,7 @@
 import pytest
 
 from gui_importer.errors import Refused
-from gui_importer.runs import Counts, State
+from gui_importer.runs import Counts, Journal, State
 from tests.runs.importing import ALL, ITEM, KEYLESS, failures, numbered
 
 
@@ -198,3 +198,76 @@ def test_an_unknown_table_is_refused_with_the_nearest(db, load):
     db.execute(ITEM)
     with pytest.raises(Refused, match=r"no table items .* did you mean item"):
         load(["code,v", "A,1"], table="items")
+
+
+def test_a_key_that_its_character_set_cannot_hold_finds_no_record(load_mysql):
+    db = load_mysql.db
+    db.execute("CREATE TABLE item (code VARCHAR(9) CHARACTER SET greek PRIMARY KEY, v INT)")
+    db.execute("INSERT INTO item VALUES ('??', 1), ('αβ', 1)")
+    assert list(failures(load_mysql(["code,v", "中文,2", "αβ,2"], mode="upsert"))) == [2]
+    assert db.rows(ALL) == [("??", 1), ("αβ", 2)]
+
+
+def test_a_computed_default_sees_the_other_cells(load_mysql):
+    load_mysql.db.execute("CREATE TABLE item (code INT, v INT DEFAULT (code * 2))")
+    load_mysql(["v,code", ",5", "1,6"])
+    assert load_mysql.db.rows(ALL) == [(5, 10), (6, 1)]
+
+
+def test_a_mapped_time_is_not_replaced_by_the_time_of_the_update(load_mysql):
+    load_mysql.db.execute("CREATE TABLE item (code INT PRIMARY KEY, n INT, v DATETIME ON UPDATE CURRENT_TIMESTAMP)")
+    load_mysql(["code,n,v", "1,1,2020-01-01", "1,2,2020-01-01"], mode="upsert")
+    assert load_mysql.db.rows("SELECT n, year(v) FROM item") == [(2, 2020)]
+
+
+def test_sqlite_time_keys_that_other_programs_wrote(load_sqlite):
+    stored = ["2024-03-15 10:30:00.000000", "2024-03-16T10:30:00"]
+    load_sqlite.db.execute(
+        "CREATE TABLE item (code DATETIME PRIMARY KEY, v INT, old TEXT DEFAULT (CAST(X'D5C5' AS TEXT)))"
+    )
+    load_sqlite.db.execute(*(f"INSERT INTO item (code) VALUES ('{time}')" for time in stored))
+    load_sqlite(["code,v", *(f"{time},1" for time in stored)], mode="upsert")
+    assert load_sqlite.db.rows(ALL) == [(time, 1) for time in stored]
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_postgresql_reads_the_types_that_we_do_not_know(load_postgresql, dry_run):
+    load = load_postgresql
+    load.db.execute("CREATE TABLE item (code INT, v NUMERIC(5, 2)[])", "INSERT INTO item VALUES (1, '{1, 2}')")
+    lines = ["code,v", *([n, "{1.00,  2.00}"] for n in range(3)), [4, "{1.005}"], [5, "nonsense"], [6, "{1.5}"]]
+    run = load(lines, mode="skip-existing", dry_run=dry_run)
+    assert run.counts == Counts(inserted=3, skipped=1, failed=2)
+    assert "{1.01}" in failures(run)[5]
+
+
+def test_a_constraint_that_only_the_commit_checks(load_sqlite):
+    load_sqlite.db.execute(
+        KEYLESS,
+        "CREATE TABLE known (v INT PRIMARY KEY)",
+        "INSERT INTO known VALUES (1)",
+        "CREATE TABLE log (v INT REFERENCES known DEFERRABLE INITIALLY DEFERRED)",
+        "CREATE TRIGGER t AFTER INSERT ON item BEGIN INSERT INTO log VALUES (NEW.v); END",
+    )
+    run = load_sqlite(["code,v", *(f"c{n},{2 if n in (7, 8, 290) else -1 if n == 9 else 1}" for n in range(300))])
+    assert (run.counts, list(failures(run))) == (Counts(inserted=296, failed=4), [9, 10, 11, 292])
+    assert len(load_sqlite.db.rows(ALL)) == 296
+
+
+def test_slow_rows_get_short_tries(load_postgresql, monkeypatch):
+    monkeypatch.setattr("gui_importer.runs.sending.MOST_SECONDS", 0.1)
+    load_postgresql.db.execute(
+        KEYLESS,
+        "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.001); RETURN NEW; END $$",
+        "CREATE TRIGGER t BEFORE INSERT ON item FOR EACH ROW EXECUTE FUNCTION f()",
+    )
+    run = load_postgresql(numbered(500))
+    with Journal() as journal:
+        first, *later = (made.count for made in journal.tries(run.id))
+    assert max(later) <= 50 < first <= 256
+
+
+def test_a_generated_id_is_not_taken_for_a_later_rows_own(db, load):
+    db.execute(ITEM)
+    run = load(["id,code,v", ",Ann,1", "1,Bob,2"], mode="upsert", key=("id",))
+    assert ("Ann", 1) in db.rows(ALL)
+    assert run.counts.inserted + run.counts.failed == 2

@@ -136,3 +136,17 @@ def test_the_journal_is_private_and_a_later_one_is_refused():
     connection.close()
     with pytest.raises(Refused, match="later version"):
         runs.Journal()
+
+
+def test_a_run_is_not_resumed_once_its_file_has_been_imported_anew(load_sqlite):
+    load_sqlite.db.execute(KEYLESS)
+    run = load_sqlite(numbered(5), StopAfter(0))
+    load_sqlite(None)
+    with pytest.raises(Refused, match="could double"):
+        load_sqlite.resume(run)
+
+
+def test_a_resumed_run_does_not_take_its_own_record_for_a_later_row(load_sqlite):
+    load_sqlite.db.execute("CREATE TABLE item (code TEXT DEFAULT 'cash', v INT)")
+    run = load_sqlite(["code,v", ",3", ",x", "cash,3"], mode="skip-existing", max_failures=0)
+    assert load_sqlite.resume(run).counts == Counts(inserted=2, failed=1)

@@ -154,3 +154,28 @@ def test_undo_data_expires_and_old_runs_go(load_sqlite):
             load_sqlite.undo(run)
         journal.prune(now + dt.timedelta(days=366))
         assert (journal.runs(), journal.query("SELECT count(*) FROM listed")) == ([], [(0,)])
+
+
+def test_a_child_with_no_value_in_the_key_is_seen(db, load):
+    db.execute(
+        """CREATE TABLE item (id INTEGER PRIMARY KEY, code VARCHAR(9) UNIQUE, v INTEGER,
+        FOREIGN KEY (v) REFERENCES item (id) ON DELETE CASCADE)"""
+    )
+    run = load(["id,code", "1,A"], mode="upsert", key=("code",))
+    db.execute("INSERT INTO item VALUES (2, NULL, 1)")
+    assert (len(load.undo(run).left), len(db.rows(ALL))) == (1, 2)
+
+
+def test_a_child_is_found_by_the_parents_collation(load_sqlite):
+    db = load_sqlite.db
+    db.execute("CREATE TABLE item (code TEXT COLLATE NOCASE PRIMARY KEY, v INT)")
+    run = load_sqlite(["code", "ABC"])
+    db.execute("CREATE TABLE child (code TEXT REFERENCES item ON DELETE CASCADE)", "INSERT INTO child VALUES ('abc')")
+    assert (len(load_sqlite.undo(run).left), db.rows("SELECT * FROM child")) == (1, [("abc",)])
+
+
+def test_an_undo_from_another_time_zone(load_postgresql, monkeypatch):
+    load_postgresql.db.execute("CREATE TABLE item (code TEXT PRIMARY KEY, v TIMESTAMPTZ DEFAULT now())")
+    run = load_postgresql(["code", "A"])
+    monkeypatch.setenv("PGTZ", "Asia/Kathmandu")
+    assert load_postgresql.undo(run).removed == 1

@@ -42,6 +42,11 @@ def test_a_bad_url_is_not_echoed(url):
     assert "secret" not in str(refused.value)
 
 
+def test_an_unknown_mysql_option_is_not_passed_over(mysql_db):
+    with pytest.raises(Refused, match="ssl_mode"):
+        connect(Address.parse(f"{mysql_db.url}?ssl_mode=VERIFY_IDENTITY"))
+
+
 def test_a_missing_or_foreign_sqlite_file(tmp_path):
     address = Address.build("sqlite", database=tmp_path / "a.db")
     with pytest.raises(Refused, match="no SQLite file"):

@@ -31,7 +31,7 @@ _CODECS = {
 }
 _COLUMNS = """
     SELECT column_name, column_type, data_type, is_nullable, column_default, extra, column_comment,
-        character_set_name, collation_name, character_octet_length
+        character_set_name, collation_name, character_octet_length, generation_expression
     FROM information_schema.columns WHERE table_schema = %s AND table_name = %s ORDER BY ordinal_position"""
 _UNIQUES = """
     SELECT index_name, column_name, sub_part FROM information_schema.statistics
@@ -64,7 +64,10 @@ def reflect(database: "MysqlDatabase", name: TableName) -> Table:
     checks = {} if table_type == "VIEW" else _checks(database, name, place)
     triggers = database.execute(_BEFORE_INSERT, place)
     columns = []
-    for row in database.execute(_COLUMNS, place):
+    described = database.execute(_COLUMNS, place)
+    # A system-versioned table adds this column to its keys, which hold without it for the current records.
+    row_ends = {row[0] for row in described if row[-1] == "ROW END"}
+    for *row, _ in described:
         column = _column("MariaDB" in database.version, *row)
         if checks.get(f"{name.name}.{column.name}") == f"json_valid(`{column.name}`)":
             column = replace(column, kind=Kind.JSON)
@@ -72,7 +75,7 @@ def reflect(database: "MysqlDatabase", name: TableName) -> Table:
         columns.append(replace(column, trigger_fills=filled))
     uniques = {index: list(parts) for index, parts in groupby(database.execute(_UNIQUES, place), lambda row: row[0])}
     keys = tuple(
-        Key(index, tuple(part[1] for part in parts), index == "PRIMARY")
+        Key(index, tuple(part[1] for part in parts if part[1] not in row_ends), index == "PRIMARY")
         for index, parts in uniques.items()
         if all(column and not prefix for _, column, prefix in parts)
     )

@@ -34,6 +34,9 @@ if TYPE_CHECKING:
 _ANSWER_SECONDS = 300  # a connection that says nothing for so long counts as lost
 _NO_DECODERS: Any = pymysql.converters.encoders  # so that results stay text
 _PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
+_TLS_OPTIONS = ("ssl_cert", "ssl_key", "ssl_key_password", "ssl_disabled", "ssl_verify_cert", "ssl_verify_identity")
+_SET_BY_US = ("charset", "autocommit", "connect_timeout", "read_timeout", "write_timeout", "ssl_check_hostname")
+_TIMEOUTS = ("max_statement_time", "max_execution_time")  # MariaDB's and MySQL's
 # The time zone stays the server's: defaults and triggers that read the clock depend on it.
 _SESSION = """SET SESSION
     sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',
@@ -47,6 +50,10 @@ class MysqlDatabase(Database):
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         super().__init__(address, link)
         options: dict[str, Any] = dict(address.options)
+        # One that was passed over might have asked for encryption.
+        if unknown := sorted(options.keys() - {*_PASSED_ON, *_TLS_OPTIONS, *_SET_BY_US}):
+            text = tr("The URL's option {option} is not known. For a verified connection, use ssl_ca=FILE.")
+            raise Refused(text.format(option=unknown[0]))
         try:
             self._tls = _tls_context(address, options)
             self.connection = pymysql.connect(
@@ -77,6 +84,8 @@ class MysqlDatabase(Database):
         with refusing():
             self.execute(_SESSION.format(seconds=LOCK_SECONDS))
             [(self.version, packet)] = self.execute("SELECT VERSION(), @@max_allowed_packet")
+            timeouts = self.execute(f"SHOW SESSION VARIABLES WHERE variable_name IN {_TIMEOUTS}")
+        self._timeouts = {name: value for name, value in timeouts if float(value)}
         self.max_packet = int(packet)
 
     @contextmanager
@@ -93,7 +102,12 @@ class MysqlDatabase(Database):
 
     def begin(self) -> None:
         # The snapshot is what tells our generated ids from those of other writers.
-        self.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT; SAVEPOINT try")
+        timeouts = "".join(f"SET SESSION {name} = {value}; " for name, value in self._timeouts.items())
+        self.execute(f"{timeouts}START TRANSACTION WITH CONSISTENT SNAPSHOT; SAVEPOINT try")
+
+    def lift_timeout(self) -> None:
+        for name in self._timeouts:
+            self.execute(f"SET SESSION {name} = 0")
 
     def keep(self) -> None:
         self.execute("SAVEPOINT try")

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from pymysql.constants import ER
@@ -43,11 +44,17 @@ class MysqlRecords(ServerRecords):
     def encode(self, column: Column, values: list[Value]) -> list[Wire]:
         if column.zoned:
             values = [self._clock.local(v) if isinstance(v, dt.datetime) and v.tzinfo else v for v in values]
-        elif column.single and column.scale is None:
+        elif column.single:
             values = [as_single(v) if isinstance(v, float) else v for v in values]  # or "=" would not find it
         return super().encode(column, values)
 
     def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
+        if any(None in map(itemgetter(place), rows) for place in defaults):
+            # A default may be computed from other columns, and sees only those that are listed before it.
+            in_table = list(self.columns)
+            order = sorted(range(len(columns)), key=lambda i: (i in defaults, in_table.index(columns[i])))
+            columns, defaults = tuple(columns[i] for i in order), [order.index(i) for i in defaults]
+            rows = [tuple([row[i] for i in order]) for row in rows]
         head = f"INSERT INTO {self.name} ({self.quote_all(columns)}) VALUES "
         # NULL asks for an id. DEFAULT would store 0, which this session takes for an id like any other.
         tuples = self._tuples(columns, rows, [i for i in defaults if not self.columns[columns[i]].generates_ids])
@@ -223,7 +230,11 @@ class MysqlRecords(ServerRecords):
     def _operand(self, column: Column, sql: str) -> str:
         if not column.collation:
             return sql
-        return f"CONVERT({sql} USING {column.collation.partition('_')[0]}) COLLATE {self.quote(column.collation)}"
+        charset = column.collation.partition("_")[0]
+        converted = f"CONVERT({sql} USING {charset})"
+        if charset != "utf8mb4":  # a character that the set lacks becomes "?", which another key may hold
+            converted = f"IF(HEX(CONVERT({converted} USING utf8mb4)) = HEX({sql}), {converted}, NULL)"
+        return f"{converted} COLLATE {self.quote(column.collation)}"
 
     def _read(self, column: Column) -> str:
         # FLOAT is printed with too few digits to come back the same, and BIT as bytes.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _KINDS = {
     **dict.fromkeys(("int2", "int4", "int8"), Kind.INTEGER),
     **dict.fromkeys(("float4", "float8"), Kind.FLOAT),
-    **dict.fromkeys(("text", "varchar", "bpchar", "citext", "name"), Kind.TEXT),
+    **dict.fromkeys(("text", "varchar", "bpchar", "citext", "name", "char"), Kind.TEXT),
     **dict.fromkeys(("time", "timetz"), Kind.TIME),
     **dict.fromkeys(("timestamp", "timestamptz"), Kind.DATETIME),
     **dict.fromkeys(("json", "jsonb"), Kind.JSON),
@@ -86,8 +86,9 @@ def oid_of(database: "PostgresqlDatabase", name: TableName) -> int:
 
 def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
     oid = [str(oid_of(database, name))]
-    [(kind, has_rules, row_security, zone)] = database.execute(
-        """SELECT relkind, relhasrules, row_security_active(oid), current_setting('TimeZone')
+    [(kind, has_rules, has_heirs, row_security, zone)] = database.execute(
+        """SELECT relkind, relhasrules, relhassubclass AND relkind = 'r', row_security_active(oid),
+            current_setting('TimeZone')
         FROM pg_class WHERE oid = $1""",
         oid,
     )
@@ -109,7 +110,7 @@ def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
         tuple(_references(database, "conrelid = $1", oid)),
         checks=tuple((check, expression) for check, expression in database.execute(checks, oid)),
         has_triggers=bool(triggers) or has_rules,
-        has_other_uniques=not all(plain for *_, plain in uniques),
+        has_other_uniques=has_heirs or not all(plain for *_, plain in uniques),
         row_security=row_security,
         view=kind in "vf",
         server_zone=zone,
@@ -167,8 +168,8 @@ def _column(name: str, declared: str, base: str, bare: str, sized: str, members:
         return replace(column, minimum=-(2 ** (bits - 1)), maximum=2 ** (bits - 1) - 1)
     if base == "money":
         return replace(column, precision=18, scale=2)
-    if base == "name":
-        return replace(column, max_bytes=63)
+    if base in ("name", "char"):
+        return replace(column, max_bytes=63 if base == "name" else 1)
     if kind is Kind.DECIMAL and sizes:
         return replace(column, precision=sizes[0], scale=sizes[1])
     if kind in (Kind.TEXT, Kind.BIT) and sizes:

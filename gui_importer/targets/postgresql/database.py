@@ -31,10 +31,13 @@ if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
 
 _LOCK_CLASS = 0x67756969  # "guii": the first half of our advisory locks; the table's oid is the second
+# A lock wait must end before the statement times out, or it would be taken for a batch that is too large.
 _BEGIN = """
     BEGIN ISOLATION LEVEL READ COMMITTED;
-    SET LOCAL lock_timeout = '{seconds}s';
-    SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3;
+    SELECT set_config('lock_timeout', ceil(least({seconds}000, nullif(500 * limit_seconds, 0)))::text, true)
+    FROM extract(epoch FROM current_setting('statement_timeout')::interval) limit_seconds;
+    SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
+    SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;
     SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off';
     SET CONSTRAINTS ALL IMMEDIATE;
     SAVEPOINT try"""
@@ -92,6 +95,9 @@ class PostgresqlDatabase(Database):
 
     def keep(self) -> None:
         self.execute("RELEASE SAVEPOINT try; SAVEPOINT try")
+
+    def lift_timeout(self) -> None:
+        self.execute("SET LOCAL statement_timeout = 0")
 
     def commit_token(self) -> Wires:
         return self.execute(f"SELECT txid_current(), {_LAST_CRASH}")[0]

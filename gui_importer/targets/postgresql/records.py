@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gui_importer.language import tr
+from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault, dropped
 from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.sequences import IdSequence
@@ -38,7 +39,25 @@ class PostgresqlRecords(ServerRecords):
             # With the server's offset spelt out, a time can be compared with a stored one.
             spelt = f"SELECT to_json(v::{column.bare_type}) #>> '{{}}' FROM unnest($1::text[]) v"
             return [wire for (wire,) in self.database.execute(spelt, [_array(wires)])]
-        return wires
+        return self._respelt(column, wires) if column.kind is Kind.OTHER and any(wires) else wires
+
+    def _respelt(self, column: Column, wires: list[Wire]) -> list[Wire]:
+        """Values of a type that we do not know, as the server prints them, so that they equal stored ones."""
+        meant, kept = f"v::{column.bare_type}", f"v::{column.declared}"
+        # An array's items are rounded to the column's decimals without a word.
+        rounds = column.declared.endswith("[]") and "(" in column.declared
+        casts = f"concat({meant}), " + (f"CASE WHEN {meant} <> {kept} THEN concat({kept}) END" if rounds else "NULL")
+        try:
+            read = self.database.execute(
+                f"SELECT v, {casts} FROM unnest($1::text[]) v WHERE v IS NOT NULL", [_array(list(set(wires)))]
+            )
+        except Fault as fault:
+            if fault.blame is Blame.ROW and self.database.connection.info.transaction_status:
+                self.database.discard()
+            raise
+        if altered := [changed for _, _, changed in read if changed]:
+            raise Fault(Blame.ROW, tr("the column would change it to {value}").format(value=altered[0]))
+        return list(map({wire: spelt for wire, spelt, _ in read}.get, wires))
 
     def begin(self) -> None:
         for sequence in filter(None, self._sequences.values()):
@@ -206,7 +225,11 @@ class PostgresqlRecords(ServerRecords):
         return f"{name}{'::numeric' if column.bare_type == 'money' else ''}::text"
 
     def _fingerprint(self) -> str:
-        return f"hashtextextended(ROW({', '.join(f't.{self.quote(name)}' for name in self.fingerprinted)})::text, 0)"
+        # An instant is printed in the session's zone, which may be another one by the time of an undo.
+        parts = [
+            f"t.{self.quote(name)}" + " AT TIME ZONE 'UTC'" * self.columns[name].zoned for name in self.fingerprinted
+        ]
+        return f"hashtextextended(ROW({', '.join(parts)})::text, 0)"
 
     def _written_since(self, token: Wires) -> str:
         return f"age(t.xmin) <= age('{int(str(token[0])) % 2**32}'::xid)"

@@ -9,11 +9,9 @@ from itertools import chain, groupby
 from operator import itemgetter, length_hint
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import msgspec
-
 from gui_importer.targets.faults import Cause, Fault, dropped
 from gui_importer.targets.records import Names, Records, Update
-from gui_importer.targets.shape import Reference, Table
+from gui_importer.targets.shape import Kind, Reference, Table
 from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.errors import NO_PARENT, REFERRED_TO
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
@@ -21,13 +19,13 @@ from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 if TYPE_CHECKING:
     from gui_importer.targets.sqlite.database import SqliteDatabase
 
-_pack = msgspec.msgpack.Encoder().encode
+_TIME_ENDINGS = ("", "000", ".000", ".000000")
 _MAX_PARAMETERS = 8000
-_MAX_ARGUMENTS = 100  # of one SQL function
+_MAX_ARGUMENTS = 100  # keeps an expression within the depth that SQLite allows
 
 
-def fingerprint(*values: Wire) -> bytes:
-    return hashlib.blake2b(_pack(values), digest_size=8).digest()
+def fingerprint(*parts: bytes) -> bytes:
+    return hashlib.blake2b(b",".join(parts), digest_size=8).digest()
 
 
 def _number(value: Decimal) -> Wire:
@@ -186,26 +184,31 @@ class SqliteRecords(Records):
             f" ON main.{self.name} WHEN {condition} BEGIN SELECT RAISE(ABORT, '{message}'); END"
         )
 
-    def _matching(self, by: Names, prefix: str, operands: Sequence[str]) -> str:
+    def _matching(self, by: Names, prefix: str, operands: Sequence[str], any_spelling: bool = False) -> str:
         key = self.table.key_over(by)
         collations = dict(zip(key.columns, key.collations, strict=True)) if key else {}
-        return " AND ".join(
-            f"{prefix}{self.quote(name)} = {operand}"
-            + (f" COLLATE {self.quote(collations[name])}" if name in collations else "")
-            for name, operand in zip(by, operands, strict=True)
-        )
+        conditions = []
+        for name, operand in zip(by, operands, strict=True):
+            if any_spelling and self.columns[name].kind in (Kind.DATETIME, Kind.TIME):
+                # A time is text here, which other programs write with a T or with more decimals.
+                starts = (operand, f"replace({operand}, ' ', 'T')")
+                spellings = [operand, *(f"{start} || '{end}'" for start in starts for end in _TIME_ENDINGS)]
+                conditions.append(f"{prefix}{self.quote(name)} IN ({', '.join(spellings)})")
+            else:
+                collation = f" COLLATE {self.quote(collations[name])}" if name in collations else ""
+                conditions.append(f"{prefix}{self.quote(name)} = {operand}{collation}")
+        return " AND ".join(conditions)
 
     def _fingerprint(self) -> str:
+        # As bytes, since Python refuses stored text that is not UTF-8.
         parts = [f"t.{self.quote(name)}" for name in self.fingerprinted]
-        groups = [
-            f"gui_importer_fingerprint({', '.join(parts[start : start + _MAX_ARGUMENTS])})"
-            for start in range(0, len(parts), _MAX_ARGUMENTS)
-        ]
-        return groups[0] if len(groups) == 1 else f"gui_importer_fingerprint({', '.join(groups)})"
+        groups = [parts[start : start + _MAX_ARGUMENTS] for start in range(0, len(parts), _MAX_ARGUMENTS)]
+        texts = (" || ',' || ".join(f"quote({part})" for part in group) for group in groups)
+        return f"gui_importer_fingerprint({', '.join(f'CAST({text} AS BLOB)' for text in texts)})"
 
     def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
         join = "CROSS JOIN" if self.table.key_over(by) else "JOIN"
-        matching = self._matching(by, "t.", [f"v.column{place + 2}" for place in range(len(by))])
+        matching = self._matching(by, "t.", [f"v.column{place + 2}" for place in range(len(by))], any_spelling=True)
         wanted = ", ".join(expressions)
         step = _MAX_PARAMETERS // (len(by) + 1)
         found = []
