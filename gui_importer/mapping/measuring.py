@@ -3,7 +3,6 @@
 import datetime as dt
 import math
 import re
-from collections.abc import Iterable
 from decimal import Decimal
 
 from gui_importer.mapping.casting import Unfit, bare
@@ -59,7 +58,10 @@ class Measure:
         self._longest_span = dt.timedelta()
         self.longest = 0
 
-    def look(self, cells: Iterable[Cell]) -> None:
+    def look(self, cells: list[Cell]) -> None:
+        if Kind.TEXT in self._kinds and not self._values:
+            # Only a longer text can still change anything.
+            cells = [cell for cell in cells if type(cell) is not str or len(cell) > self.longest]
         if len(self._seen) > _REMEMBERED_TEXTS:
             self._seen.clear()
         # TRUE equals 1.0, so the type is part of what tells cells apart.
