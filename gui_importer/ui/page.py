@@ -18,7 +18,8 @@ class Step(IntEnum):
     SUMMARY = 4  # only after several files or sheets
     RESULTS = 5
     HISTORY = 6
-    ROLLUPS = 7
+    JOBS = 7
+    ROLLUPS = 8
 
 
 class Page(QWidget):

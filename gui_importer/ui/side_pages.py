@@ -30,3 +30,9 @@ def rollups_page(draft: Draft, tasks: Tasks) -> Page:
     from gui_importer.ui.rollup_page import RollupPage
 
     return RollupPage(draft, tasks)
+
+
+def jobs_page(draft: Draft, tasks: Tasks) -> Page:
+    from gui_importer.ui.jobs_page import JobsPage
+
+    return JobsPage(draft, tasks)

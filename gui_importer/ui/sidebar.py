@@ -13,7 +13,7 @@ from gui_importer.ui.widgets import Index, Role, tip
 
 DETAIL, DONE = Role.UserRole, Role.UserRole + 1
 BADGE = 22
-SIGNS = "1234Σ5≡#"
+SIGNS = "1234Σ5≡↻#"
 
 
 def step_names() -> dict[Step, str]:
@@ -25,6 +25,7 @@ def step_names() -> dict[Step, str]:
         Step.SUMMARY: tr("Summary"),
         Step.RESULTS: tr("Results"),
         Step.HISTORY: tr("History"),
+        Step.JOBS: tr("Jobs"),
         Step.ROLLUPS: tr("Roll-ups"),
     }
 

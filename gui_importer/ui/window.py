@@ -31,7 +31,7 @@ from gui_importer.ui.profiles import Profiles
 from gui_importer.ui.results_page import ResultsPage
 from gui_importer.ui.runner import Runner
 from gui_importer.ui.several import Several
-from gui_importer.ui.side_pages import Deferred, rollups_page
+from gui_importer.ui.side_pages import Deferred, jobs_page, rollups_page
 from gui_importer.ui.sidebar import Sidebar
 from gui_importer.ui.ssh_questions import SshQuestions
 from gui_importer.ui.step_status import describe_steps
@@ -68,9 +68,19 @@ class Window(QMainWindow):
         self.summary_page = SummaryPage(self.several)
         self.results_page = ResultsPage(self.runner)
         self.history_page = HistoryPage(self.tasks, self.runner)
+        self.jobs_page = Deferred(lambda: jobs_page(self.draft, self.tasks))
         self.rollups_page = Deferred(lambda: rollups_page(self.draft, self.tasks))
         self._drafting: list[Page] = [self.file_page, self.database_page, self.columns_page, self.import_page]
-        self._lay_out([*self._drafting, self.summary_page, self.results_page, self.history_page, self.rollups_page])
+        self._lay_out(
+            [
+                *self._drafting,
+                self.summary_page,
+                self.results_page,
+                self.history_page,
+                self.jobs_page,
+                self.rollups_page,
+            ]
+        )
         self._menus = Menus(self)
         self._wire()
         self.setWindowTitle("gui-importer")

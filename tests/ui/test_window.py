@@ -38,6 +38,8 @@ def test_has_display(monkeypatch):
         (Step.IMPORT, "Nothing to import yet"),
         (Step.RESULTS, "No results yet"),
         (Step.HISTORY, "Nothing has been imported yet"),
+        (Step.JOBS, "There is no job yet"),
+        (Step.ROLLUPS, "No database is chosen"),
     ],
 )
 def test_each_step_has_a_shortcut_and_says_what_it_needs(user, step, text):
