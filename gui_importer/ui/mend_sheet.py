@@ -39,6 +39,8 @@ class Sheet(QObject):
         self.model, self._editing = model, model.editing
         self.view = view = table_view(name)
         view.setModel(model)
+        # To paint a selected column's header, Qt would ask the model about each of its rows.
+        view.horizontalHeader().setSelectionModel(QItemSelectionModel(model, view))
         view.horizontalHeader().setSortIndicatorClearable(True)
         view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         view.setSortingEnabled(True)

@@ -133,6 +133,7 @@ def mending(window: Window, count: int, folder: Path) -> Figures:
     sorts = (partial(table.view.sortByColumn, column, Qt.SortOrder.DescendingOrder) for column in (0, 2, 5, 7, -1))
     yield f"{name}: longest stall, sorting", worst(*sorts)
     yield f"{name}: longest stall, filtering", worst(*(partial(table.filter.setText, text) for text in ("e", "er", "")))
+    yield f"{name}: longest stall, selecting all", worst(table.view.selectAll)
     filling = (partial(table.sheet.go_to, 0, 2), table.sheet.select_column, table.sheet.fill_down, table.sheet.undo)
     yield f"{name}: longest stall, filling a column down and undoing it", worst(*filling)
 

@@ -10,7 +10,7 @@ from gui_importer import runs
 from gui_importer.mapping import ColumnOptions, Lookup, Profile
 from gui_importer.runs import Settings
 from gui_importer.ui import mend_chores, snapshot
-from gui_importer.ui.rows_model import MARKED
+from gui_importer.ui.rows_model import MARKED, RowsModel
 from gui_importer.ui.rows_table import RowsTable
 from tests.ui.driving import numbers, text_file, texts, workbook
 from tests.ui.mending import choose_group, groups, imported, keys, saved_edits, select
@@ -255,6 +255,18 @@ def test_a_long_list_shows_its_first_rows_before_the_rest(user, table, monkeypat
     user.window.runner.show(user.window.runner.run.id)
     user.settle()
     assert seen == [(2, True), (6, False)]
+
+
+def test_selecting_everything_does_not_visit_every_row(qtbot, monkeypatch):
+    asked, flags = [], RowsModel.flags
+    monkeypatch.setattr(RowsModel, "flags", lambda model, index: asked.append(index.row()) or flags(model, index))
+    table = RowsTable("Parked rows", "Reason", "")
+    qtbot.addWidget(table)
+    table.show_rows(PLAN, [failed(number, "x", "y") for number in range(5000)], {})
+    table.view.selectAll()
+    table.grab()
+    assert 0 in asked
+    assert 2500 not in asked
 
 
 def test_long_work_lets_events_through_and_a_table_needs_no_run(qtbot, monkeypatch):
