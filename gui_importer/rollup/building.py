@@ -54,6 +54,7 @@ def _build(sql: RollupSql, name: str, wanted: Definition | None, follower: Follo
     old = _earlier(sql, name, table.name)
     # Writers mark only for the definitions that they know, and without transactions they mark too late.
     followed = bool(old and (old.definition, old.layout) == (definition, counter.layout) and table.transactional)
+    followed = followed and not store.announcements(table.name, name)  # a killed build left one to clear up
     stored = Stored(name, table.name, definition, counter.layout, now(), now())
     introduction = nullcontext() if followed else _introducing(store, name, table, counter)
     with introduction, transaction(sql.database, sql.begin_writing):

@@ -69,7 +69,7 @@ class Counter:
                     stored = replace(stored, totals=store.add_up(stored))
         except sqlite3.Error as error:
             raise Refused(tr("A temporary file cannot be written: {cause}.").format(cause=error)) from None
-        store.unmark(stored, tokens)
+        store.unmark(stored.table, tokens)
         if tally.incomplete:
             store.mark(stored, tally.incomplete)
         store.save(stored)

@@ -134,7 +134,7 @@ class Store:
             self._execute(f"UPDATE {self._catalog} SET {assignments} WHERE rollup_id = {stored.number}")
 
     def remove(self, stored: Stored) -> None:
-        for table in (self._buckets, self._marks(stored), self._catalog):
+        for table in (self._buckets, self._marks(stored.table), self._catalog):
             self._execute(f"DELETE FROM {table} WHERE rollup_id = {stored.number}")
 
     def replace_buckets(self, stored: Stored, which: Collection[int] | None, rows: Iterable[Sequence[Wire]]) -> None:
@@ -179,17 +179,20 @@ class Store:
         self._mark(table, number_of(name), _BUILDING)
 
     def mark_announced(self, table: TableName) -> None:
-        marks = self.sql.quote_table(marks_of(table))
+        marks = self._marks(table)
         for (number,) in self._execute(f"SELECT DISTINCT rollup_id FROM {marks} WHERE buckets = '{_BUILDING}'"):
             self._mark(table, int(number), _ALL)
 
     def withdraw(self, table: TableName, name: str) -> None:
-        marks = self.sql.quote_table(marks_of(table))
-        self._execute(f"DELETE FROM {marks} WHERE rollup_id = {number_of(name)} AND buckets = '{_BUILDING}'")
+        self.unmark(table, self.announcements(table, name))
+
+    def announcements(self, table: TableName, name: str) -> list[int]:
+        where = f"rollup_id = {number_of(name)} AND buckets = '{_BUILDING}'"
+        return [int(token) for (token,) in self._execute(f"SELECT token FROM {self._marks(table)} WHERE {where}")]
 
     def try_marking(self, table: TableName) -> None:
         """Raises the `Fault` that reading or adding a mark would."""
-        marks = self.sql.quote_table(marks_of(table))
+        marks = self._marks(table)
         self._execute(f"INSERT INTO {marks} SELECT * FROM {marks} WHERE 1 = 0")
 
     def marks(self, stored: Stored) -> Marks:
@@ -197,21 +200,21 @@ class Store:
         unknown: list[int] = []
         words: set[str] = set()
         own = f"rollup_id = {stored.number} AND buckets <> '{_BUILDING}'"
-        for page in self.sql.pages(f"SELECT token, buckets FROM {self._marks(stored)} WHERE {own}", 100):
+        for page in self.sql.pages(f"SELECT token, buckets FROM {self._marks(stored.table)} WHERE {own}", 100):
             for token, text in page:
                 (unknown if text == _UNKNOWN else tokens).append(int(token))
                 words.update(text.split())
         return Marks(tuple(tokens), frozenset(map(int, words - {_ALL, _UNKNOWN})), _ALL in words, tuple(unknown))
 
-    def unmark(self, stored: Stored, tokens: Collection[int]) -> None:
+    def unmark(self, table: TableName, tokens: Collection[int]) -> None:
         for listed in _lists(tokens):
-            self._execute(f"DELETE FROM {self._marks(stored)} WHERE token IN ({listed})")
+            self._execute(f"DELETE FROM {self._marks(table)} WHERE token IN ({listed})")
 
     def _mark(self, table: TableName, number: int, text: str) -> None:
         self.sql.insert(marks_of(table), [(secrets.randbits(63), number, text)])
 
-    def _marks(self, stored: Stored) -> str:
-        return self.sql.quote_table(marks_of(stored.table))
+    def _marks(self, table: TableName) -> str:
+        return self.sql.quote_table(marks_of(table))
 
     def _select(self, condition: str) -> Iterator[Stored]:
         for _, version, name, *rest in self._execute(f"SELECT * FROM {self._catalog} WHERE {condition}"):

@@ -12,7 +12,7 @@ from gui_importer import rollup, runs
 from gui_importer.errors import Refused
 from gui_importer.jobs import Integration, integrate
 from gui_importer.rollup import Tracker
-from gui_importer.targets import TableName
+from gui_importer.targets import Address, TableName
 from gui_importer.targets.mysql import database as mysql_database
 from gui_importer.targets.rollup_sql import marks_of
 from tests.rollup.counting import EVENTS, address, assert_fresh, build, counts, insert, own_tables, show
@@ -168,6 +168,10 @@ def test_users_with_few_rights(family, request, limited_user):
     assert load(FIRST, watcher, table="ev", url=url).state is runs.State.FINISHED
     assert "was not refreshed" in watcher.messages[0]
     assert show(db).rollup.stale
+    db.execute(*(f"GRANT SELECT, INSERT, UPDATE, DELETE ON {name} TO u_{db.name}" for name in own_tables(db)))
+    load([HEADER, "7,2024-06-01 00:00,ann,east,1"], table="ev", url=url)
+    assert_fresh(db)
+    assert rollup.build(Address.parse(url), "r").events == 4
 
 
 def test_mysql_tells_of_a_writer_who_cannot_see_the_roll_up(mysql_db, load_mysql, limited_user):
