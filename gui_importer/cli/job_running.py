@@ -1,8 +1,10 @@
 """`integrate` and `serve`."""
 
+import gc
 import signal
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,7 +35,7 @@ def integrate(job: jobs.Integration, report: Path | None, as_json: bool) -> Stat
         reports.check_report_path(report, Path(str(job.source)), job.address)
 
     def work(address: Address) -> Run:
-        with watching(tr("Looking for rows")) as watcher:
+        with watching(tr("Looking for rows")) as watcher, _few_collections():
             return jobs.integrate(replace(job, address=address), watcher)
 
     run = with_address(job.address, work)
@@ -74,7 +76,7 @@ def serve(path: Path, once: bool) -> Status:
             terminal.say(line)
 
     server = Server(file, say, watcher.should_stop)
-    with ExitStack() as stack:
+    with ExitStack() as stack, _few_collections():
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, watcher.on_signal))
         if not once:
@@ -86,3 +88,14 @@ def serve(path: Path, once: bool) -> Status:
     if file.mistakes or watcher.should_stop() or any(result.error for result in results):
         return Status.STOPPED
     return Status.SOME_LEFT if any(result.failed for result in results) else Status.DONE
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Rows form no cycles, yet at Python's usual pace a fifth of the time goes on looking for some."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

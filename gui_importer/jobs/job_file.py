@@ -50,13 +50,18 @@ def read_jobs(path: Path) -> JobFile:
     return JobFile(path, jobs, mistakes)
 
 
-def check_new_job(path: Path, name: str, keys: Mapping[str, Any]) -> str:
+def make_job(path: Path, name: str, keys: Mapping[str, Any]) -> Job:
+    """The job that these keys would describe in that file. Raises `Refused`."""
+    return _job(name, dict(keys), path.absolute())
+
+
+def with_job(path: Path, name: str, keys: Mapping[str, Any]) -> str:
     """The file's text with this job added, and all else as it was written. Raises `Refused`."""
     text = _read_text(path) if path.exists() else f"version = {VERSION}\n"
-    if name.casefold() in map(str.casefold, _job_tables(text, path)):
+    if name in _job_tables(text, path):
         raise Refused(tr("There is a job {name} already.").format(name=name))
     text = text.rstrip("\n") + "\n\n" + tomli_w.dumps({"jobs": {name: dict(keys)}})
-    _job(name, _job_tables(text, path)[name], path.absolute())
+    _job_tables(text, path)  # an inline table of jobs cannot be added to
     return text
 
 
@@ -101,7 +106,7 @@ def _job(name: str, plain: object, path: Path) -> Job:
         try:
             read[key] = readers[key](value)
         except Refused as refused:
-            raise mistake(key, str(refused)) from None
+            raise mistake(key, str(refused)) from refused
     for key in ("db", "table"):
         if key not in read:
             raise mistake(key, tr("It is missing."))
@@ -207,6 +212,8 @@ def _url(value: object) -> str:
 def _files(text: str, base: Path, options: dict[str, Any]) -> Files:
     """The folder is all that comes before the first * or ?."""
     given = Path(text).expanduser()
+    if (base / given).is_dir():
+        given /= "*"
     wild = next((at for at, part in enumerate(given.parts) if "*" in part or "?" in part), len(given.parts) - 1)
     return Files(base.joinpath(*given.parts[:wild]), "/".join(given.parts[wild:]), **options)
 

@@ -281,7 +281,7 @@ class Mover:
         before, ladder, now = self._piece.attempts.get(row.number, 0), self._route.ladder, self._piece.now
         reason = "; ".join(failure.reason for failure in row.failures)
         next_try = now + ladder[before] if before < len(ladder) else None
-        return Retry(row.number, before + 1, now, next_try, row.failures[0].column, reason)
+        return Retry(row.number, before + 1, now, next_try, row.failures[0].column, str(row.failures[0].kind), reason)
 
     def _count(self, rows: list[Row]) -> None:
         listed = [_listed(row) for row in rows if row.failures or row.repairs or row.updates]

@@ -37,7 +37,6 @@ class Wave:
 class Pager:
     def __init__(self, session: Session, route: Route, clock: Callable[[], float]) -> None:
         self._session, self._route, self._clock = session, route, clock
-        self._records: Records | None = None
         self._began = int(clock())
         self._last_due: Retry | None = None
         self._connect()
@@ -125,7 +124,10 @@ class Pager:
         results = []
 
         def work() -> None:
-            self._connect()
+            if self._records is not self._session.records:
+                # The lock went with the old connection, so another run may have been at work.
+                self._last_done = max(self._last_done, self._last + 1)
+                self._connect()
             self._session.begin()
             result = read()
             self._session.database.commit()
@@ -137,12 +139,11 @@ class Pager:
 
     def _connect(self) -> None:
         session, route = self._session, self._route
-        if self._records is not session.records:
-            self._staging = Staging(session.database, route.staging)
-            self._retries = Retries(session.database, route.staging.table)
-            self._keys = Keys(route, session.records)
-            self._columns = (*self._keys.columns, *filter(None, [route.shard_by]))
-            self._records = session.records
+        self._staging = Staging(session.database, route.staging)
+        self._retries = Retries(session.database, route.staging.table)
+        self._keys = Keys(route, session.records)
+        self._columns = (*self._keys.columns, *filter(None, [route.shard_by]))
+        self._records = session.records
 
 
 def failed_rows(route: Route, records: Records, staging: Staging, retries: Sequence[Retry]) -> list[ListedRow]:
@@ -156,7 +157,7 @@ def failed_rows(route: Route, records: Records, staging: Staging, retries: Seque
 
 
 def _failure(retry: Retry) -> Failure:
-    return Failure(retry.column, "staged", retry.reason)
+    return Failure(retry.column, retry.kind, retry.reason)
 
 
 def _page_rows(shards: int) -> int:

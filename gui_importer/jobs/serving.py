@@ -15,7 +15,7 @@ from gui_importer.jobs.job_file import JobFile
 from gui_importer.jobs.results import Result, keep_result
 from gui_importer.jobs.taking import take_files
 from gui_importer.language import tr
-from gui_importer.runs import Journal, Run, State, Watcher
+from gui_importer.runs import Journal, Run, Watcher
 
 _Ending = tuple[Run | None, str | None, Path | None]  # the run, a problem, the file
 
@@ -78,7 +78,7 @@ class Server:
                 if taken is None:
                     yield None, None, None
             else:
-                yield _unless_idle(integrate(job.integration(), watcher)), None, None
+                yield _unless_idle(integrate(job.integration(), watcher))
         except Refused as refused:
             yield None, str(refused), None
         except Exception as error:
@@ -102,13 +102,13 @@ class _Follower(Watcher):
         return self._should_stop()
 
 
-def _unless_idle(run: Run) -> Run | None:
-    """Ticks that find nothing would crowd every real run out of the history."""
-    if run.total or run.counts.read or run.state is not State.FINISHED:
-        return run
+def _unless_idle(run: Run) -> _Ending:
+    """Ticks that move nothing would crowd every real run out of the history."""
+    if run.counts.read:
+        return run, None, None
     with suppress(Refused), Journal() as journal:
         journal.delete(run.id)
-    return None
+    return None, run.stop_reason, None
 
 
 def _now(job: Job) -> dt.datetime:

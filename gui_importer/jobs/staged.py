@@ -15,7 +15,7 @@ from gui_importer.runs import ListedRow, unlocked
 from gui_importer.runs.deciding import places_of_defaults
 from gui_importer.runs.rows import Row, RowMaker
 from gui_importer.sources import CHUNK_ROWS, Cell, Chunk, cell_text
-from gui_importer.targets import Fault, Names, Records, Value, Wire, connect, refusing
+from gui_importer.targets import Fault, Names, Records, Table, Value, Wire, connect, refusing
 from gui_importer.targets.retries import Retries
 from gui_importer.targets.staging import Staging
 
@@ -27,6 +27,7 @@ class Parked:
     """Rows that wait for a person. Their numbers are their ids, and `plan` has their headers."""
 
     plan: Plan
+    table: Table
     rows: list[ListedRow]
 
 
@@ -61,26 +62,23 @@ def parked(job: Integration) -> Parked:
         retries = Retries(database, route.staging.table)
         entries = retries.parked(MOST_PARKED) if retries.exists() else []
         staging = Staging(database, route.staging)
-        return Parked(route.plan, failed_rows(route, database.records(route.table), staging, entries))
+        return Parked(route.plan, route.table, failed_rows(route, database.records(route.table), staging, entries))
 
 
-def send_again(job: Integration, rows: Sequence[ListedRow], edits: Mapping[int, list[Cell]]) -> int:
-    """Store the edited cells in the staging table, and let `rows` wait like new ones: all or none. Raises `Refused`."""
+def send_again(job: Integration, rows: Sequence[ListedRow], edits: Mapping[int, list[Cell]]) -> None:
+    """Store the edited cells in the staging table, and make `rows` due at once: all or none. Raises `Refused`."""
     with connect(unlocked(job.address)) as database, refusing():
         route = find_route(job, database)
         staging, records = Staging(database, route.staging), database.records(route.staging.table)
         try:
             database.begin()
-            sent = [
-                row.number
-                for row in rows
-                if staging.send_again(row.number, _edited(row, edits.get(row.number), route, records))
-            ]
-            Retries(database, route.staging.table).remove(sent)
+            for row in rows:
+                if values := _edited(row, edits.get(row.number), route, records):
+                    staging.mend(row.number, values)
+            Retries(database, route.staging.table).make_due([row.number for row in rows])
             database.commit()
         except Fault as fault:
             raise _not_stored(fault) from None
-    return len(sent)
 
 
 def _edited(row: ListedRow, cells: list[Cell] | None, route: Route, records: Records) -> dict[str, Wire]:
@@ -88,7 +86,7 @@ def _edited(row: ListedRow, cells: list[Cell] | None, route: Route, records: Rec
     if not (cells and places):
         return {}
     names = tuple(route.plan.layout.headers[place] for place in places)
-    [made] = _checked(_own_plan(names), records, [row.number], [[cells[place] for place in places]])
+    [made] = _checked(_own_plan(names), records, [row.number], [[cell_text(cells[place]) or None for place in places]])
     return dict(zip(names, made.values, strict=True))
 
 

@@ -16,7 +16,7 @@ NAME = "gui_importer_retries"
 VERSION = 1
 
 _LONGEST_REASON = 1000
-_FIELDS = "row_id, attempts, failed_at, next_try, column_name, reason"
+_FIELDS = "row_id, attempts, failed_at, next_try, column_name, kind, reason"
 _DEFINITION = """
     source VARCHAR(128) NOT NULL,
     row_id BIGINT NOT NULL,
@@ -25,6 +25,7 @@ _DEFINITION = """
     failed_at BIGINT NOT NULL,
     next_try BIGINT,
     column_name VARCHAR(128),
+    kind VARCHAR(40) NOT NULL,
     reason TEXT NOT NULL,
     PRIMARY KEY (source, row_id)"""
 _DUE = "(source, next_try, row_id)"
@@ -38,6 +39,7 @@ class Retry(NamedTuple):
     failed_at: int
     next_try: int | None  # None: parked
     column: str | None
+    kind: str
     reason: str
 
 
@@ -67,7 +69,8 @@ class Retries:
         self._database.commit()
 
     def count_due(self, now: int) -> int:
-        return self._count(f"next_try <= {now}")
+        sql = f"SELECT count(*) FROM {self._table} WHERE source = {self._source} AND next_try <= {now}"
+        return int(self._database.execute(sql)[0][0])
 
     def due(self, now: int, after: Retry | None, limit: int) -> list[Retry]:
         """The longest overdue first."""
@@ -88,18 +91,20 @@ class Retries:
             self._database.execute(f"INSERT INTO {self._table} (source, version, {_FIELDS}) VALUES {rows}")
 
     def remove(self, ids: Sequence[int]) -> None:
+        self._change(f"DELETE FROM {self._table}", ids)
+
+    def make_due(self, ids: Sequence[int]) -> None:
+        self._change(f"UPDATE {self._table} SET next_try = 0", ids)
+
+    def _change(self, statement: str, ids: Sequence[int]) -> None:
         for part in in_lists(ids):
-            where = f"source = {self._source} AND row_id IN ({','.join(map(str, part))})"
-            self._database.execute(f"DELETE FROM {self._table} WHERE {where}")
+            listed = ",".join(map(str, part))
+            self._database.execute(f"{statement} WHERE source = {self._source} AND row_id IN ({listed})")
 
     def _spelt(self, retry: Retry) -> str:
         reason = retry.reason[:_LONGEST_REASON].replace("\0", "\\0")
         fields = ",".join(literal(self._family, field) for field in retry._replace(reason=reason))
         return f"({self._source},{VERSION},{fields})"
-
-    def _count(self, where: str) -> int:
-        sql = f"SELECT count(*) FROM {self._table} WHERE source = {self._source} AND {where}"
-        return int(self._database.execute(sql)[0][0])
 
     def _select(self, where: str) -> list[Retry]:
         sql = f"SELECT version, {_FIELDS} FROM {self._table} WHERE source = {self._source} AND {where}"
@@ -108,6 +113,6 @@ class Retries:
             text = tr("The table {table} was written by a later version of the program. Update it to go on.")
             raise Refused(text.format(table=self._name))
         return [
-            Retry(int(row_id), int(attempts), int(failed_at), None if due is None else int(due), column, reason)
-            for _, row_id, attempts, failed_at, due, column, reason in found
+            Retry(int(row_id), int(attempts), int(failed_at), None if due is None else int(due), *failure)
+            for _, row_id, attempts, failed_at, due, *failure in found
         ]

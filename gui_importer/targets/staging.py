@@ -19,6 +19,8 @@ from gui_importer.targets.wire import Wire
 # MariaDB turns a longer list into a join, which may scan and lock the whole table.
 LIST_LENGTH = 999
 
+_PLAIN = (Kind.INTEGER, Kind.DECIMAL, Kind.BOOLEAN, Kind.TEXT, Kind.ENUM, Kind.DATE, Kind.TIME, Kind.DATETIME)
+
 
 class Flag(IntEnum):
     WAITING = 0
@@ -81,18 +83,16 @@ class Staging:
         """The next waiting rows: id, stamp and `columns`. Needs a transaction that only reads."""
         if self._family == "postgresql":  # with stale statistics it would sort all that is left, for every page
             self._database.execute("SET LOCAL enable_sort = off")
-        return self._database.execute(
-            f"SELECT {self._list(self._stamp, columns)} FROM {self._by_id} WHERE {self._is(Flag.WAITING)}"
-            f" AND {self._id} > {after} AND {self._id} <= {last} ORDER BY {self._id} LIMIT {limit}"
-        )
+        where = f"{self._is(Flag.WAITING)} AND {self._id} > {after} AND {self._id} <= {last}"
+        return self._fetch(columns, f"{self._by_id} WHERE {where} ORDER BY {self._id} LIMIT {limit}", stamped=True)
 
     def stamped(self, ids: Sequence[int], flag: Flag, columns: Names = ()) -> list[tuple[Any, ...]]:
         """Those of these rows that have `flag`: id, stamp and `columns`. Here and below, `ids` ascend."""
-        return self._select(self._list(self._stamp, columns), ids, f" AND {self._is(flag)}")
+        return self._flagged(ids, flag, columns, stamped=True)
 
     def read(self, ids: Sequence[int], flag: Flag, columns: Names) -> list[tuple[Any, ...]]:
         """The same with no stamp."""
-        return self._select(self._list(None, columns), ids, f" AND {self._is(flag)}")
+        return self._flagged(ids, flag, columns, stamped=False)
 
     def has_flag(self, row_id: int, flag: Flag) -> bool:
         """Waits for a transaction that is changing the row."""
@@ -104,14 +104,17 @@ class Staging:
 
     def free_stamps(self, ids: Sequence[int]) -> dict[int, str]:
         """The stamps of those rows that no other transaction holds."""
-        wanted = self._list(self._stamp, ())
-        try:
-            found = self._select(wanted, ids, "", "" if self._family == "sqlite" else " FOR UPDATE SKIP LOCKED")
-        except Fault as fault:
-            if self._family != "mysql" or fault.blame is not Blame.FATAL:
-                raise
-            found = self._select(wanted, ids, "")  # MariaDB before 10.6
-        return {int(row_id): stamp for row_id, stamp in found}
+        stamps: dict[int, str] = {}
+        for part in in_lists(ids):
+            sql = f"SELECT {self._id}, {self._stamp} FROM {self._by_id} WHERE {self._among(part, locking=True)}"
+            try:
+                found = self._database.execute(sql if self._family == "sqlite" else f"{sql} FOR UPDATE SKIP LOCKED")
+            except Fault as fault:
+                if self._family != "mysql" or fault.blame is not Blame.FATAL:
+                    raise
+                found = self._database.execute(sql)  # MariaDB before 10.6
+            stamps |= {int(row_id): stamp for row_id, stamp in found}
+        return stamps
 
     def done_after(self, after: int, columns: Names, among: Mapping[str, Sequence[Wire]]) -> Iterator[list[Any]]:
         """In pages, the later rows that are done: id and `columns`. `among` narrows some columns to these values."""
@@ -119,10 +122,8 @@ class Staging:
             f" AND t.{self._records.quote(name)} IN ({','.join(literal(self._family, wire) for wire in wires)})"
             for name, wires in among.items()
         )
-        while found := self._database.execute(
-            f"SELECT {self._list(None, columns)} FROM {self._table if among else self._by_id}"
-            f" WHERE {self._is(Flag.DONE)} AND {self._id} > {after}{narrowed} ORDER BY {self._id} LIMIT 20000"
-        ):
+        rest = f"{self._table if among else self._by_id} WHERE {self._is(Flag.DONE)}{narrowed} AND {self._id} >"
+        while found := self._fetch(columns, f"{rest} {after} ORDER BY {self._id} LIMIT 20000", stamped=False):
             yield found
             after = int(found[-1][0])
 
@@ -135,11 +136,10 @@ class Staging:
                 return False
         return True
 
-    def send_again(self, row_id: int, values: Mapping[str, Wire]) -> bool:
-        """Give a failed row these values, and let it wait like a new one."""
+    def mend(self, row_id: int, values: Mapping[str, Wire]) -> None:
+        """Give a row these values, if it is still flagged as failed."""
         spelt = {name: literal(self._family, wire) for name, wire in values.items()}
-        spelt[self._shape.flag] = self._spelt(Flag.WAITING)
-        return self._update(spelt, f"{self._id} = {row_id} AND {self._is(Flag.FAILED)}") == 1
+        self._update(spelt, f"{self._id} = {row_id} AND {self._is(Flag.FAILED)}")
 
     def _update(self, values: Mapping[str, str], where: str) -> int:
         assignments = ", ".join(f"{self._records.quote(name)} = {value}" for name, value in values.items())
@@ -151,15 +151,23 @@ class Staging:
             self._database.execute("SELECT ROW_COUNT()" if self._family == "mysql" else "SELECT changes()")[0][0]
         )
 
-    def _select(self, wanted: str, ids: Sequence[int], condition: str, lock: str = "") -> list[tuple[Any, ...]]:
+    def _flagged(self, ids: Sequence[int], flag: Flag, columns: Names, stamped: bool) -> list[tuple[Any, ...]]:
+        rest = f"{self._by_id} WHERE {self._is(flag)} AND"
         return [
             row
             for part in in_lists(ids)
-            for row in self._database.execute(
-                f"SELECT {wanted} FROM {self._by_id} WHERE {self._among(part, bool(lock))}{condition}"
-                f" ORDER BY {self._id}{lock}"
-            )
+            for row in self._fetch(columns, f"{rest} {self._among(part, locking=False)}", stamped)
         ]
+
+    def _fetch(self, columns: Names, rest: str, stamped: bool) -> list[tuple[Any, ...]]:
+        """In the order of their ids."""
+        wanted = [self._id, *[self._stamp] * stamped, *map(self._wire_sql, columns)]
+        found = None
+        if self._family == "mysql" and all(self._records.columns[name].kind in _PLAIN for name in columns):
+            found = _in_one_text(self._database, wanted, rest)
+        if found is None:
+            found = self._database.execute(f"SELECT {', '.join(wanted)} FROM {rest}")
+        return sorted(found, key=lambda row: int(row[0]))
 
     def _among(self, ids: Sequence[int], locking: bool) -> str:
         between = f"{self._id} BETWEEN {ids[0]} AND {ids[-1]}"
@@ -175,9 +183,6 @@ class Staging:
         as_text = self._shape.table.column(self._shape.flag).kind in (Kind.TEXT, Kind.ENUM)
         return f"'{flag.value}'" if as_text else str(flag.value)
 
-    def _list(self, stamp: str | None, columns: Names) -> str:
-        return ", ".join([self._id, *([stamp] if stamp else []), *map(self._wire_sql, columns)])
-
     def _wire_sql(self, name: str) -> str:
         if name in self._shape.instants:
             seconds = f"UNIX_TIMESTAMP(t.{self._records.quote(name)})"
@@ -188,4 +193,21 @@ class Staging:
         if self._family == "postgresql":
             return f"({self._id}::text || ':' || t.xmin::text)"
         fingerprint = self._records._fingerprint()
-        return f"hex({fingerprint})" if self._family == "sqlite" else fingerprint
+        return f"hex({fingerprint})" if self._family == "sqlite" else f"IFNULL({fingerprint}, '')"
+
+
+def _in_one_text(database: Database, wanted: Sequence[str], rest: str) -> list[tuple[Any, ...]] | None:
+    """PyMySQL is slow by the row. None if the answer was cut short, or a value looks like one of the two marks."""
+    names = [f"c{place}" for place in range(len(wanted))]
+    inner = ", ".join(f"{sql} AS {name}" for sql, name in zip(wanted, names, strict=True))
+    fields = ", ".join(f"IFNULL(CONVERT({name} USING utf8mb4), '\x01'), '\\0'" for name in names)
+    nulls = " + ".join(f"count(*) - count({name})" for name in names)
+    [(count, blanks, text)] = database.execute(
+        f"SELECT count(*), {nulls}, GROUP_CONCAT({fields} SEPARATOR '') FROM (SELECT {inner} FROM {rest}) q"
+    )
+    *values, end = (text or "").split("\0")
+    if end or len(values) != int(count) * len(names) or values.count("\x01") != int(blanks):
+        return None
+    if int(blanks):
+        values = [None if value == "\x01" else value for value in values]
+    return list(zip(*[iter(values)] * len(names), strict=True))

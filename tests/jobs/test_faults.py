@@ -42,6 +42,24 @@ def test_a_second_run_waits_and_is_refused(shop, short_lock_waits):
     assert "already running" in second[0].err
 
 
+def test_a_run_stops_on_request_and_the_next_goes_on(server_shop, small_pages):
+    expected = put_many(server_shop, 200, keys=90)
+
+    class Impatient(Watcher):
+        done = 0
+
+        def on_commit(self, progress, listed):
+            self.done = progress.done
+
+        def should_stop(self):
+            return self.done > 0
+
+    first = integrate(job(server_shop, workers=2), Impatient())
+    assert (first.state, first.counts.read) == (State.INTERRUPTED, flags(server_shop).count(1))
+    assert first.counts.read + integrate(job(server_shop)).counts.read == 200
+    assert prices(server_shop) == expected
+
+
 def integrate_in_small_pages(mine):
     paging.SHARD_ROWS = 20
     integrate(mine)

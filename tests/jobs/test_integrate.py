@@ -11,7 +11,7 @@ from gui_importer.runs import Counts, Journal, State
 from gui_importer.runs.hooks import Hook
 from gui_importer.targets import Address
 from tests.cli.running import run
-from tests.jobs.staging import flags, job, prices, put, put_many, retries
+from tests.jobs.staging import TABLES, flags, job, prices, put, put_many, retries
 
 
 def command(db, *options):
@@ -64,7 +64,9 @@ def test_the_ladder_lengthens_then_parks_and_a_person_can_mend(shop):
     assert (row.number, row.cells[:3]) == (2, ["b", None, "eve"])
     with pytest.raises(Refused, match="price"):
         send_again(ladder, [row], {2: ["b", None, "ann", "cheap"]})
-    assert send_again(ladder, [row], {2: ["b", "it's \\", "ann", row.cells[3]]}) == 1
+    send_again(ladder, [row], {})
+    assert (tick(0), retries(shop)) == (Counts(failed=1), [(2, 4, None)])
+    send_again(ladder, [row], {2: ["b", "it's \\", "ann", row.cells[3]]})
     assert (tick(0), retries(shop), prices(shop)) == (Counts(inserted=1), [], {"a": 5, "b": 6})
     assert shop.rows("SELECT name FROM book_t WHERE number = 'b'") == [("it's \\",)]
 
@@ -184,6 +186,15 @@ def test_values_arrive_unaltered(db):
     equal = {"sqlite": "IS", "mysql": "<=>", "postgresql": "IS NOT DISTINCT FROM"}[db.family]
     [same] = db.rows(f"SELECT {', '.join(f's.{name} {equal} t.{name}' for name in names)} FROM s, t")
     assert [case for case, is_same in zip(cases, same, strict=True) if not is_same] == []
+
+
+@pytest.mark.parametrize("text", ["a\0b", "\1", "plain"])
+def test_no_text_is_mistaken_for_a_separator_or_for_null(mysql_db, text):
+    mysql_db.execute(*TABLES)
+    put(mysql_db, (1, "a", "ann", 1), (2, "b", "ann", 2))
+    mysql_db.execute(f"UPDATE book_ti_t SET name = X'{text.encode().hex()}' WHERE id = 1")
+    integrate(job(mysql_db))
+    assert mysql_db.rows("SELECT name FROM book_t ORDER BY number") == [(text,), (None,)]
 
 
 def test_null_clears_unless_blanks_are_kept(sqlite_shop):

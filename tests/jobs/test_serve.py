@@ -1,0 +1,188 @@
+import datetime as dt
+import json
+import os
+import signal
+import subprocess
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from gui_importer.jobs import callback, inbox, taking
+from gui_importer.jobs.callback import Callback
+from gui_importer.jobs.schedule import Schedule
+from gui_importer.runs import Journal
+from tests.cli.running import PROGRAM, run, text_file
+from tests.faults.saboteur import killed
+from tests.jobs.folders import Inbox, job_file
+from tests.jobs.staging import flags, prices, put
+
+STAGED = "source = 'book_ti_t'\ntable = 'book_t'\nevery = '1s'"
+
+
+@pytest.fixture
+def listener(monkeypatch):
+    """Answers with `statuses`, then with 200. None stands for no answer."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            if status := server.statuses.pop(0) if server.statuses else 200:
+                self.send_response(status)
+                self.send_header("Location", "/elsewhere")
+                self.end_headers()
+            else:
+                self.rfile.read()
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(callback, "FIRST_WAIT", 0.01)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.posts, server.statuses, server.url = [], [], f"http://127.0.0.1:{server.server_port}/hook?token=s3cret"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_once_runs_every_job_though_one_is_broken_and_posts_the_results(sqlite_shop, tmp_path, listener):
+    put(sqlite_shop, (1, "a", "ann", 1), (2, "b", "nobody", 2))
+    told = f"\ncallback = '{listener.url}'"
+    file = job_file(tmp_path, sqlite_shop, typo="evry = 5", gone=STAGED.replace("ti_t", "x") + told, good=STAGED + told)
+    listener.statuses = [200, 503]
+
+    result = run("serve", file, "--once")
+
+    assert (result.status, flags(sqlite_shop)) == (3, [1, 2])
+    assert "jobs.typo.evry" in result.err
+    gone, good, retried = listener.posts
+    assert (gone["state"], good) == ("refused", retried)
+    assert [good[name] for name in ("job", "found", "handled", "failed")] == ["good", 2, 1, 1]
+    assert good["seconds"] > 0
+    assert run("serve", job_file(tmp_path, sqlite_shop, good=STAGED), "--once").status == 0
+    with Journal() as journal:
+        assert [each.id for each in journal.runs()] == [good["run"]]
+
+
+@pytest.mark.parametrize(("statuses", "posts", "said"), [([500, None], 2, "Timeout"), ([302], 1, "302")])
+def test_a_callback_gives_up_without_showing_its_url(listener, statuses, posts, said):
+    listener.statuses = statuses
+    problem = Callback(listener.url, timeout=1, retries=1).post({}, lambda: False)
+    assert (len(listener.posts), said in problem, "s3cret" in problem) == (posts, True, False)
+
+
+def test_the_service_keeps_running_until_sigterm(sqlite_shop, tmp_path):
+    file = job_file(tmp_path, sqlite_shop, broken=STAGED.replace("ti_t", "x"), good=STAGED)
+    with subprocess.Popen([*PROGRAM, "serve", file], stderr=subprocess.PIPE, text=True) as service:
+        try:
+            assert any("good: Nothing to do" in line for line in service.stderr)
+            put(sqlite_shop, (1, "a", "ann", 1))
+            assert any("1 handled" in line for line in service.stderr)
+            service.send_signal(signal.SIGTERM)
+            assert "Traceback" not in service.communicate(timeout=60)[1]
+        finally:
+            service.kill()
+    assert (service.returncode, prices(sqlite_shop)) == (0, {"a": 1})
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("db", "'postgres:/ann:hunter2@host/shop'"),
+        ("callback", "'https://ann:hunter2@example.invalid'"),
+        ("every", "'0m'"),
+        ("cron", "'61 * * * *'"),
+        ("cron", "'* * * * *'"),
+        ("timezone", "'Asia'"),
+        ("workers", "true"),
+        ("retry", "['1m', 'later']"),
+        ("blank", "['keep']"),
+        ("mode", "'upsert'"),
+        ("pasword", "'hunter2'"),
+    ],
+)
+def test_a_mistake_names_its_key_and_no_password(tmp_path, key, value):
+    keys = {"db": "'sqlite:///shop.db'", "source": "'s'", "table": "'t'", "every": "5", key: value}
+    lines = (f"{name} = {text}" for name, text in keys.items())
+    result = run("serve", text_file(tmp_path / "jobs.toml", "version = 1", "[jobs.books]", *lines), "--once")
+    assert (result.status, f"jobs.books.{key}:" in result.err, "hunter2" in result.err) == (2, True, False)
+
+
+@pytest.mark.parametrize(("text", "said"), [("version = 2", "later version"), ("", "version = 1"), ("a b", "line 1")])
+def test_the_file_has_a_version(tmp_path, text, said):
+    assert said in run("serve", text_file(tmp_path / "jobs.toml", text)).err
+
+
+@pytest.mark.parametrize(
+    ("cron", "following"),
+    [
+        ("30 2 * * *", "06 02:30"),
+        ("0 9 * * 0", "09 09:00"),
+        ("0 9 * * 7", "09 09:00"),
+        ("0 9 * * 1-2", "10 09:00"),
+        ("0 9 * * FRI-SUN", "07 09:00"),
+        ("0 9 20 * 1", "10 09:00"),
+        ("*/20 * * * *", "05 20:20"),
+    ],
+)
+def test_cron_lines_mean_what_they_mean_to_cron(cron, following):
+    wednesday = dt.datetime(2024, 6, 5, 12, 1, tzinfo=dt.UTC)
+    assert f"{Schedule(cron, zone=ZoneInfo('Asia/Shanghai')).next_after(wednesday):%d %H:%M}" == following
+
+
+def test_a_file_is_taken_once_and_its_report_put_beside_it(db, tmp_path, monkeypatch):
+    sales = Inbox(tmp_path, db)
+    text_file(sales.folder / "a.csv", "nothing,known", "1,2")
+    first = text_file(sales.folder / "b.csv", "code,qty", "x,-", "y,many")
+    text_file(sales.folder / "c.csv.part", "code,qty", "z,3")
+    assert sales.tick() == [("refused", 0), ("finished", 1)]
+    assert "No header matches" in (sales.folder / "a.csv.report.txt").read_text()
+    assert (sales.folder / "b.csv.report.xlsx").exists()
+
+    text_file(sales.folder / "a.csv", "code,qty", "w,2")
+    os.utime(first, (1, 1))
+    monkeypatch.setenv("GUI_IMPORTER_HOME", str(tmp_path / "another machine"))
+    assert (sales.tick(), sales.tick()) == ([("finished", 1)], [])
+    assert not (sales.folder / "a.csv.report.txt").exists()
+
+    text_file(first, "code,qty", "x,-", "y,many", "v,1")
+    assert sales.tick() == [("refused", 0)]
+    assert sorted(db.rows("SELECT * FROM sale")) == [("w", 2), ("x", None)]
+
+
+def test_a_file_that_is_still_being_written_waits(sqlite_db, tmp_path, monkeypatch):
+    sales = Inbox(tmp_path, sqlite_db)
+    path = text_file(sales.folder / "a.csv", "code,qty", "x,1")
+    sleep = time.sleep
+    with monkeypatch.context() as patch:
+        patch.setattr(inbox.time, "sleep", lambda s: (text_file(path, "code,qty", "x,1", "y,2"), sleep(s)))
+        assert sales.tick(settle=0.5) == []
+    assert sales.tick(settle=0.1) == [("finished", 2)]
+
+
+def test_a_file_that_another_machine_takes_meanwhile_is_left(sqlite_db, tmp_path, monkeypatch):
+    sales = Inbox(tmp_path, sqlite_db)
+    text_file(sales.folder / "a.csv", "code,qty", "x,1")
+    start = taking.start
+
+    def second_to_start(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setattr(taking, "start", start)
+            patch.setenv("GUI_IMPORTER_HOME", str(tmp_path / "another machine"))
+            assert sales.tick() == [("finished", 1)]
+        return start(*arguments)
+
+    monkeypatch.setattr(taking, "start", second_to_start)
+    assert (sales.tick(), sqlite_db.rows("SELECT * FROM sale")) == ([], [("x", 1)])
+
+
+@pytest.mark.parametrize("step", [2, 3])  # just before the commit, and just after
+def test_a_killed_import_of_a_file_is_resumed(sqlite_db, tmp_path, step):
+    sales = Inbox(tmp_path, sqlite_db)
+    text_file(sales.folder / "a.csv", "code,qty", "x,1", "x,1")
+    assert killed(sales.tick, step)
+    assert (sales.tick(), sales.tick()) == ([("finished", 2)], [])
+    assert sqlite_db.rows("SELECT * FROM sale") == [("x", 1), ("x", 1)]
