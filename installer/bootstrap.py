@@ -1,9 +1,11 @@
 """Set this checkout up, then run it. Needs only Python 3.11 or later.
 
-    python3 installer/bootstrap.py demo [ARGUMENT...]    open the demo
-    python3 installer/bootstrap.py test [ARGUMENT...]    run every check; the arguments go to pytest
+    python3 installer/bootstrap.py demo [ARGUMENT...]     open the demo
+    python3 installer/bootstrap.py test [ARGUMENT...]     run every check; the arguments go to pytest
+    python3 installer/bootstrap.py bench [ARGUMENT...]    run the benchmarks
+    python3 installer/bootstrap.py package [SYSTEM...]    build the installers into dist/
 
-Both make .venv with the versions in constraints.txt. On Debian and its relatives they first install
+All make .venv with the versions in constraints.txt. On Debian and its relatives they first install
 the system packages that are missing.
 """
 
@@ -17,7 +19,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,18 +44,24 @@ X11_LIBRARIES = {
     "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
     "libsm6": "libSM.so.6",
 }
-TEST_PROGRAMS = {
+SERVERS = {
     # The "core" packages bring no system service. MySQL's own mysqld does as well, and must not be displaced.
     "mariadb-server-core": ("mariadbd", "mysqld"),
     "postgresql": ("initdb",),
-    "pgbouncer": ("pgbouncer",),
     "openssl": ("openssl",),
+}
+TEST_PROGRAMS = {
+    "pgbouncer": ("pgbouncer",),
     "openssh-server": ("sshd",),
     "openssh-client": ("ssh-agent",),
 }
+BENCH_PROGRAMS = {"pgloader": ("pgloader",)}
+PACKAGE_PROGRAMS = {"binutils": ("objdump",), "dpkg-dev": ("dpkg-shlibdeps",)}
 # Debian starts these on installing them. The tests start their own.
 SERVICES = {"postgresql": "postgresql", "pgbouncer": "pgbouncer", "openssh-server": "ssh"}
 
+# Each command, and the extras of pyproject.toml that it needs. The benchmarks start the tests' servers.
+EXTRAS = {"demo": (), "test": ("test",), "bench": ("test", "bench"), "package": ("package",)}
 CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 
 
@@ -103,19 +111,28 @@ def has_pip() -> bool:
     return succeeds([VENV / SCRIPTS / "python", "-c", "import pip"], quietly=True)
 
 
-def missing_packages(testing: bool) -> list[Missing]:
+def missing_programs(programs: Mapping[str, Sequence[str]], essential: bool = True) -> list[Missing]:
+    return [Missing(package, essential) for package, names in programs.items() if not any(map(find_program, names))]
+
+
+def missing_packages(command: str) -> list[Missing]:
     missing = []
     if not importlib.util.find_spec("ensurepip") and not has_pip():
         missing.append(Missing(f"python3.{sys.version_info.minor}-venv"))
     if sys.platform == "linux":
         # With no display the demo runs in the terminal, and the tests draw off screen.
-        needs_qt = testing or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+        needs_qt = command != "demo" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
         missing += [Missing(package, needs_qt) for package, name in QT_LIBRARIES.items() if not has_library(name)]
-        missing += [Missing(package, False) for package, name in X11_LIBRARIES.items() if not has_library(name)]
+        needs_x11 = command == "package"
+        missing += [Missing(package, needs_x11) for package, name in X11_LIBRARIES.items() if not has_library(name)]
         if not has_chinese_font():
             missing.append(Missing("fonts-wqy-microhei", False))
-    if testing:
-        missing += [Missing(package) for package, names in TEST_PROGRAMS.items() if not any(map(find_program, names))]
+        if command == "package":
+            missing += missing_programs(PACKAGE_PROGRAMS, essential=False)
+            if shutil.which("micromamba"):  # without it there is no Python for Windows to wrap
+                missing += missing_programs({"nsis": ("makensis",)}, essential=False)
+    if command in ("test", "bench"):
+        missing += missing_programs({**SERVERS, **(TEST_PROGRAMS if command == "test" else BENCH_PROGRAMS)})
         # MariaDB's script for making a data folder needs a tool that its server package does not bring.
         if not find_program("my_print_defaults") and (find_program("mariadbd") or not find_program("mysqld")):
             missing.append(Missing("mariadb-client-core"))
@@ -177,11 +194,11 @@ def prepare_system(missing: list[Missing]) -> None:
         say(f"{reason}\nGoing on without them.")
 
 
-def prepare_venv(testing: bool) -> None:
+def prepare_venv(extras: Sequence[str]) -> None:
     """Does nothing if the last install was made here, from the same files, and brought enough."""
     stamp = VENV / "bootstrap.stamp"
     digest = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")))
-    wanted = [str(ROOT), digest.hexdigest(), *(["test"] if testing else [])]
+    source = [str(ROOT), digest.hexdigest()]
     installed = stamp.read_text(encoding="utf-8").splitlines() if stamp.exists() else []
     moved = bool(installed) and installed[0] != str(ROOT)
     if moved or not has_pip():
@@ -189,15 +206,17 @@ def prepare_venv(testing: bool) -> None:
         # Only an environment that this script made is ever emptied.
         if not succeeds([sys.executable, "-m", "venv", *(["--clear"] if installed else []), VENV]):
             raise Stop(f"{VENV} could not be made.")
-    elif installed[: len(wanted)] == wanted:
-        return
+    elif installed[:2] == source:
+        if set(extras) <= set(installed[2:]):
+            return
+        extras = sorted({*extras, *installed[2:]})
 
     say("Installing the Python packages. The first time, this takes a minute or two.")
     pip: list[str | Path] = [VENV / SCRIPTS / "python", "-m", "pip", "--disable-pip-version-check", "--quiet"]
-    project = f"{ROOT}[test]" if testing else str(ROOT)
+    project = f"{ROOT}[{','.join(extras)}]" if extras else str(ROOT)
     if not succeeds([*pip, "install", "--constraint", ROOT / "constraints.txt", "--editable", project]):
         raise Stop("The Python packages could not be installed; pip gives the reason above.")
-    stamp.write_text("\n".join(wanted), encoding="utf-8")
+    stamp.write_text("\n".join([*source, *extras]), encoding="utf-8")
 
 
 def run_installed(program: str, *arguments: str, folder: Path | None = None) -> int:
@@ -217,18 +236,27 @@ def run_checks(pytest_arguments: list[str]) -> int:
     return 1 if failed else 0
 
 
+def carry_out(command: str, arguments: list[str]) -> int:
+    if command == "demo":
+        return run_installed("gui-importer", "demo", *arguments)
+    if command == "test":
+        return run_checks(arguments)
+    module = "tests.benchmarks" if command == "bench" else "installer.package"
+    return run_installed("python", "-m", module, *arguments, folder=ROOT)
+
+
 def main(arguments: list[str]) -> int:
-    if not arguments or arguments[0] not in ("demo", "test"):
+    if not arguments or arguments[0] not in EXTRAS:
         say(__doc__)
         return 0 if arguments in (["-h"], ["--help"]) else 2
     if sys.hexversion < 0x030B0000:
         say(f"This needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}.")
         return 2
-    testing = arguments[0] == "test"
+    command = arguments[0]
     try:
-        prepare_system(missing_packages(testing))
-        prepare_venv(testing)
-        return run_checks(arguments[1:]) if testing else run_installed("gui-importer", *arguments)
+        prepare_system(missing_packages(command))
+        prepare_venv(EXTRAS[command])
+        return carry_out(command, arguments[1:])
     except (Stop, OSError) as reason:
         say(str(reason))
         return 2

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -101,52 +102,54 @@ def test_another_system_is_told_what_it_lacks(machine):
 
 
 @pytest.mark.parametrize(
-    ("testing", "present", "wanted"),
+    ("command", "present", "wanted"),
     [
-        (False, [], []),
+        ("demo", [], []),
+        ("bench", ["mysqld", "initdb", "openssl"], ["pgloader"]),
         (
-            True,
+            "test",
             [],
             [
                 "mariadb-server-core",
                 "postgresql",
-                "pgbouncer",
                 "openssl",
+                "pgbouncer",
                 "openssh-server",
                 "openssh-client",
                 "mariadb-client-core",
             ],
         ),
-        (True, ["mariadbd", "mysqld", "my_print_defaults", "initdb", "openssl", "sshd", "ssh-agent"], ["pgbouncer"]),
-        (True, ["mysqld", "initdb", "pgbouncer", "openssl", "sshd", "ssh-agent"], []),
+        ("test", ["mariadbd", "mysqld", "my_print_defaults", "initdb", "openssl", "sshd", "ssh-agent"], ["pgbouncer"]),
+        ("test", ["mysqld", "initdb", "pgbouncer", "openssl", "sshd", "ssh-agent"], []),
     ],
 )
-def test_only_the_tests_need_servers_and_only_the_missing_ones(monkeypatch, testing, present, wanted):
+def test_each_command_installs_only_the_programs_that_it_lacks(monkeypatch, command, present, wanted):
     monkeypatch.setattr(bootstrap, "has_library", lambda _: True)
     monkeypatch.setattr(bootstrap, "has_chinese_font", lambda: True)
     monkeypatch.setattr(bootstrap, "has_pip", lambda: True)
     monkeypatch.setattr(bootstrap, "find_program", lambda name: name in present)
-    assert [each.package for each in bootstrap.missing_packages(testing)] == wanted
+    assert [each.package for each in bootstrap.missing_packages(command)] == wanted
 
 
 def test_python_packages_are_installed_only_when_something_changed(machine):
     machine.add("python", in_venv=True)
 
-    def installs_after(testing):
-        bootstrap.prepare_venv(testing)
+    def installs_after(command):
+        bootstrap.prepare_venv(bootstrap.EXTRAS[command])
         return len(machine.calls(" install "))
 
-    assert [installs_after(testing) for testing in (False, False, True, True, False)] == [1, 1, 2, 2, 2]
+    assert [installs_after(command) for command in ("demo", "demo", "test", "test", "demo")] == [1, 1, 2, 2, 2]
     assert machine.calls()[-3].endswith(f"{machine.root}/constraints.txt --editable {machine.root}[test]")
+    assert [installs_after(command) for command in ("package", "test", "package")] == [3, 3, 3]
     (machine.root / "constraints.txt").write_text("rich==14.0.0\n")
-    assert installs_after(False) == 3
+    assert installs_after("demo") == 4
 
 
 def test_a_failed_pip_install_is_tried_again(machine):
     machine.add("python", then='[ "$1" = -c ]', in_venv=True)
     for _ in range(2):
         with pytest.raises(Stop, match="pip gives the reason"):
-            bootstrap.prepare_venv(testing=False)
+            bootstrap.prepare_venv(())
 
 
 @pytest.mark.parametrize("failing", [None, "mypy", "pytest"])
@@ -155,6 +158,12 @@ def test_every_check_runs_and_any_can_fail_the_run(machine, failing):
         machine.add(name, then=f"exit {int(name == failing)}", in_venv=True)
     assert bootstrap.run_checks(["-k", "sqlite"]) == (1 if failing else 0)
     assert machine.calls() == ["ruff check", "ruff format --check", "mypy", "lint-imports", "pytest -n 2 -k sqlite"]
+
+
+def test_the_benchmarks_get_their_arguments(machine):
+    machine.add("python", then="exit 3", in_venv=True)
+    assert bootstrap.carry_out("bench", ["--rows", "10"]) == 3
+    assert machine.calls() == ["python -m tests.benchmarks --rows 10"]
 
 
 def test_it_runs_on_the_standard_library_alone_and_explains_itself():
@@ -184,7 +193,7 @@ def test_every_dependency_has_a_pin_that_fits(platform):
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pins = applying((ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines())
-    for name, allowed in applying(project["dependencies"] + project["optional-dependencies"]["test"]).items():
+    for name, allowed in applying(chain(project["dependencies"], *project["optional-dependencies"].values())).items():
         assert name in pins, "run the command at the top of constraints.txt"
         (pin,) = pins[name]
         assert pin.operator == "=="
