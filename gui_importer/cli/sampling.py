@@ -9,7 +9,7 @@ from gui_importer.cli.passwords import with_address
 from gui_importer.cli.status import Status
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import Mode, Profile
+from gui_importer.mapping import FAILED_SHEET, Mode, Profile
 from gui_importer.runs import Request
 from gui_importer.runs.connections import find_address
 from gui_importer.samples.staging import STAGING_TABLE, fill_staging
@@ -50,6 +50,6 @@ def demo() -> int:
     status = import_files([request], Outputs(report=made.report))
     if status is not Status.SOME_LEFT:
         return status
-    again = ("import", made.report, "--sheet", "Failed", "--db", made.address, "--table", made.table)
+    again = ("import", made.report, "--sheet", FAILED_SHEET, "--db", made.address, "--table", made.table)
     terminal.show(tr("Mend its Failed sheet, then: {command}").format(command=terminal.command_line(*again)))
     return Status.DONE  # its rows fail on purpose

@@ -5,7 +5,16 @@ from gui_importer.mapping.converter import Converted, Converter
 from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.keys import mapped_keys
 from gui_importer.mapping.matching import Matching, knows, match
-from gui_importer.mapping.plan import PLAN_LABEL, REASON_HEADER, ROW_HEADER, Feed, Plan, plan_from_json, plan_to_json
+from gui_importer.mapping.plan import (
+    FAILED_SHEET,
+    PLAN_LABEL,
+    REASON_HEADER,
+    ROW_HEADER,
+    Feed,
+    Plan,
+    plan_from_json,
+    plan_to_json,
+)
 from gui_importer.mapping.profile import (
     Blank,
     ColumnOptions,
@@ -22,6 +31,7 @@ from gui_importer.mapping.spelling import value_text
 from gui_importer.mapping.surveying import Survey, survey
 
 __all__ = [
+    "FAILED_SHEET",
     "PLAN_LABEL",
     "REASON_HEADER",
     "ROW_HEADER",

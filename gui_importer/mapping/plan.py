@@ -15,6 +15,7 @@ PLAN_VERSION = 1
 NO_CELL = -1
 
 # A report workbook is read back by these, so they are the same in every language.
+FAILED_SHEET = "Failed"
 ROW_HEADER = "[Source row]"
 REASON_HEADER = "[Why it failed]"
 PLAN_LABEL = "[Import plan]"

@@ -38,10 +38,10 @@ def _guard(row: FailedRow, table: FailedTable, layout: Layout) -> list[Cell]:
 
 def _line(cells: Iterable[Cell], layout: Layout) -> str:
     """By hand, as before Python 3.12 `csv` cannot write empty text apart from a blank."""
-    return ",".join("" if cell is None else _field(_text(cell, layout)) for cell in cells) + "\r\n"
+    return ",".join("" if cell is None else as_field(_text(cell, layout)) for cell in cells) + "\r\n"
 
 
-def _field(text: str) -> str:
+def as_field(text: str) -> str:
     return _quoted(text) if not text or _NEEDS_QUOTES.search(text) else text
 
 
@@ -52,9 +52,13 @@ def _text(cell: Cell, layout: Layout) -> str:
     text = cell_text(cell)
     if layout.text_file and _WRAPPED.fullmatch(text):
         return text
+    return guarded(text, digits=not layout.options.exact)
+
+
+def guarded(text: str, digits: bool = True) -> str:
+    """`text` in a form that Excel neither runs as a formula nor, with `digits`, shortens as a number."""
     runs_as_formula = _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text)
-    loses_digits = _DIGITS_AT_RISK.fullmatch(text) and not layout.options.exact
-    return f"={_quoted(text)}" if runs_as_formula or loses_digits else text
+    return f"={_quoted(text)}" if runs_as_formula or (digits and _DIGITS_AT_RISK.fullmatch(text)) else text
 
 
 def _quoted(text: str) -> str:

@@ -7,7 +7,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.reports.delimited import _DIGITS_AT_RISK, _FORMULA, _NEGATIVE_NUMBER, _field, _quoted
+from gui_importer.reports.delimited import as_field, guarded
 from gui_importer.reports.destination import check_output_path, replacing
 from gui_importer.reports.sheet_cells import ExactSheet, shortened
 from gui_importer.reports.workbook import SHEET_ROWS
@@ -38,12 +38,7 @@ def _write_csv(answer: Answer, path: Path) -> None:
     # Without the BOM, Excel would not read it as UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         for line in _lines(answer):
-            file.write(",".join("" if cell is None else _field(_guarded(str(cell))) for cell in line) + "\r\n")
-
-
-def _guarded(text: str) -> str:
-    runs_as_formula = _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text)
-    return f"={_quoted(text)}" if runs_as_formula or _DIGITS_AT_RISK.fullmatch(text) else text
+            file.write(",".join("" if cell is None else as_field(guarded(str(cell))) for cell in line) + "\r\n")
 
 
 def _write_workbook(answer: Answer, path: Path) -> None:

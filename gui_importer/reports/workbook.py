@@ -10,7 +10,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from gui_importer.language import tr
-from gui_importer.mapping import PLAN_LABEL, plan_to_json
+from gui_importer.mapping import FAILED_SHEET, PLAN_LABEL, plan_to_json
 from gui_importer.reports import overview
 from gui_importer.reports.failed import FailedRow, FailedTable
 from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, ExactSheet, fits, shortened, text_width
@@ -39,7 +39,7 @@ def write(journal: Journal, run: Run, path: Path) -> None:
         table = FailedTable(run.plan)
         # Sheet names are not translated: `--sheet Failed` is the same everywhere.
         _write_summary(book, run)
-        sheets.add("Failed", table.headers, (_failed_line(table.row(row), table) for row in journal.failed(run.id)))
+        sheets.add(FAILED_SHEET, table.headers, (_failed_line(table.row(row), table) for row in journal.failed(run.id)))
         sheets.add("Corrected", overview.correction_headers(), _corrected_lines(journal.corrected(run.id)))
         try:
             book.close()

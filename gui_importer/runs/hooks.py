@@ -24,8 +24,9 @@ class Hook:
     def before_undo(self, by: Names, reversals: Sequence[Reversal]) -> None:
         """These records are about to be changed back, in the open try."""
 
-    def ended(self) -> None:
-        """The run has finished or stopped. No transaction is open."""
+    def ended(self) -> list[str]:
+        """The run has finished or stopped, and no transaction is open. Gives sentences for the summary."""
+        return []
 
 
 def hooks_for(records: Records, watcher: Watcher, locked: bool) -> list[Hook]:

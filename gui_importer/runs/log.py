@@ -151,11 +151,11 @@ class Log:
         logs = (Log(self.journal, str(number)) for (number,) in found)
         return [log for log in logs if (log.header.place, log.header.table) == (self.header.place, self.header.table)]
 
-    def repeats(self, other: "Log") -> bool:
-        """Whether rows of the sheet that `other` reads may be in the table from this run."""
+    def has_loaded(self, file_digest: str, plan: Plan) -> bool:
+        """Whether rows of the sheet that `plan` reads may be in the table from this run."""
         run = self.run()
-        same = (self.header.file_digest, run.plan.layout.options.sheet)
-        if run.settings.dry_run or same != (other.header.file_digest, other.run().plan.layout.options.sheet):
+        same = (self.header.file_digest, run.plan.layout.options.sheet) == (file_digest, plan.layout.options.sheet)
+        if run.settings.dry_run or not same:
             return False
         return bool(self.undoable_commits()) if run.state is State.UNDONE else self.may_have_written()
 

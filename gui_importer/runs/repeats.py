@@ -14,7 +14,10 @@ from gui_importer.targets import Address, Names, Records
 
 
 def refuse_repeat(file: FileState, address: Address, plan: Plan, source: Source, records: Records) -> None:
-    if plan.mode is Mode.UPDATE or compares_whole_rows(plan):
+    # A trigger may change rows on their way in, so that whole rows never compare equal.
+    if plan.mode is Mode.UPDATE or (
+        compares_whole_rows(plan) and not any(c.trigger_fills for c in records.table.columns)
+    ):
         return
     earlier = _earlier_run(file, address, plan, records)
     if not earlier or (records.is_readable() and records.is_empty()):
@@ -39,12 +42,9 @@ def _earlier_run(file: FileState, address: Address, plan: Plan, records: Records
         same_file = "SELECT id FROM runs WHERE json_extract(header, '$.file_digest') = ? ORDER BY id DESC"
         for (run_id,) in journal.query(same_file, file.digest):
             log = Log(journal, str(run_id))
-            run = log.run()
-            same = (log.header.place, run.table, run.plan.layout.options.sheet)
-            if same != (address.place, records.table.name, plan.layout.options.sheet) or run.settings.dry_run:
-                continue
-            if log.undoable_commits() if run.state is State.UNDONE else log.may_have_written():
-                return run
+            here = (log.header.place, log.header.table) == (address.place, records.table.name)
+            if here and log.has_loaded(file.digest, plan):
+                return log.run()
     return None
 
 

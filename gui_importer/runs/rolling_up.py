@@ -55,10 +55,9 @@ class RollupHook(Hook):
         for tracker in self._trackers:
             tracker.mark(self._times_undone(tracker, by, reversals))
 
-    def ended(self) -> None:
-        for tracker in self._trackers:
-            if problem := tracker.refresh(_Following(self._watcher)):
-                self._watcher.on_wait(problem)
+    def ended(self) -> list[str]:
+        problems = (tracker.refresh(_Following(self._watcher)) for tracker in self._trackers)
+        return [problem for problem in problems if problem]
 
     def _follow(self, rolled_up: list[TableName]) -> None:
         self._trackers = [each for name in rolled_up for each in trackers(self._sql, name, self._table)]

@@ -128,4 +128,6 @@ class RowMaker:
             if len(values) == 1:
                 failures.setdefault(first, []).append(reasons.unstorable(column.name, value_text(values[0]), fault))
                 return [None]
-        return [self._encode(column, [value], failures, index)[0] for index, value in enumerate(values)]
+        half = len(values) // 2
+        front = self._encode(column, values[:half], failures, first)
+        return front + self._encode(column, values[half:], failures, first + half)

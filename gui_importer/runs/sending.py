@@ -70,7 +70,7 @@ class Sender:
         except (Stopped, Refused) as stop:
             self.stop = stop
             if self._session.database.rollback():
-                with suppress(Fault):
+                with suppress(Fault, JournalError):
                     self._end_hooks()
             with suppress(JournalError):  # a full disk: the run then shows as interrupted by itself
                 run = log.run()
@@ -112,7 +112,7 @@ class Sender:
 
     def _end_hooks(self) -> None:
         for hook in self._hooks():
-            hook.ended()
+            self._log.add_notes(hook.ended())
 
     def _recover(self) -> None:
         log, records = self._log, self._session.records

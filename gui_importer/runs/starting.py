@@ -78,13 +78,18 @@ def resume(
             raise Refused(tr("Run {run} was undone, so it cannot be resumed.").format(run=run.id))
         if run.state is State.FINISHED:
             return run
-        if later := next((each for each in log.later_runs() if each.repeats(log)), None):
+        if later := next(
+            (each for each in log.later_runs() if each.has_loaded(log.header.file_digest, run.plan)), None
+        ):
             text = tr("Run {later} has imported the same file since, so resuming run {run} could double its rows.")
             raise Refused(text.format(later=later.id, run=run.id))
         with open_session(log, password, watcher, landed) as session:
             if run.rolled_back:
                 log.start_over()
             if log.position() >= run.total:
+                with refusing():
+                    for hook in session.hooks:
+                        log.add_notes(hook.ended())
                 log.set_state(State.FINISHED)
                 return log.run()
             settings = run.settings

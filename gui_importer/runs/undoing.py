@@ -55,6 +55,14 @@ class _Undoer:
         self._unconfirmed: list[_Reversal] = []
         # A trigger may stamp a record as it is restored. It then stands for the record that it was before.
         self._stands_for: dict[Wire, Wire] = {}
+        # After the table was emptied and filled again, a later run's records may be just like this one's.
+        self._made_later = {
+            change.fingerprint: later.id
+            for later in log.later_runs()
+            for commit in later.undoable_commits()
+            for change in later.changes(commit)
+            if change.old_values is None
+        }
 
     def undo(self) -> Undone:
         stop_reason = None
@@ -66,7 +74,8 @@ class _Undoer:
         if self._session.database.rollback():
             with suppress(Fault):  # the records are back all the same
                 for hook in self._session.hooks:
-                    hook.ended()
+                    for problem in hook.ended():
+                        self._watcher.on_wait(problem)
         return Undone(self._removed, self._restored, tuple(sorted(self._left.items())), stop_reason)
 
     def _undo_remaining(self) -> None:
@@ -99,6 +108,7 @@ class _Undoer:
             for failed in settled.failed:
                 message = str(failed.error).partition("\n")[0]
                 failed.item.left = tr("the database refused: {message}").format(message=message)
+        session.database.lift_timeout()
         left = [each.change for each in reversed(reversals) if each.left]
         touched = [(each.handle, each.found) for each in reversals if not each.left]
         samples = witnessing.sample(session.records, self._by, touched)
@@ -163,6 +173,8 @@ class _Undoer:
                 each.left = tr("its record has been deleted, or its key changed, since")
             elif each.change.fingerprint not in (each.found, self._stands_for.get(each.found)):
                 each.left = tr("its record has been changed since")
+            elif later := self._made_later.get(each.found):
+                each.left = tr("the record that is there now was made by run {run}").format(run=later)
         for reference in self._referrers:
             exposed = [each for each in stretch if not each.left and _exposes(each.change, reference.parent_columns)]
             for index in records.referred_to(reference, self._by, [each.handle for each in exposed]):

@@ -3,15 +3,16 @@
 Calamine reads the values and a scan of the bytes adds the rest. Previews and unusual sheets are walked instead.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from gui_importer.sources.archive import Archive
 from gui_importer.sources.grid import BLOCK_ROWS, Grid, SheetInfo
 from gui_importer.sources.number_formats import BUILT_IN
-from gui_importer.sources.xlsx_scan import SheetScan, Unusual, check_texts, find_merges
+from gui_importer.sources.xlsx_scan import SheetScan, Unusual, check_extent, check_texts, find_merges
 from gui_importer.sources.xlsx_walk import TRUE, Context, SharedStrings, SheetWalk
 
 _SMALL_SHEET = 256 * 1024
@@ -63,14 +64,13 @@ class Xlsx:
         return grid
 
     def _read_quickly(self, sheet: str, part: str) -> Grid:
-        scan = SheetScan(self._context, self._archive.pieces_ending(part, b"row>"))
-        for piece in self._archive.pieces_ending(self._strings, b"si>") if self._strings in self._archive else ():
-            check_texts(piece)
-        # Without styles calamine leaves numbers alone. With them, it takes some for dates and alters others.
-        with CalamineWorkbook.from_filelike(
-            self._archive.copy_with(self._styles, b"<styleSheet></styleSheet>")
-        ) as book:
-            values = book.get_sheet_by_name(sheet)
+        check_extent(self._archive.pieces_ending(part, b"row>"))
+        with ThreadPoolExecutor(1) as worker:  # calamine lets go of the interpreter, so the scan runs beside it
+            reading = worker.submit(self._values, sheet)
+            scan = SheetScan(self._context, self._archive.pieces_ending(part, b"row>"))
+            for piece in self._archive.pieces_ending(self._strings, b"si>") if self._strings in self._archive else ():
+                check_texts(piece)
+        values = reading.result()
         grid = Grid()
         if values.start:
             rows = values.iter_rows()
@@ -85,6 +85,12 @@ class Xlsx:
                         grid.put_block(index, column, list(cells))
         scan.amend(grid)
         return grid
+
+    def _values(self, sheet: str) -> CalamineSheet:
+        # Without styles calamine leaves numbers alone. With them, it takes some for dates and alters others.
+        unstyled = self._archive.copy_with(self._styles, b"<styleSheet></styleSheet>")
+        with CalamineWorkbook.from_filelike(unstyled) as book:
+            return book.get_sheet_by_name(sheet)
 
 
 def _is_set(root: Any, path: str, attribute: str) -> bool:

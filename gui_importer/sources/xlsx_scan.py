@@ -3,8 +3,10 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 
+from gui_importer.sources.cell_forms import column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, ErrorCell
 from gui_importer.sources.grid import Grid, Merge
 from gui_importer.sources.number_formats import show_by
@@ -19,7 +21,7 @@ _ERROR = re.compile(_CELL + rb'([^>]*\st="e"[^>]*)>(?:(?!</c>|<c ).)*?<v>([^<]+)
 _HIDDEN = re.compile(rb'<row r="(\d+)"[^>]* hidden="(?:1|true)"')
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([^"']+)""")
 _CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d+)"')
-_ODD_CELL = re.compile(rb'<c(?! r="[A-Z]|[a-z])')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)\d[^>/]*+(>(?!</c>))?')
 _ODD_ROW = re.compile(rb'<row(?! r="\d+"[^>\'\t\r\n]*+>)\b')
 _ODD_VALUE = re.compile(rb"<v>(?:[-+]?(?i:inf|infinity|nan)<|[^<]*_x[0-9A-Fa-f]{4}_)")
 _ODD_INLINE = re.compile(rb'"inlineStr"[^>/]*+>\s*<v>')
@@ -48,6 +50,56 @@ def find_merges(piece: bytes) -> list[Merge]:
     return merges_of(reference.decode() for reference in _MERGE.findall(piece)) if _holds(piece, b"merge", b"m") else []
 
 
+def check_extent(pieces: Iterable[bytes]) -> None:
+    """Calamine holds a sheet as a rectangle, so this must come first. The sheet's own <dimension> is often wrong."""
+    cells = last_row = width = 0
+    piece = b""
+    for piece in _without_prefix(pieces):
+        if _holds(piece, b":c ", b":"):
+            raise Unusual
+        start = 0
+        # One search finds both the cells that lie further right than any so far and those that are oddly spelt.
+        while further := _beyond(width).search(piece, start):
+            if not (cell := _FILLED_CELL.match(piece, further.start())):
+                raise Unusual
+            if cell[2]:
+                width = max(width, column_index(cell[1].decode()) + 1)
+            start = cell.end()
+        if (last_value := max(piece.rfind(b"</v>"), piece.rfind(b"</is>"))) >= 0:
+            cells += piece.count(b"</c>")
+            if last_cell := _CELL_ROW.match(piece, piece.rfind(b"<c ", 0, last_value)):
+                last_row = max(last_row, int(last_cell[1]))
+    if b"</worksheet>" not in piece or last_row * width > max(3 * cells, 2_000_000):
+        raise Unusual
+
+
+@cache
+def _beyond(width: int) -> re.Pattern[bytes]:
+    """Any cell but an empty one, or one that is known to lie in the first `width` columns."""
+    last = column_letter(width - 1) if width else ""
+    within = [
+        *("[A-Z]" * length for length in range(1, len(last))),
+        *(
+            f"{last[:at]}[A-{chr(ord(last[at]) - 1)}]{'[A-Z]' * (len(last) - at - 1)}"
+            for at in range(len(last))
+            if last[at] > "A"
+        ),
+        *filter(None, [last]),
+    ]
+    known = rf' r="(?:{"|".join(within)})\d|' if within else ""
+    return re.compile(rf'<c(?!{known} r="[A-Z]+\d[^>/]*+/|[a-z])'.encode())
+
+
+def _without_prefix(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    prefix = None
+    for piece in pieces:
+        if prefix is None:
+            if not (root := _PREFIX.search(piece)):
+                raise Unusual
+            prefix = root[1] or b""
+        yield piece.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</") if prefix else piece
+
+
 class SheetScan:
     def __init__(self, context: Context, pieces: Iterable[bytes]) -> None:
         """`pieces` end at the end of a row. Raises `Unusual` where the findings could not be trusted."""
@@ -63,7 +115,7 @@ class SheetScan:
         self._zero_results: list[tuple[bytes, int, ErrorCell]] = []
         self._hidden: set[int] = set()
         self._merges: list[Merge] = []
-        self._cells = self._results = self._last_row = self._width = 0
+        self._results = 0
         self._scan(pieces)
 
     def amend(self, grid: Grid) -> None:
@@ -80,29 +132,17 @@ class SheetScan:
             grid.put(row, column_index(letters.decode()), error)
 
     def _scan(self, pieces: Iterable[bytes]) -> None:
-        prefix = None
-        for piece in pieces:
-            if prefix is None:
-                if not (root := _PREFIX.search(piece)):
-                    raise Unusual
-                prefix = root[1] or b""
-            if prefix:
-                piece = piece.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
+        for piece in _without_prefix(pieces):
             self._check_spelling(piece)
-            self._measure(piece)
             self._find_errors(piece)
             for letters, row, style in self._styled.findall(piece) if self._styled else ():
                 self._styled_rows[letters, style].append(int(row))
             if _holds(piece, b"hidden", b"h"):
                 self._hidden.update(map(int, _HIDDEN.findall(piece)))
             self._merges += find_merges(piece)
-        if b"</worksheet>" not in piece or self._last_row * self._width > max(3 * self._cells, 2_000_000):
-            raise Unusual
 
     def _check_spelling(self, piece: bytes) -> None:
-        if _holds(piece, b't="d"', b"d") or _holds(piece, b":c ", b":") or _holds(piece, b"<!", b"!"):
-            raise Unusual
-        if _ODD_CELL.search(piece) or _ODD_ROW.search(piece):
+        if _holds(piece, b't="d"', b"d") or _holds(piece, b"<!", b"!") or _ODD_ROW.search(piece):
             raise Unusual
         if _holds(piece, b"inlineStr", b"S"):
             if _ODD_INLINE.search(piece):
@@ -110,18 +150,6 @@ class SheetScan:
             check_texts(piece)
         if any(mark in piece for mark in (b"_", b"N", b"I", b"i", b"nan")) and _ODD_VALUE.search(piece):
             raise Unusual
-
-    def _measure(self, piece: bytes) -> None:
-        """Follow the extent of the cells that hold a value; the sheet's own <dimension> is often wrong."""
-        last_value = max(piece.rfind(b"</v>"), piece.rfind(b"</is>"))
-        if last_value < 0:
-            return
-        self._cells += piece.count(b"</c>")
-        if last_cell := _CELL_ROW.match(piece, piece.rfind(b"<c ", 0, last_value)):
-            self._last_row = max(self._last_row, int(last_cell[1]))
-        further = b"[%c-Z]|" % (ord("A") + self._width) if self._width < 26 else b""
-        for letters in set(re.findall(rb'<c r="(%s[A-Z]{2,3})\d[^>/]*+>(?!</c>)' % further, piece)):
-            self._width = max(self._width, column_index(letters.decode()) + 1)
 
     def _find_errors(self, piece: bytes) -> None:
         for letters, row, attributes, code in _ERROR.findall(piece) if _holds(piece, b't="e"', b"e") else ():

@@ -38,6 +38,10 @@ class Database(ABC):
         with refusing():
             return sorted(self._table_names(), key=lambda name: (name.schema or "", name.name.casefold()))
 
+    def users_tables(self) -> list[TableName]:
+        """Without the tables that jobs and roll-ups keep for themselves."""
+        return [name for name in self.tables() if not name.name.startswith("gui_importer_")]
+
     def table(self, name: TableName | str) -> Table:
         """Reflect a table. Text is `NAME` or `SCHEMA.NAME`, in any letter case that leaves no doubt."""
         with refusing():

@@ -54,7 +54,7 @@ class Connector(QObject):
         before = self.wanted or (str(self._draft.table.name) if self._draft.table else None)
 
         def work(database: Database, address: Address) -> Listing:
-            names = database.tables()
+            names = database.users_tables()
             only = names[0] if len(names) == 1 and not before else None
             wanted = table or next((name for name in names if str(name) == before), only)
             about = database.about()
@@ -73,7 +73,7 @@ class Connector(QObject):
         address, new = self._draft.address, self._draft.new_table
 
         def work(database: Database, address: Address) -> Listing | None:
-            names = database.tables()
+            names = database.users_tables()
             made = next((name for name in names if new and str(name).casefold() == str(new.name).casefold()), None)
             return Listing(address, database.about(), names, database.table(made)) if made else None
 

@@ -11,15 +11,13 @@ from PySide6.QtWidgets import QWidget
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.language import tr
-from gui_importer.mapping import Plan, Profile, knows
+from gui_importer.mapping import FAILED_SHEET, Plan, Profile, knows
 from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Table
 from gui_importer.ui import dialogs, questions
 from gui_importer.ui.draft import Draft, OpenFile, stamp
 from gui_importer.ui.encoding_dialog import ask_encoding
 from gui_importer.ui.tasks import Lane, Tasks
-
-FAILED_SHEET = "Failed"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from gui_importer.targets import Address, TableName
 from gui_importer.targets.mysql import database as mysql_database
 from gui_importer.targets.rollup_sql import marks_of
 from tests.rollup.counting import EVENTS, address, assert_fresh, build, counts, insert, own_tables, show
-from tests.runs.importing import StopAfter, Waits
+from tests.runs.importing import StopAfter
 
 HEADER = "id,at,who,unit,v"
 FIRST = [HEADER, "1,2024-03-10 10:00,ann,east,1", "2,2024-03-10 11:20,bo,east,1", "3,2024-03-11 10:00,cy,west,1"]
@@ -164,9 +164,9 @@ def test_users_with_few_rights(family, request, limited_user):
     with pytest.raises(Refused, match=f"SELECT and INSERT on {MARKS}"):
         load(FIRST, table="ev", url=url)
     db.execute(f"GRANT SELECT ON gui_importer_rollups TO u_{db.name}", f"GRANT INSERT ON {MARKS} TO u_{db.name}")
-    watcher = Waits()
-    assert load(FIRST, watcher, table="ev", url=url).state is runs.State.FINISHED
-    assert "was not refreshed" in watcher.messages[0]
+    run = load(FIRST, table="ev", url=url)
+    assert run.state is runs.State.FINISHED
+    assert "was not refreshed" in run.notes[-1]
     assert show(db).rollup.stale
     db.execute(*(f"GRANT SELECT, INSERT, UPDATE, DELETE ON {name} TO u_{db.name}" for name in own_tables(db)))
     load([HEADER, "7,2024-06-01 00:00,ann,east,1"], table="ev", url=url)

@@ -161,3 +161,11 @@ def test_text_that_means_something_to_sql_stays_text(db, load):
     second = load(["code,v", *([text, text + "'"] for text in texts)], mode="update")
     assert sorted(db.rows(ALL)) == sorted((text, text + "'") for text in texts)
     assert (load.undo(second).restored, load.undo(first).removed) == (len(texts), len(texts))
+
+
+def test_many_updates_by_a_key_with_no_index(db, load):
+    db.execute("CREATE TABLE item (code VARCHAR(9), part INTEGER, v INTEGER)")
+    load(["code,part,v", *(f"c{index // 2},{index % 2},0" for index in range(3000))])
+    run = load(["code,part,v", *(f"c{index},1,{index}" for index in range(1600))], mode="upsert", key=("code", "part"))
+    assert run.counts == Counts(inserted=100, updated=1499, unchanged=1, corrected=1499)
+    assert db.rows("SELECT sum(v), sum(v * part) FROM item") == [(sum(range(1600)),) * 2]

@@ -179,3 +179,11 @@ def test_an_undo_from_another_time_zone(load_postgresql, monkeypatch):
     run = load_postgresql(["code", "A"])
     monkeypatch.setenv("PGTZ", "Asia/Kathmandu")
     assert load_postgresql.undo(run).removed == 1
+
+
+def test_a_later_runs_equal_records_are_left_alone(load_sqlite):
+    load_sqlite.db.execute(ITEM)
+    first = load_sqlite(numbered(2))
+    load_sqlite.db.execute("DELETE FROM item")
+    second = load_sqlite(None)
+    assert (load_sqlite.undo(first).removed, load_sqlite.undo(second).removed) == (0, 2)

@@ -84,9 +84,10 @@ class MysqlRecords(ServerRecords):
     def update(self, by: Names, updates: Sequence[Update]) -> None:
         columns = updates[0].columns
         assignments = ", ".join(f"t.{self.quote(name)} = v.c{place}" for place, name in enumerate(columns, len(by)))
-        for count, source in self._derived(by + columns, [update.handle + update.values for update in updates]):
+        rows = [update.handle + update.values for update in updates]
+        for count, joined, where in self._joined(by, columns, rows):
             try:
-                written, _ = self._write(f"UPDATE {source} {self._join(by)} SET {assignments}")
+                written, _ = self._write(f"UPDATE {joined} SET {assignments}{where}")
             except Fault as fault:
                 fault.index = None  # "at row N" is wrong in a joined update
                 raise
@@ -168,25 +169,29 @@ class MysqlRecords(ServerRecords):
             size += len(part) + 20
         yield group
 
-    def _derived(self, columns: Names, rows: Sequence[Wires]) -> Iterator[tuple[int, str]]:
-        """`rows` in pieces, each with its count, as the table `v` of the columns n, c0, c1 ..."""
+    def _joined(self, by: Names, others: Names, rows: Sequence[Wires]) -> Iterator[tuple[int, str, str]]:
+        """`rows` in pieces: a count, the table `v` of the columns n, c0, c1 ... joined to `t`, and a WHERE."""
+        keys = [self.columns[name] for name in by]
         spelt = [
             self._literals(self.columns[name], wires, "NULL")
-            for name, wires in zip(columns, zip(*rows, strict=True), strict=True)
+            for name, wires in zip(by + others, zip(*rows, strict=True), strict=True)
         ]
         selects = [",".join(row) for row in zip(map(str, range(len(rows))), *spelt, strict=True)]
+        matching = " AND ".join(f"t.{self.quote(c.name)} = {self._operand(c, f'v.c{i}')}" for i, c in enumerate(keys))
         start = 0
         for part in self._packets(selects, most=_UNION_ROWS):
             named = ",".join([f"{start} n", *(f"{own[start]} c{place}" for place, own in enumerate(spelt))])
-            yield len(part), f"(SELECT {' UNION ALL SELECT '.join([named, *part[1:]])}) v"
+            source = f"(SELECT {' UNION ALL SELECT '.join([named, *part[1:]])}) v"
+            if self.table.key_over(by):
+                yield len(part), f"{source} STRAIGHT_JOIN {self.name} t ON {matching}", ""
+            else:  # with no index, the join alone would compare every record with every row
+                wanted = (own[start : start + len(part)] for own in spelt)
+                lists = map(self._among, keys, wanted)
+                yield len(part), f"{self.name} t STRAIGHT_JOIN {source} ON {matching}", f" WHERE {' AND '.join(lists)}"
             start += len(part)
 
-    def _join(self, by: Names) -> str:
-        matching = " AND ".join(
-            f"t.{self.quote(name)} = {self._operand(self.columns[name], f'v.c{place}')}"
-            for place, name in enumerate(by)
-        )
-        return f"{'STRAIGHT_JOIN' if self.table.key_over(by) else 'JOIN'} {self.name} t ON {matching}"
+    def _among(self, column: Column, literals: list[str]) -> str:
+        return f"t.{self.quote(column.name)} IN ({','.join(self._operand(column, each) for each in set(literals))})"
 
     def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
         if not handles:
@@ -194,8 +199,8 @@ class MysqlRecords(ServerRecords):
         locking = " FOR UPDATE" if lock else ""
         return [
             (int(row[0]), *row[1:])
-            for _, source in self._derived(by, handles)
-            for row in self._query(f"SELECT v.n, {', '.join(expressions)} FROM {source} {self._join(by)}{locking}")
+            for _, joined, where in self._joined(by, (), handles)
+            for row in self._query(f"SELECT v.n, {', '.join(expressions)} FROM {joined}{where}{locking}")
         ]
 
     def _write(self, sql: str) -> tuple[int, int]:

@@ -81,9 +81,30 @@ class SqliteRecords(Records):
 
     def update(self, by: Names, updates: Sequence[Update]) -> None:
         columns = updates[0].columns
+        if len(updates) > 1 and not self.table.key_over(by):
+            return self._update_joined(by, updates)
         assignments = ", ".join(f"{self.quote(name)} = ?" for name in columns)
         sql = f"UPDATE{self._policy} {self.name} SET {assignments} WHERE {self._matching(by, '', '?' * len(by))}"
         self._write_many(sql, columns, [update.values + update.handle for update in updates])
+        return None
+
+    def _update_joined(self, by: Names, updates: Sequence[Update]) -> None:
+        """With no index, a statement for each record would scan the table for each."""
+        columns = updates[0].columns
+        fields = [f"v.column{place + 1}" for place in range(len(by) + len(columns))]
+        assignments = ", ".join(
+            f"{self.quote(n)} = {field}" for n, field in zip(columns, fields[len(by) :], strict=True)
+        )
+        where = self._matching(by, "t.", fields[: len(by)])
+        step = _MAX_PARAMETERS // len(fields)
+        for start in range(0, len(updates), step):
+            part = updates[start : start + step]
+            values = ", ".join([f"({', '.join('?' * len(fields))})"] * len(part))
+            sql = f"UPDATE{self._policy} {self.name} AS t SET {assignments} FROM (VALUES {values}) v WHERE {where}"
+            wires = [wire for update in part for wire in update.handle + update.values]
+            with self.database.explained():
+                if self.database.connection.execute(sql, wires).rowcount != len(part):
+                    raise dropped()
 
     def update_each(self, by: Names, updates: Sequence[Update]) -> None:
         for index, update in enumerate(updates):
