@@ -1,5 +1,6 @@
 """Pieces as Dask tasks. A task keeps nothing between calls, so it can run on any worker, and again on another."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -47,6 +48,8 @@ class Cluster:
             import distributed
         except ImportError:
             raise Refused(tr("--cluster needs Dask: pip install 'gui-importer[cluster]'")) from None
+        # It logs a traceback when it loses the scheduler, which the run says in a sentence.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._dask: Any = distributed
         self._route, self._header, self._watcher = route, header, watcher
         self._numbers = count(1)

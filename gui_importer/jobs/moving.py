@@ -84,7 +84,7 @@ class Mover:
     def move(self, piece: Piece) -> Moved:
         self._piece, self._moved, self._todo = piece, Moved(), list(piece.stamps)
         self._spoilers: dict[int, Sequence[Failure]] = {}
-        self._unmarked: list[int] = []  # rows of which some could not be flagged
+        self._unmarked = False  # some row could not be flagged
         self._in_doubt: list[Row] = []
         self._stepper.tries = 0
         self._tries: list[Try] = []
@@ -145,10 +145,11 @@ class Mover:
             self._count(rows)
 
     def _leave_changed(self) -> None:
+        ids = self._todo[:CHUNK_ROWS]  # those further on too, or each would cost a transaction in its turn
         with self._session.reading():
-            stamps = self._staging.free_stamps(self._unmarked)
-        changed = {row_id for row_id in self._unmarked if stamps.get(row_id) != self._piece.stamps[row_id]}
-        self._unmarked = []
+            stamps = self._staging.free_stamps(ids)
+        changed = {row_id for row_id in ids if stamps.get(row_id) != self._piece.stamps[row_id]}
+        self._unmarked = False
         if self._refused_marks > 2 and not changed:
             text = tr("The flags in {table} cannot be set: a trigger or policy discards the change.")
             raise Stopped(text.format(table=self._route.staging.table.name))
@@ -265,13 +266,13 @@ class Mover:
 
     def _mark(self, rows: list[Row]) -> None:
         failed = [row for row in rows if row.outcome is Outcome.FAILED]
-        self._unmarked = ids = [row.number for row in rows]
+        ids, self._unmarked = [row.number for row in rows], True
         done = [row.number for row in rows if row.outcome is not Outcome.FAILED] if failed else ids
         for flag, chosen in ((Flag.DONE, done), (Flag.FAILED, [row.number for row in failed])):
             if not self._staging.mark(chosen, self._piece.stamps, flag):
                 self._refused_marks += 1
                 raise _Redo
-        self._unmarked, self._refused_marks = [], 0
+        self._unmarked, self._refused_marks = False, 0
         # A row that a person has sent again may have an entry too.
         known = ids if self._piece.attempts else [each.row_id for each in self._retries.between(ids[0], ids[-1])]
         self._retries.remove(sorted(set(known).intersection(ids)) if known else [])

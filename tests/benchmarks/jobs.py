@@ -22,7 +22,8 @@ def stage(db, rows):
     places = range(len(str(rows - 1)))
     number = " + ".join(f"{10**place} * d{place}.d" for place in places)
     numbers = f"SELECT 1 + {number} AS n FROM " + ", ".join(f"({digits}) d{place}" for place in places)
-    key = f"CASE WHEN n % 10 = 0 AND n > {rows // 10} THEN n - {rows // 100 * 10} - 1 ELSE n END + 100000000"
+    back = max(rows // 100 * 10, 1000) + 1  # within one page, the peer's threads could let the earlier row win
+    key = f"CASE WHEN n % 10 = 0 AND n > {back} THEN n - {back} ELSE n END + 100000000"
     values = joined("'979-'", f"({key})"), joined("'A history of the number '", "n"), joined("'作者 '", "(n % 5000)")
     db.execute(
         *(f"DROP TABLE IF EXISTS {name}" for name in ("book_t", "book_ti_t")),

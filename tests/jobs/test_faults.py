@@ -170,8 +170,9 @@ def test_a_killed_dask_worker_s_shards_move_to_one_that_joins(server_shop, small
 
         class Hiring(Watcher):
             def on_wait(self, message):
-                if not workers or workers[-1].poll() is not None:
-                    hire()
+                if workers:
+                    workers[-1].wait(60)
+                hire()
 
         mine = job(server_shop, cluster=cluster.scheduler_address, shards=4, steps=(Die(tmp_path / "died"),))
         done = integrate(mine, Hiring())
