@@ -129,6 +129,8 @@ def missing_packages(command: str) -> list[Missing]:
             missing.append(Missing("fonts-wqy-microhei", False))
         if command == "package":
             missing += missing_programs(PACKAGE_PROGRAMS, essential=False)
+            if not has_library(f"libpython3.{sys.version_info.minor}.so.1.0"):  # Debian's own Python runs without it
+                missing.append(Missing(f"libpython3.{sys.version_info.minor}", False))
             if shutil.which("micromamba"):  # without it there is no Python for Windows to wrap
                 missing += missing_programs({"nsis": ("makensis",)}, essential=False)
     if command in ("test", "bench"):

@@ -47,8 +47,8 @@ if compgen -G "$root/usr/bin/python*"; then fail "it brought Python with it"; fi
 cat >"$root/run-inside" <<'SCRIPT'
 #!/usr/bin/env bash
 root=$(dirname "$0")
-exec chroot "$root" env -i -C "${PWD#"$root"}" PATH=/usr/bin HOME=/root LANG=C.UTF-8 PYTHONTZPATH= \
-    DISPLAY="$DISPLAY" XAUTHORITY=/Xauthority GUI_IMPORTER_HOME="${GUI_IMPORTER_HOME#"$root"}" gui-importer "$@"
+exec chroot "$root" env -C "${PWD#"$root"}" -u TMPDIR PATH=/usr/bin HOME=/root LC_ALL=C.UTF-8 \
+    XAUTHORITY=/Xauthority GUI_IMPORTER_HOME="${GUI_IMPORTER_HOME#"$root"}" gui-importer "$@"
 SCRIPT
 chmod +x "$root/run-inside"
 cp "$XAUTHORITY" "$root/Xauthority"
@@ -74,7 +74,7 @@ wait $window || true
 [ ! -e "$GUI_IMPORTER_HOME/errors.log" ] || fail "$(cat "$GUI_IMPORTER_HOME/errors.log")"
 
 as_root apt-get -qq purge gui-importer >>"$folder/install.log" 2>&1
-left=$(find "$root/opt" "$root/usr" -name '*gui-importer*')
+left=$(find "$root" -xdev -path "$root/tmp" -prune -o -name '*gui-importer*' -print)
 [ -z "$left" ] || fail "removing it left $left"
 [ -d "$GUI_IMPORTER_HOME/demo" ] || fail "removing it took the user's data"
 echo "The package was installed, used and removed. The window: $folder/window.png"

@@ -14,30 +14,39 @@ from installer.bootstrap import say
 from installer.building import BUILD, DIST, FILES, ICON, NAME, RELEASE, SUMMARY, draw_icon, remove, run
 from installer.freezing import FROZEN, freeze
 
-# Of the system's libraries we carry Python's, whose names differ between distributions, and Qt's X11 helpers, which
-# many desktops lack. The rest must be the desktop's own, to suit its fonts, keyboard and graphics drivers.
-_CARRIED = re.compile(
-    r"lib-dynload/|\.cpython-|^lib(python|ssl|crypto|sqlite3|ffi|bz2|lzma|mpdec|expat|uuid)"
-    r"|^libxcb-(cursor|icccm|image|keysyms|render-util|util)\."
+_INSIDE = "_internal"
+_PYTHON = re.compile(r"lib-dynload/|\.cpython-|^lib(python|mpdec)")
+# The archive carries these too, since a distribution may lack them or name them otherwise. The .deb depends on them,
+# and so gets their security updates. All others must be the desktop's own, to suit its fonts, keyboard and graphics.
+_PORTABLE = re.compile(
+    r"lib(ssl|crypto|sqlite3|ffi|bz2|lzma|expat|uuid|xcb-(cursor|icccm|image|keysyms|render-util|util))\."
 )
 
 
 def build(wheel: Path) -> None:
     frozen = freeze(wheel)
     program = FROZEN / NAME
-    carried = {name: path for name, path in frozen.borrowed.items() if _CARRIED.search(name)}
-    remove(*(program / "_internal" / name for name in frozen.borrowed.keys() - carried))
-    for name in carried:  # a Python built from source has all its debugging symbols
-        run("strip", "--strip-debug", program / "_internal" / name)
+    portable = {name: path for name, path in frozen.borrowed.items() if _PORTABLE.match(name)}
+    for name in frozen.borrowed.keys() - portable:
+        if _PYTHON.search(name):  # one built from source has all its debugging symbols
+            run("strip", "--strip-debug", program / _INSIDE / name)
+        else:
+            remove(program / _INSIDE / name)
     has_dpkg = bool(shutil.which("dpkg-shlibdeps"))
-    notices.write_licences(program, [*frozen.notices, *(_debian_notices(carried.values()) if has_dpkg else ())])
+    notices.write_licences(program, [*frozen.notices, *(_debian_notices(portable.values()) if has_dpkg else ())])
     _open_to_all(program)
     with tarfile.open(DIST / f"{RELEASE}-linux-{platform.machine()}.tar.gz", "w:gz", compresslevel=6) as archive:
-        archive.add(program, NAME, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname=""))
+        archive.add(program, NAME, filter=_owned_by_root)
     if has_dpkg:
+        remove(*(program / _INSIDE / name for name in portable))
         _build_deb(program)
     else:
         say("No .deb was built: that needs Debian or one of its relatives.")
+
+
+def _owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "root", "root"
+    return entry
 
 
 def _debian_notices(libraries: Iterable[Path]) -> Iterator[notices.Notice]:

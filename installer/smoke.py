@@ -15,6 +15,7 @@ import time
 import zipfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 ROWS, BAD = 1000, 10
 WINDOW_SECONDS = 15
@@ -58,6 +59,7 @@ class Program:
 
 
 def try_database(program: Program, url: str, file: str) -> None:
+    program.environment["GUI_IMPORTER_DB_PASSWORD"] = unquote(urlsplit(url).password or "")  # for the undo
     program.run("sample", file, "--db", url, "--rows", str(ROWS), "--bad", str(BAD / ROWS))
     words = ("import", file, "--db", url, "--table", "books", "--tz", "Asia/Shanghai", "--json")
     result: dict[str, Any] = json.loads(program.run(*words, "--report", "报告.xlsx", status=1))

@@ -85,8 +85,8 @@ def _fetch_python() -> list[notices.Notice]:
     for record in sorted((prefix / "conda-meta").glob("*.json")):
         package = json.loads(notices.read(record))
         if package["name"] in _CONDA_PACKAGES:
-            texts = [path for path in Path(package["extracted_package_dir"]).glob("info/licenses/*") if path.is_file()]
-            plain = [notices.read(path) for path in texts if path.suffix.lower() != ".rtf"]
+            texts = Path(package["extracted_package_dir"], "info", "licenses").glob("*")
+            plain = [notices.read(path) for path in texts if path.suffix.lower() not in (".rtf", ".docx")]
             found.append((f"{package['name']} {package['version']}", "\n\n".join([package["license"], *plain])))
     return found
 

@@ -19,6 +19,7 @@ def trust_this_system() -> None:
 def keep_our_libraries_to_ourselves() -> None:
     """A program that we start, such as the user's editor, must load the system's. This process has read the path."""
     if sys.platform == "linux":
+        os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # so that another process of ours sets it anew
         os.environ.pop("LD_LIBRARY_PATH", None)
         if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
             os.environ["LD_LIBRARY_PATH"] = original

@@ -19,8 +19,8 @@ OutFile "${OUTPUT}"
 ; The user's data is in $LOCALAPPDATA\gui-importer, which nothing here touches.
 InstallDir "$LOCALAPPDATA\Programs\${NAME}"
 
-!define MUI_ICON "${PAYLOAD}/${NAME}.ico"
-!define MUI_UNICON "${PAYLOAD}/${NAME}.ico"
+!define MUI_ICON "${PAYLOAD}\${NAME}.ico"
+!define MUI_UNICON "${PAYLOAD}\${NAME}.ico"
 !define MUI_FINISHPAGE_RUN "${WINDOW}"
 !insertmacro MUI_PAGE_WELCOME
 !insertmacro MUI_PAGE_INSTFILES
