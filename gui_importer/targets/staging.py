@@ -106,7 +106,7 @@ class Staging:
         """The stamps of those rows that no other transaction holds."""
         stamps: dict[int, str] = {}
         for part in in_lists(ids):
-            sql = f"SELECT {self._id}, {self._stamp} FROM {self._by_id} WHERE {self._among(part, locking=True)}"
+            sql = f"SELECT {self._id}, {self._stamp} FROM {self._by_id} WHERE {self._listed(part)}"
             try:
                 found = self._database.execute(sql if self._family == "sqlite" else f"{sql} FOR UPDATE SKIP LOCKED")
             except Fault as fault:
@@ -129,9 +129,9 @@ class Staging:
 
     def mark(self, ids: Sequence[int], stamps: Mapping[int, str], flag: Flag) -> bool:
         """Set the flag. False if some row no longer has its stamp: the transaction must then be rolled back."""
-        for part in in_lists(ids):
+        for part, among in self._to_lock(ids):
             known = "','".join([stamps[row_id] for row_id in part])
-            where = f"{self._among(part, locking=True)} AND {self._stamp} IN ('{known}')"
+            where = f"{among} AND {self._stamp} IN ('{known}')"
             if self._update({self._shape.flag: self._spelt(flag)}, where) != len(part):
                 return False
         return True
@@ -153,11 +153,7 @@ class Staging:
 
     def _flagged(self, ids: Sequence[int], flag: Flag, columns: Names, stamped: bool) -> list[tuple[Any, ...]]:
         rest = f"{self._by_id} WHERE {self._is(flag)} AND"
-        return [
-            row
-            for part in in_lists(ids)
-            for row in self._fetch(columns, f"{rest} {self._among(part, locking=False)}", stamped)
-        ]
+        return [row for part in in_lists(ids) for row in self._fetch(columns, f"{rest} {self._among(part)}", stamped)]
 
     def _fetch(self, columns: Names, rest: str, stamped: bool) -> list[tuple[Any, ...]]:
         """In the order of their ids."""
@@ -169,11 +165,19 @@ class Staging:
             found = self._database.execute(f"SELECT {', '.join(wanted)} FROM {rest}")
         return sorted(found, key=lambda row: int(row[0]))
 
-    def _among(self, ids: Sequence[int], locking: bool) -> str:
-        between = f"{self._id} BETWEEN {ids[0]} AND {ids[-1]}"
-        # InnoDB also locks the row that ends a range, which is not ours.
-        if ids[-1] - ids[0] == len(ids) - 1 and not (locking and self._family == "mysql"):
-            return between
+    def _to_lock(self, ids: Sequence[int]) -> Iterator[tuple[Sequence[int], str]]:
+        """In parts, each with its condition. InnoDB also locks the row after a range, so that must be ours too."""
+        for part in in_lists(ids):
+            if self._family == "mysql" and len(part) > 2 and _is_range(part):
+                yield part[:-1], self._among(part[:-1])
+                yield part[-1:], self._listed(part[-1:])
+            else:
+                yield part, self._listed(part) if self._family == "mysql" else self._among(part)
+
+    def _among(self, ids: Sequence[int]) -> str:
+        return f"{self._id} BETWEEN {ids[0]} AND {ids[-1]}" if _is_range(ids) else self._listed(ids)
+
+    def _listed(self, ids: Sequence[int]) -> str:
         return f"{self._id} IN ({','.join(map(str, ids))})"
 
     def _is(self, flag: Flag) -> str:
@@ -194,6 +198,10 @@ class Staging:
             return f"({self._id}::text || ':' || t.xmin::text)"
         fingerprint = self._records._fingerprint()
         return f"hex({fingerprint})" if self._family == "sqlite" else f"IFNULL({fingerprint}, '')"
+
+
+def _is_range(ids: Sequence[int]) -> bool:
+    return ids[-1] - ids[0] == len(ids) - 1
 
 
 def _in_one_text(database: Database, wanted: Sequence[str], rest: str) -> list[tuple[Any, ...]] | None:

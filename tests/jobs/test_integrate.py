@@ -232,11 +232,12 @@ def test_a_profile_looks_up_and_an_unclear_value_fails_alone(db):
 
 
 def test_an_open_transaction_of_a_writer_holds_nothing_up(server_shop):
-    put(server_shop, (1, "a", "ann", 1), (2, "b", "ann", 2), (4, "c", "ann", 4))
+    put(server_shop, (1, "a", "ann", 1), (2, "b", "ann", 2), (3, "c", "ann", 3))
     with closing(server_shop.connect()) as writer:
         writer.cursor().execute("BEGIN")
-        writer.cursor().execute("INSERT INTO book_ti_t (id, number, price) VALUES (3, 'd', 3)")
-        assert integrate(job(server_shop)).counts == Counts(inserted=3)
+        writer.cursor().execute("INSERT INTO book_ti_t (id, number, price) VALUES (4, 'd', 4)")
+        done = integrate(job(server_shop))
+        assert (done.counts, done.tries) == (Counts(inserted=3), 1)
         writer.cursor().execute("COMMIT")
     assert integrate(job(server_shop)).counts == Counts(inserted=1)
 
