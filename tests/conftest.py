@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from tests.servers import Database, MySQL, PostgreSQL
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["GUI_IMPORTER_LANGUAGE"] = "en"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 for variable in ("GUI_IMPORTER_DB_PASSWORD", "GUI_IMPORTER_FILE_PASSWORD", "PGPASSWORD"):
     os.environ.pop(variable, None)

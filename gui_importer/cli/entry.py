@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from gui_importer.cli import terminal
+from gui_importer.cli import terminal, typer_words
 from gui_importer.cli.passwords import hide_passwords
 from gui_importer.cli.status import Status
 from gui_importer.errors import Cancelled, Refused
@@ -24,6 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     words = list(sys.argv[1:] if arguments is None else arguments)
     command = typer.main.get_command(app)
+    typer_words.translate_help(command)
     names = [name for name in getattr(command, "commands", ()) if name != "window"]
     if not words or (words[0] not in names and _is_file_name(words[0])):
         words.insert(0, "window")
@@ -36,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(command.main(words, PROGRAM, standalone_mode=False))
     except typer.TyperException as error:
         topic = f"{PROGRAM} {words[0]}" if words[0] in names else PROGRAM
-        message = tr("{problem} See: {command} --help").format(problem=error.format_message(), command=topic)
+        problem = typer_words.complaint(error.format_message())
+        message = tr("{problem} See: {command} --help").format(problem=problem, command=topic)
         return _give_up(message, Status.REFUSED, words)
     except Refused as error:
         return _give_up(str(error), Status.REFUSED, words)

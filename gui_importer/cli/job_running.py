@@ -54,7 +54,7 @@ def integrate(job: jobs.Integration, report: Path | None, as_json: bool) -> Stat
     except Refused as refusal:
         terminal.say(str(refusal))
     if run.state is not State.FINISHED:
-        terminal.say(f"{run.stop_reason} {tr('The next run takes up the rest.')}")
+        terminal.say(f"{run.stop_reason} " + tr("The next run takes up the rest."))
     if as_json:
         terminal.show_json(told)
     return Status.STOPPED if run.state is not State.FINISHED else Status.SOME_LEFT if run.counts.failed else Status.DONE

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gui_importer import reports
 from gui_importer.cli.terminal import command_line
-from gui_importer.language import tr, trn
+from gui_importer.language import clauses, tr, trn
 from gui_importer.runs import Counts, Journal, Run, State
 from gui_importer.runs.several import Part, total_counts
 
@@ -87,7 +87,7 @@ def stop_lines(run: Run) -> Iterator[str]:
 def _first_failures(run: Run) -> Iterator[str]:
     with Journal() as journal:
         for row in journal.failed(run.id, SHOWN_FAILURES):
-            reasons = "; ".join(failure.reason for failure in row.failures)
+            reasons = clauses(failure.reason for failure in row.failures)
             yield tr("Row {row}: {reason}").format(row=row.number, reason=reasons)
     if (more := run.counts.failed - SHOWN_FAILURES) > 0:
         yield trn("... and {count:,} more failed row.", "... and {count:,} more failed rows.", more).format(count=more)

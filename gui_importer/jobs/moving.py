@@ -11,7 +11,7 @@ from gui_importer.errors import Refused
 from gui_importer.jobs.integration import Rejected, Written
 from gui_importer.jobs.route import Route
 from gui_importer.jobs.translating import Translator
-from gui_importer.language import tr
+from gui_importer.language import clauses, tr
 from gui_importer.mapping import Failure
 from gui_importer.runs import Counts, ListedRow, Outcome, Try, Watcher
 from gui_importer.runs.journal_format import Header
@@ -280,7 +280,7 @@ class Mover:
 
     def _retry(self, row: Row) -> Retry:
         before, ladder, now = self._piece.attempts.get(row.number, 0), self._route.ladder, self._piece.now
-        reason = "; ".join(failure.reason for failure in row.failures)
+        reason = clauses(failure.reason for failure in row.failures)
         next_try = now + ladder[before] if before < len(ladder) else None
         return Retry(row.number, before + 1, now, next_try, row.failures[0].column, str(row.failures[0].kind), reason)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from gui_importer.language import tr
+from gui_importer.language import clauses, tr
 from gui_importer.mapping.casting import Cast, Repair, Unfit, bare
 from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.number_casts import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
@@ -208,9 +208,9 @@ class ColumnConverter:
             return None, self._failure(unfit, content)
         if not repairs:
             return value, None
-        reason = "; ".join([self._reasons[repair] for repair in dict.fromkeys(repairs)])
+        reason = clauses([self._reasons[repair] for repair in dict.fromkeys(repairs)])
         name = self.feed.column
-        return value, Correction(name, repairs[-1].value, full_text(cell), value_text(value), f"{name}: {reason}")
+        return value, Correction(name, repairs[-1].value, full_text(cell), value_text(value), _about(name, reason))
 
     def _outcome_of_empty(self) -> _Result:
         try:
@@ -220,7 +220,7 @@ class ColumnConverter:
 
     def _failure(self, unfit: Unfit, cell: Cell) -> Failure:
         reason = unfit.sentence.format(value=quoted(full_text(cell)), **unfit.fields)
-        return Failure(self.feed.column, unfit.kind, f"{self.feed.column}: {reason}")
+        return Failure(self.feed.column, unfit.kind, _about(self.feed.column, reason))
 
 
 def _null_cells(texts: Sequence[str]) -> set[Cell]:
@@ -234,6 +234,10 @@ def _null_cells(texts: Sequence[str]) -> set[Cell]:
             moment = dt.datetime.fromisoformat(text)
             cells.update(cell for cell in (moment, moment.date()) if full_text(cell) == text)
     return cells
+
+
+def _about(column: str, reason: str) -> str:
+    return tr("{column}: {value}").format(column=column, value=reason)
 
 
 def _no_value(cell: ErrorCell) -> Unfit:

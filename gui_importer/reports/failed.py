@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gui_importer.language import clauses
 from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Plan
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell
@@ -40,7 +41,7 @@ class FailedTable:
             number=listed.number,
             cells=[listed.cells[index] for index in self._own],
             bad={self._places[found.column] for found in listed.failures if found.column in self._places},
-            reason="; ".join(found.reason for found in listed.failures),
+            reason=clauses(found.reason for found in listed.failures),
             detail="\n".join(found.detail for found in listed.failures if found.detail),
             surplus=surplus if any(cell is not None for cell in surplus) else [],
         )

@@ -167,4 +167,4 @@ def _naming(part: Part, among_several: bool) -> Iterator[None]:
 
 def _copies(first: Part, second: Part) -> Refused:
     text = tr("{first} and {second} are copies of one file.").format(first=first.name, second=second.name)
-    return Refused(f"{text} {tr('To import both, add --again.')}", Question(Topic.AGAIN, text))
+    return Refused(f"{text} " + tr("To import both, add --again."), Question(Topic.AGAIN, text))

@@ -59,7 +59,8 @@ def takes_record_for_header(top: Top, layout: Layout) -> bool:
 
 
 def unnamed(column: int) -> str:
-    return tr("Column {letter}").format(letter=column_letter(column))
+    """The same in every language, since profiles and --map name a column by it."""
+    return f"Column {column_letter(column)}"
 
 
 def _without_header(top: Top, options: ReadOptions) -> Layout:

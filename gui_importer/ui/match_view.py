@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from gui_importer.language import tr
 from gui_importer.ui import look
 from gui_importer.ui.match_model import MatchModel, Part
-from gui_importer.ui.widgets import Choice, Index, Role, table_view
+from gui_importer.ui.widgets import Choice, Index, Role, letters, table_view
 
 
 def match_view(model: MatchModel) -> QTableView:
@@ -42,7 +42,7 @@ def match_view(model: MatchModel) -> QTableView:
     view.verticalHeader().setDefaultSectionSize(metrics.height() * 2 + 10)
     view.verticalHeader().setMinimumWidth(metrics.horizontalAdvance("WWW"))
     for part in (Part.COLUMN, Part.TYPE):
-        header.resizeSection(part, metrics.averageCharWidth() * 27)
+        header.resizeSection(part, letters(view, 27))
     for part in (Part.HEADER, Part.CHECK):
         header.setSectionResizeMode(part, QHeaderView.ResizeMode.Stretch)
     view.clicked.connect(lambda index: edit(index) if index.column() == Part.COLUMN else None)

@@ -2,28 +2,29 @@
 
 from collections.abc import Iterable
 
-from gui_importer.language import tr
+from gui_importer.language import clauses, tr
 from gui_importer.mapping import Correction, Failure
 from gui_importer.runs import ListedRow, Outcome
+from gui_importer.ui.words import aside
 
 
 def explain(row: ListedRow) -> list[str]:
     """All that there is to say about a row, a line to each finding."""
     if row.outcome is Outcome.FAILED:
         return _failures(row)
-    return _failures(row) + [f"{_change(correction)} ({correction.reason})" for correction in row.corrections]
+    return _failures(row) + [aside(_change(correction), correction.reason) for correction in row.corrections]
 
 
 def gist(row: ListedRow) -> str:
-    return "; ".join(_failures(row) or [_change(correction) for correction in row.corrections])
+    return clauses(_failures(row) or [_change(correction) for correction in row.corrections])
 
 
 def reasons(failures: Iterable[Failure]) -> str:
-    return "; ".join(failure.reason for failure in failures)
+    return clauses(failure.reason for failure in failures)
 
 
 def quoted(text: str | None) -> str:
-    return tr("blank") if text is None else f"“{text}”"
+    return tr("blank") if text is None else tr("“{text}”").format(text=text)
 
 
 def kind_title(finding: Failure | Correction) -> str:
@@ -31,7 +32,7 @@ def kind_title(finding: Failure | Correction) -> str:
     if isinstance(finding, Correction):
         return _correction_titles().get(finding.kind, tr("Other corrections"))
     title = _failure_titles().get(finding.kind, tr("The value does not fit"))
-    return f"{finding.column}: {title}" if finding.column else title
+    return tr("{column}: {value}").format(column=finding.column, value=title) if finding.column else title
 
 
 def _failures(row: ListedRow) -> list[str]:
@@ -42,7 +43,8 @@ def _failures(row: ListedRow) -> list[str]:
 def _change(correction: Correction) -> str:
     if correction.column is None:
         return correction.reason
-    return f"{correction.column}: {quoted(correction.before)} → {quoted(correction.after)}"
+    change = f"{quoted(correction.before)} → {quoted(correction.after)}"
+    return tr("{column}: {value}").format(column=correction.column, value=change)
 
 
 def _failure_titles() -> dict[str, str]:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from gui_importer import __version__
-from gui_importer.language import tr
+from gui_importer import __version__, language
+from gui_importer.language import Language, tr, tr_in
 from gui_importer.ui import dialogs
+from gui_importer.ui.languages import language_names
 from gui_importer.ui.page import Step
 from gui_importer.ui.sidebar import step_names
 from gui_importer.ui.theme import Theme, apply_theme, theme_names
@@ -28,6 +29,7 @@ class Menus:
         self._fill_file(bar.addMenu(tr("&File")))
         self._fill_run(bar.addMenu(tr("Run")))
         self._fill_view(bar.addMenu(tr("View")))
+        self._fill_languages(bar.addMenu(tr("Language")))
         menu = bar.addMenu(tr("&Help"))
         add_action(menu, tr("&How it works"), partial(_explain, window), "F1")
         add_action(menu, tr("&About gui-importer"), partial(_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
@@ -86,6 +88,24 @@ class Menus:
             action = group.addAction(add_action(themes, name, partial(self._choose_theme, theme)))
             action.setCheckable(True)
             action.setChecked(theme is window.preferences.now.theme)
+
+    def _fill_languages(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        forced = language.overriding()
+        for choice, name in language_names().items():
+            action = group.addAction(add_action(menu, name, partial(self._choose_language, choice)))
+            action.setCheckable(True)
+            action.setChecked(choice is (forced or self._window.preferences.now.language))
+        if forced:
+            menu.addSeparator()
+            group.addAction(menu.addAction(tr("Set by {variable}").format(variable=language.VARIABLE)))
+            group.setEnabled(False)
+
+    def _choose_language(self, choice: Language | None) -> None:
+        self._window.preferences.change(language=choice)
+        if (new := language.resolve(choice)) is not language.current():
+            text = tr_in(new, "The language changes the next time you open gui-importer.")
+            dialogs.tell(self._window, tr_in(new, "Language"), text)
 
     def _choose_theme(self, theme: Theme) -> None:
         apply_theme(theme)

@@ -9,7 +9,7 @@ from gui_importer.ui import words
 from gui_importer.ui.draft import Draft
 from gui_importer.ui.questions import ZoneList, ask_key_columns
 from gui_importer.ui.tasks import Tasks
-from gui_importer.ui.widgets import STRETCH, Advanced, Choice, TextsField, across, captioned, down, tip
+from gui_importer.ui.widgets import STRETCH, Advanced, Choice, TextsField, across, captioned, down, letters, tip
 
 
 class ModeOptions(QWidget):
@@ -32,7 +32,7 @@ class ModeOptions(QWidget):
     def _make_advanced(self, tasks: Tasks) -> QWidget:
         change = self._draft.change
         self.nulls = TextsField(lambda texts: change(nulls=texts))
-        self.nulls.setMinimumWidth(self.fontMetrics().averageCharWidth() * 36)
+        self.nulls.setMinimumWidth(letters(self, 36))
         self.zone = ZoneList()
         if typed := self.zone.lineEdit():
             typed.setPlaceholderText(tr("The server's own"))

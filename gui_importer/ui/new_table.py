@@ -23,7 +23,7 @@ from gui_importer.ui.draft import Draft
 from gui_importer.ui.new_columns import NewColumns, new_columns_view
 from gui_importer.ui.tasks import Lane, Tasks
 from gui_importer.ui.watcher import Stopper
-from gui_importer.ui.widgets import Choice, Hint, across, captioned, down, tip
+from gui_importer.ui.widgets import Choice, Hint, across, captioned, down, letters, tip
 
 
 def design_table(
@@ -94,12 +94,12 @@ class TableEditor(QWidget):
         self.columns = NewColumns(self, proposal, headers)
         self.columns.dataChanged.connect(self._refresh)
         self.view = new_columns_view(self.columns)
-        self.view.setMinimumSize(self.fontMetrics().averageCharWidth() * 100, 300)
+        self.view.setMinimumSize(letters(self, 100), 300)
         self.sql = dialogs.details("")
         self.sql.setAccessibleName(tr("SQL"))
         self.sql.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.sql.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.sql.setMinimumWidth(self.fontMetrics().averageCharWidth() * 56)
+        self.sql.setMinimumWidth(letters(self, 56))
         self.banner = Banner()
         name, schema = captioned(tr("&Name"), self.name), captioned(tr("&Schema"), self.schema)
         left = down(Hint(tr("Double-click to change. A key is unique and required.")), self.view, grow=self.view)

@@ -10,6 +10,7 @@ import msgspec
 from PySide6.QtCore import QObject, QSaveFile, Signal
 
 from gui_importer import runs
+from gui_importer.language import Language
 from gui_importer.ui.tasks import Lane, Tasks
 from gui_importer.ui.theme import Theme
 
@@ -21,6 +22,7 @@ MOST_RECENT = 8
 class Remembered:
     version: int = VERSION
     theme: Theme = Theme.SYSTEM
+    language: Language | None = None  # none follows the system
     geometry: bytes = b""
     recent: tuple[str, ...] = ()  # files, the latest first
     databases: dict[str, str] = field(default_factory=dict)  # each profile's, as a URL with no password

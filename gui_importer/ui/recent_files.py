@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from gui_importer.language import tr
 from gui_importer.ui.preferences import Preferences
-from gui_importer.ui.widgets import STRETCH, Label, across, down, tip
+from gui_importer.ui.widgets import STRETCH, Label, across, down, letters, tip
 
 
 class RecentFiles(QWidget):
@@ -21,7 +21,7 @@ class RecentFiles(QWidget):
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.list.setFixedWidth(self.fontMetrics().averageCharWidth() * 90)
+        self.list.setFixedWidth(letters(self, 90))
         self.list.activated.connect(lambda index: chosen(Path(preferences.now.recent[index.row()])))
         caption = Label(tr("Recent fi&les: double-click one to open it"), wrap=False)
         caption.setBuddy(self.list)

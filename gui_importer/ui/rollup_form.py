@@ -9,7 +9,7 @@ from gui_importer.language import tr
 from gui_importer.rollup import Choices, Definition
 from gui_importer.targets import TableName
 from gui_importer.ui.questions import ZoneList
-from gui_importer.ui.widgets import STRETCH, Choice, Hint, across, button, down, form, holder
+from gui_importer.ui.widgets import STRETCH, Choice, Hint, across, button, down, form, holder, letters
 
 _NOTHING = Choices((), (), ())
 
@@ -39,7 +39,7 @@ class RollupForm(QWidget):
             )
         )
         panel = holder(down(about, self._fields, across(STRETCH, self.back, self.build)))
-        panel.setFixedWidth(self.fontMetrics().averageCharWidth() * 80)
+        panel.setFixedWidth(letters(self, 80))
         self.setLayout(down(across(panel, STRETCH), STRETCH))
         self.zone.currentTextChanged.connect(self._offer)
         self.name.textChanged.connect(self._offer)

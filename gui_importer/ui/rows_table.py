@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QToolButton, QWidget
 
-from gui_importer.language import tr, trn
+from gui_importer.language import clauses, tr, trn
 from gui_importer.mapping import Plan
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell
@@ -29,6 +29,7 @@ from gui_importer.ui.widgets import (
     down,
     fit_columns,
     holder,
+    letters,
     shorten,
     tip,
 )
@@ -113,7 +114,7 @@ class RowsTable(QStackedWidget):
         self.filter.setAccessibleName(tr("Filter the rows"))
         self.filter.setPlaceholderText(tr("Filter the rows"))
         self.filter.setClearButtonEnabled(True)
-        self.filter.setFixedWidth(self._unit() * 38)
+        self.filter.setFixedWidth(letters(self, 38))
         self.filter.textChanged.connect(lambda text: self.model.arrange(text=text))
         self.filter.returnPressed.connect(self.view.setFocus)
         self._count = Hint(wrap=False)
@@ -134,7 +135,7 @@ class RowsTable(QStackedWidget):
         sides.addWidget(self.view)
         sides.setCollapsible(1, False)
         sides.setStretchFactor(1, 1)
-        sides.setSizes([self._unit() * 38, self._unit() * 100])
+        sides.setSizes([letters(self, 38), letters(self, 100)])
         self.story = Label()
         self.story.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.story.setFixedHeight(self.fontMetrics().lineSpacing() * 2 + 4)
@@ -148,9 +149,6 @@ class RowsTable(QStackedWidget):
         layout.setContentsMargins(6, 6, 6, 4)
         layout.setSpacing(4)
         return holder(layout)
-
-    def _unit(self) -> int:
-        return self.fontMetrics().averageCharWidth()
 
     def _rows_changed(self) -> None:
         self.setCurrentIndex(int(bool(self.model.rows)))
@@ -173,7 +171,7 @@ class RowsTable(QStackedWidget):
         if self._fitted or not self.model.shown:
             return
         self._fitted = True
-        unit = self._unit()
+        unit = letters(self, 1)
         fit_columns(self.view, widest=unit * 21, padding=2)
         # The reasons get the room that the cells leave, and enough to tell them apart by.
         cells = self.view.horizontalHeader().length() - self.view.columnWidth(0)
@@ -222,7 +220,7 @@ class RowsTable(QStackedWidget):
         self._say(text)
 
     def _story(self, row: ListedRow) -> str:
-        text = tr("Row {row}: {reasons}").format(row=row.number, reasons="; ".join(self.model.story(row).splitlines()))
+        text = tr("Row {row}: {reasons}").format(row=row.number, reasons=clauses(self.model.story(row).splitlines()))
         if row.editable:
             return text
         return tr("Read-only: the table has no key by which to find this row's record again.") + " " + text

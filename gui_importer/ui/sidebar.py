@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 from gui_importer.language import tr
 from gui_importer.ui import look
 from gui_importer.ui.page import Step
-from gui_importer.ui.widgets import Index, Role, tip
+from gui_importer.ui.widgets import Index, Role, letters, tip
 
 DETAIL, DONE = Role.UserRole, Role.UserRole + 1
 BADGE = 22
@@ -77,7 +77,7 @@ class Sidebar(QListWidget):
         self.setItemDelegate(StepPainter(self))
         self.setFrameShape(QListWidget.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 18 + 56)
+        self.setFixedWidth(letters(self, 18) + 56)
         self.addItems(list(step_names().values()))
 
     def describe(self, step: Step, detail: str, done: bool = False) -> None:

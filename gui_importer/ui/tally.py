@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 from gui_importer.language import tr
 from gui_importer.runs import Counts, Progress, Run
 from gui_importer.ui import words
-from gui_importer.ui.widgets import STRETCH, Hint, Label, down, tip
+from gui_importer.ui.widgets import STRETCH, Hint, Label, down, letters, tip
 
 
 class Tally(QWidget):
@@ -40,7 +40,7 @@ class Tally(QWidget):
         self._bar.setFixedHeight(8)
         self._rows = Hint(wrap=False)
         self.setLayout(down(self._rows, self._bar, grid, STRETCH))
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 31)
+        self.setFixedWidth(letters(self, 31))
 
     def show_progress(self, progress: Progress) -> None:
         self._show(progress.counts, progress.done, progress.total, progress.rows_per_second)

@@ -152,6 +152,11 @@ def down(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None
     return _fill(QVBoxLayout(), parts, grow)
 
 
+def letters(widget: QWidget, count: int) -> int:
+    """The width of so many Latin letters. Qt's average is no guide: a Chinese font's is nearly twice as much."""
+    return round(widget.fontInfo().pixelSize() * 0.51 * count)
+
+
 def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
@@ -168,7 +173,7 @@ def scrolling(layout: QLayout, characters: int = 0) -> QScrollArea:
     layout.setContentsMargins(0, 0, 4, 0)
     if characters:
         needed = body.minimumSizeHint().width() + area.verticalScrollBar().sizeHint().width()
-        area.setFixedWidth(max(area.fontMetrics().averageCharWidth() * characters, needed))
+        area.setFixedWidth(max(letters(area, characters), needed))
     return area
 
 

@@ -22,6 +22,7 @@ from gui_importer.ui.file_page import FilePage
 from gui_importer.ui.forecast import Forecast
 from gui_importer.ui.history_page import HistoryPage
 from gui_importer.ui.import_page import ImportPage
+from gui_importer.ui.languages import apply_language
 from gui_importer.ui.menus import Menus
 from gui_importer.ui.obstacles import obstacle
 from gui_importer.ui.page import Page, Step
@@ -51,6 +52,7 @@ class Window(QMainWindow):
         self._closing = False
         self.tasks, self.draft = Tasks(self), Draft(self)
         self.preferences = Preferences(self, self.tasks)
+        apply_language(self.preferences.now.language)
         apply_theme(self.preferences.now.theme)
         self.unexpected = Unexpected(self, self.tasks)
         self._ssh_questions = SshQuestions(self, self.tasks)

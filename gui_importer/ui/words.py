@@ -43,7 +43,11 @@ def encoding(name: str) -> str:
         "cp1251": tr("Cyrillic"),
         "cp1252": tr("Western European"),
     }.get(name)
-    return f"{name} ({script})" if script else name
+    return aside(name, script) if script else name
+
+
+def aside(text: str, remark: str) -> str:
+    return tr("{text} ({remark})").format(text=text, remark=remark)
 
 
 def listing(names: list[str] | tuple[str, ...], most: int = 8) -> str:
