@@ -149,7 +149,10 @@ class Journal:
     def prune(self, now: dt.datetime) -> None:
         """Keep the journal from growing without bound."""
         age = "julianday(?) - julianday(started)"
-        newest = f"SELECT id FROM runs ORDER BY id DESC LIMIT {KEPT_RUNS}"
+        # Counted by table, so that a frequent job does not push a person's own runs out.
+        kind = "json_extract(header, '$.place', '$.table', '$.staged')"
+        place = f"row_number() OVER (PARTITION BY {kind} ORDER BY id DESC)"
+        newest = f"SELECT id FROM (SELECT id, {place} AS place FROM runs) WHERE place <= {KEPT_RUNS}"
         expired = f"SELECT id FROM runs WHERE {age} > {UNDO_DAYS} AND no_undo IS NULL"
         reason = tr("This import cannot be undone: undo data is kept for {days} days.").format(days=UNDO_DAYS)
         with self.transaction():

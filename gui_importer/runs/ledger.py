@@ -15,7 +15,7 @@ from gui_importer.runs.rows import Row
 from gui_importer.runs.session import Session
 from gui_importer.targets import Wire
 
-MOST_TRIES = 60  # PostgreSQL slows down past 64 subtransactions
+MOST_TRIES = 60  # that succeed: PostgreSQL slows down past 64 live subtransactions
 MOST_SECONDS = 1.0
 
 
@@ -29,6 +29,7 @@ class Ledger:
         self.already_in = set(log.intent().done)
         self.rows: list[Row] = []
         self.tries: list[Try] = []
+        self._kept_tries = 0
         self._log = log
         self._session = session
         self._tentative = tentative
@@ -50,11 +51,15 @@ class Ledger:
                 self._session.begin()
             self._begun = time.monotonic()
 
+    def note(self, made: Try) -> None:
+        self.tries.append(made)
+        self._kept_tries += made.ok
+
     def is_due(self) -> bool:
         if not self._session.records.table.transactional:
             return True
         since = max(self._begun or 0, self._journalled)
-        return len(self.tries) >= MOST_TRIES or time.monotonic() - since > MOST_SECONDS
+        return self._kept_tries >= MOST_TRIES or time.monotonic() - since > MOST_SECONDS
 
     def announce(self, rows: list[Row]) -> None:
         """These rows are about to be inserted where nothing rolls back: the table's growth will tell how many were."""
@@ -97,7 +102,7 @@ class Ledger:
             self._log.land()
         self.counts += commit.counts
         self.position, self.last_try = commit.position, commit.last_try
-        self.rows, self.tries = [], []
+        self.rows, self.tries, self._kept_tries = [], [], 0
         return [row for row in commit.listed if row.failures or row.corrections]
 
     def _draw_up(self, rows: list[Row]) -> Commit:

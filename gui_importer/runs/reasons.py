@@ -18,6 +18,7 @@ class Reasons:
     def __init__(self, table: Table, mode: Mode) -> None:
         self._table = table
         self._mode = mode
+        self._rules = {name: re.sub(r"`|::[a-z ]+(?:\[\])?(?<! )", "", rule) for name, rule in table.checks}
 
     def refusal(self, fault: Fault, values: Mapping[str, Wire]) -> Failure:
         columns = tuple(name for name in self._columns(fault, values) if name in values)
@@ -58,8 +59,7 @@ class Reasons:
         return next((each.columns for each in named if each.name == fault.constraint), fault.columns)
 
     def _rule(self, fault: Fault) -> str:
-        rule = dict(self._table.checks).get(fault.constraint or "", fault.constraint or "")
-        return re.sub(r"`|::[a-z ]+(?:\[\])?(?<! )", "", rule)
+        return self._rules.get(fault.constraint or "", fault.constraint or "")
 
     def _sentence(self, fault: Fault, columns: Names, values: Mapping[str, Wire]) -> str:
         parents = [each.parent for each in self._table.references if each.name == fault.constraint]

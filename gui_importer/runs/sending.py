@@ -214,7 +214,7 @@ class Sender:
             *(step.number, step.kind, step.level, step.size, step.count, first.position, step.in_error, step.ok),
             *(first.number, last.number, error),
         )
-        self._ledger.tries.append(made)
+        self._ledger.note(made)
         self._watcher.on_try(made)
 
     def _take(self, settled: Settled[Row]) -> None:
