@@ -15,7 +15,7 @@ def named(records: Records, column: Column, names: Sequence[Wire], key: Column) 
 
     Names often have no index. A list then costs one scan, where the join of `Records.find` may cost one for each name.
     """
-    wanted = f"{records._read(column)}, {records._read(key)}"
+    wanted = f"{records.read_sql(column)}, {records.read_sql(key)}"
     head = f"SELECT {wanted} FROM {records.name} t WHERE t.{records.quote(column.name)} IN"
     found: list[Wires] = []
     for part in _parts(names):
@@ -39,7 +39,7 @@ def distinct_values(records: Records, column: Column, limit: int) -> list[Wire]:
     """The first values, in order, that only one record has."""
     name = f"t.{records.quote(column.name)}"
     rows = records.database.execute(
-        f"SELECT {records._read(column)} FROM {records.name} t WHERE {name} IS NOT NULL"
+        f"SELECT {records.read_sql(column)} FROM {records.name} t WHERE {name} IS NOT NULL"
         f" GROUP BY {name} HAVING count(*) = 1 ORDER BY {name} LIMIT {limit:d}"
     )
     return [wire for (wire,) in rows]

@@ -79,12 +79,14 @@ class Records(ABC):
 
     def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: bool = False) -> list[Found]:
         """The records that the database holds equal to `handles` in the columns `by`, in no order."""
-        return self._select(by, handles, [self._fingerprint(), *(self._read(self.columns[c]) for c in columns)], lock)
+        return self._select(
+            by, handles, [self.fingerprint_sql(), *(self.read_sql(self.columns[c]) for c in columns)], lock
+        )
 
     def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
         """For each handle, the fingerprint of its record, or None if it finds none."""
         asked = [handle or (None,) * len(by) for handle in handles]
-        found = dict(self._select(by, asked, [self._fingerprint()], False))
+        found = dict(self._select(by, asked, [self.fingerprint_sql()], False))
         return list(map(found.get, range(len(asked))))
 
     def before_commit(self) -> list[str]:
@@ -132,12 +134,12 @@ class Records(ABC):
     # What makes a subquery see the latest records, where a transaction reads from a snapshot.
     _latest = ""
 
-    def _read(self, column: Column) -> str:
+    def read_sql(self, column: Column) -> str:
         """SQL for the column of `t` as a wire value."""
         return f"t.{self.quote(column.name)}"
 
     @abstractmethod
-    def _fingerprint(self) -> str:
+    def fingerprint_sql(self) -> str:
         """SQL for a digest of the record `t`."""
 
     @abstractmethod

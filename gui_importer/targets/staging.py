@@ -191,12 +191,12 @@ class Staging:
         if name in self._shape.instants:
             seconds = f"UNIX_TIMESTAMP(t.{self._records.quote(name)})"
             return f"CONCAT(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL NULLIF({seconds}, 0) SECOND, '+00:00')"
-        return self._records._read(self._records.columns[name])
+        return self._records.read_sql(self._records.columns[name])
 
     def _stamp_sql(self) -> str:
         if self._family == "postgresql":
             return f"({self._id}::text || ':' || t.xmin::text)"
-        fingerprint = self._records._fingerprint()
+        fingerprint = self._records.fingerprint_sql()
         return f"hex({fingerprint})" if self._family == "sqlite" else f"IFNULL({fingerprint}, '')"
 
 

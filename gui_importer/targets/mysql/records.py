@@ -101,7 +101,7 @@ class MysqlRecords(ServerRecords):
             return super().fingerprints(by, handles)
         keys: list[Any] = [handle and handle[0] for handle in handles]
         name = f"t.{self.quote(column.name)}"
-        answer = f"GROUP_CONCAT({self._fingerprint()}, CONVERT({name} USING utf8mb4) SEPARATOR '\\0')"
+        answer = f"GROUP_CONCAT({self.fingerprint_sql()}, CONVERT({name} USING utf8mb4) SEPARATOR '\\0')"
         found: dict[Wire, Wire] = {}
         for part in self._packets(self._literals(column, keys, "NULL")):
             [(text,)] = self._query(f"SELECT {answer} FROM {self.name} t WHERE {name} IN ({','.join(part)})")
@@ -112,7 +112,7 @@ class MysqlRecords(ServerRecords):
         return [found[key] for key in keys]
 
     def scan(self, columns: Names) -> Iterator[Wires]:
-        wanted = ", ".join(self._read(self.columns[name]) for name in columns)
+        wanted = ", ".join(self.read_sql(self.columns[name]) for name in columns)
         with self.database.explained(), self.database.connection.cursor(SSCursor) as cursor:
             cursor.execute(f"SELECT {wanted} FROM {self.name} t")
             yield from cursor
@@ -241,13 +241,13 @@ class MysqlRecords(ServerRecords):
             converted = f"IF(HEX(CONVERT({converted} USING utf8mb4)) = HEX({sql}), {converted}, NULL)"
         return f"{converted} COLLATE {self.quote(column.collation)}"
 
-    def _read(self, column: Column) -> str:
+    def read_sql(self, column: Column) -> str:
         # FLOAT is printed with too few digits to come back the same, and BIT as bytes.
         arithmetic = " + 0e0" if column.single else " + 0" if column.kind is Kind.BIT else ""
         return f"t.{self.quote(column.name)}{arithmetic}"
 
-    def _fingerprint(self) -> str:
-        parts = ", ".join(f"QUOTE(CAST({self._read(self.columns[name])} AS BINARY))" for name in self.fingerprinted)
+    def fingerprint_sql(self) -> str:
+        parts = ", ".join(f"QUOTE(CAST({self.read_sql(self.columns[name])} AS BINARY))" for name in self.fingerprinted)
         return f"LEFT(SHA2(CONCAT_WS(',', {parts}), 224), {_FINGERPRINT})"
 
     def _query(self, sql: str) -> list[tuple[Any, ...]]:

@@ -115,7 +115,7 @@ class PostgresqlRecords(ServerRecords):
                     sequence.supplied([str(wire)])
 
     def scan(self, columns: Names) -> Iterator[Wires]:
-        wanted = ", ".join(self._read(self.columns[name]) for name in columns)
+        wanted = ", ".join(self.read_sql(self.columns[name]) for name in columns)
         self._query(f"DECLARE scan NO SCROLL CURSOR FOR SELECT {wanted} FROM {self.name} t")
         while page := self._query(f"FETCH {_SCAN_ROWS} FROM scan"):
             yield from page
@@ -148,7 +148,7 @@ class PostgresqlRecords(ServerRecords):
             self._copy(columns, rows)
             return []
         head = f"INSERT INTO {self.name} AS t ({self.quote_all(columns)}) OVERRIDING SYSTEM VALUE VALUES "
-        tail = f" RETURNING {', '.join(self._read(self.columns[name]) for name in returning)}" if returning else ""
+        tail = f" RETURNING {', '.join(self.read_sql(self.columns[name]) for name in returning)}" if returning else ""
         tuples = self._tuples(columns, rows, defaults)
         if one_by_one:
             returned = self._write_each([head + row + tail for row in tuples])
@@ -218,13 +218,13 @@ class PostgresqlRecords(ServerRecords):
         # Money is read by the server's locale, a number the same everywhere.
         return f"{sql}::numeric::money" if column.bare_type == "money" else f"{sql}::{column.bare_type}"
 
-    def _read(self, column: Column) -> str:
+    def read_sql(self, column: Column) -> str:
         name = f"t.{self.quote(column.name)}"
         if column.kind is Kind.OTHER:  # a cast may add to what the type prints, as /32 to an address
             return f"CASE WHEN num_nonnulls({name}) = 1 THEN concat({name}) END"
         return f"{name}{'::numeric' if column.bare_type == 'money' else ''}::text"
 
-    def _fingerprint(self) -> str:
+    def fingerprint_sql(self) -> str:
         # An instant is printed in the session's zone, which may be another one by the time of an undo.
         parts = [
             f"t.{self.quote(name)}" + " AT TIME ZONE 'UTC'" * self.columns[name].zoned for name in self.fingerprinted

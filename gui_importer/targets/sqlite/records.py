@@ -220,7 +220,7 @@ class SqliteRecords(Records):
                 conditions.append(f"{prefix}{self.quote(name)} = {operand}{collation}")
         return " AND ".join(conditions)
 
-    def _fingerprint(self) -> str:
+    def fingerprint_sql(self) -> str:
         # As bytes, since Python refuses stored text that is not UTF-8.
         parts = [f"t.{self.quote(name)}" for name in self.fingerprinted]
         groups = [parts[start : start + _MAX_ARGUMENTS] for start in range(0, len(parts), _MAX_ARGUMENTS)]
