@@ -33,10 +33,7 @@ def move_piece(task: _Task) -> Moved:
         return Moved(stop=text.format(theirs=__version__, ours=task.version))
     try:
         with WorkerSession(task.route, task.header, Watcher()) as session:
-            mover = Mover(session, task.route, Watcher())
-            moved = mover.move(task.piece)
-            mover.end()
-            return moved
+            return Mover(session, task.route, Watcher()).move(task.piece)
     except Refused as refused:
         return Moved(stop=str(refused))
 

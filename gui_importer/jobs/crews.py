@@ -37,7 +37,7 @@ class Alone:
                 return
 
     def close(self) -> None:
-        self._mover.end()
+        """The connection is the coordinator's."""
 
 
 class Threads:
@@ -45,7 +45,7 @@ class Threads:
         self._workers, self._route, self._header, self._watcher = workers, route, header, watcher
         self._pool = ThreadPoolExecutor(workers, "worker")
         self._own = threading.local()
-        self._hired: list[tuple[Session, Mover]] = []
+        self._sessions: list[Session] = []
 
     def size(self) -> int:
         return self._workers
@@ -56,9 +56,8 @@ class Threads:
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
-        for session, mover in self._hired:
-            with session:
-                mover.end()
+        for session in self._sessions:
+            session.database.close()
 
     def _move(self, piece: Piece) -> Moved:
         mover: Mover | None = getattr(self._own, "mover", None)
@@ -68,5 +67,5 @@ class Threads:
             except Refused as refused:
                 return Moved(stop=str(refused))
             mover = self._own.mover = Mover(session, self._route, self._watcher)
-            self._hired.append((session, mover))
+            self._sessions.append(session)
         return mover.move(piece)

@@ -15,6 +15,7 @@ from gui_importer.jobs.route import Route, find_route
 from gui_importer.language import tr, trn
 from gui_importer.runs import Counts, Journal, Progress, Run, Settings, State, Watcher, unlocked
 from gui_importer.runs.finding import cannot_undo
+from gui_importer.runs.hooks import hooks_for
 from gui_importer.runs.journal import JournalError
 from gui_importer.runs.journal_format import Commit, Header
 from gui_importer.runs.log import Log
@@ -46,7 +47,7 @@ def integrate(job: Integration, watcher: Watcher | None = None, clock: Callable[
             log = Log.create(journal, replace(header, total=pager.total), route.plan, route.notes, no_undo)
             history = _History(log, watcher, started)
             stop = _Coordinator(pager, crew, 1 if in_order else job.shards, history, session).work()
-        return history.close(stop)
+        return history.close(stop, _end_hooks(session, watcher))
 
 
 class _LockingSession(WorkerSession):
@@ -96,6 +97,18 @@ def _crew(job: Integration, route: Route, header: Header, session: Session, watc
     return Threads(job.workers, route, header, watcher)
 
 
+def _end_hooks(session: Session, watcher: Watcher) -> list[str]:
+    """Once for all the workers, and with new hooks: a roll-up may have been added meanwhile."""
+    if not session.database.rollback():
+        return []
+    try:
+        return [note for hook in hooks_for(session.records, watcher, locked=False) for note in hook.ended()]
+    except Refused as refused:
+        return [str(refused)]
+    except Fault:  # the marks stay, so the roll-up shows as out of date
+        return []
+
+
 class _History:
     """The staging table is what says how far the work has got. The journal only tells of it afterwards."""
 
@@ -126,10 +139,10 @@ class _History:
             self._watcher.on_try(made)
         self._watcher.on_commit(self._progress(), moved.listed)
 
-    def close(self, stop: str | None) -> Run:
+    def close(self, stop: str | None, notes: list[str]) -> Run:
         state = State.INTERRUPTED if stop else State.FINISHED
         with suppress(JournalError):  # a full disk: the rows are in all the same
-            self._log.add_notes(list(self._notes()))
+            self._log.add_notes([*self._notes(), *notes])
             self._log.add_seconds(time.monotonic() - self._journalled)
             self._log.set_state(state, stop)
             return self._log.run()

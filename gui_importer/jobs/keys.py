@@ -9,7 +9,8 @@ from gui_importer.jobs.route import Route
 from gui_importer.jobs.translating import Translator, is_plain
 from gui_importer.mapping import Feed
 from gui_importer.runs.rows import Row
-from gui_importer.targets import Column, Kind, Records, Wire, Wires, comparable
+from gui_importer.targets import Column, Kind, Records, Table, Wire, Wires, comparable
+from gui_importer.targets.rollup_sql import rollup_sql
 from gui_importer.targets.staging import Staging
 
 # What some collation holds equal and Unicode's own folding does not.
@@ -89,11 +90,13 @@ class Keys:
         if source.kind is not Kind.TEXT:
             return source.kind in (Kind.INTEGER, Kind.UUID) and not source.affinity
         own_collation = any(name.upper() != "BINARY" for key in self._route.table.keys for name in key.collations)
-        return not own_collation and _comparison(source) == _comparison(target)
+        staged, real = self._comparison(self._route.staging.table, source), self._comparison(self._route.table, target)
+        return not own_collation and staged == real
 
-
-def _comparison(column: Column) -> tuple[object, ...]:
-    return column.collation, column.fixed, column.affinity, "citext" in column.bare_type
+    def _comparison(self, table: Table, column: Column) -> tuple[object, ...]:
+        # Only MySQL's columns are reflected with their collations.
+        collation = rollup_sql(self._records.database).type_of(table, column).partition("COLLATE")[2]
+        return collation, column.fixed, column.affinity, "citext" in column.bare_type
 
 
 def _has_key(row: Row) -> bool:

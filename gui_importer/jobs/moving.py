@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -94,12 +93,6 @@ class Mover:
             self._session.database.rollback()
             self._moved.stop = str(stop)
         return self._moved
-
-    def end(self) -> None:
-        if self._records and self._session.database.rollback():
-            with suppress(Fault):
-                for hook in self._session.hooks:
-                    hook.ended()
 
     def _go_on(self) -> None:
         while self._todo:

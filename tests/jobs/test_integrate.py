@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from gui_importer import samples
+from gui_importer import rollup, samples
 from gui_importer.errors import Refused
 from gui_importer.jobs import Integration, integrate, parked, send_again
 from gui_importer.mapping import Blank, ColumnOptions, Lookup, Profile
@@ -107,6 +107,17 @@ def test_keys_are_the_same_where_the_real_table_says_so(db):
     assert sorted(db.rows("SELECT v FROM t")) == [(2,)] * (db.family == "postgresql") + [(3,), (8,), (9,)]
 
 
+def test_a_late_row_is_skipped_where_only_the_real_column_ignores_case(db):
+    caseless = {"sqlite": "NOCASE", "mysql": "utf8mb4_general_ci", "postgresql": "caseless"}[db.family]
+    if db.family == "postgresql":
+        db.execute("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+    db.execute(TABLES[-1], f"CREATE TABLE book_t (number VARCHAR(20) COLLATE {caseless}, price DECIMAL(8, 2))")
+    for row in ((2, "ab", "ann", 2), (1, "AB", "ann", 1)):
+        put(db, row)
+        integrate(job(db))
+    assert (prices(db), flags(db)) == ({"ab": 2}, [1, 1])
+
+
 @pytest.mark.parametrize("split", [{}, {"shards": 5, "shard_by": "id"}, {"shard_by": "shard"}, {"shard_by": "author"}])
 def test_the_later_row_wins_however_the_work_is_split(shop, small_pages, split):
     expected = put_many(shop, 200, keys=61)
@@ -128,16 +139,26 @@ def test_every_writing_connection_tells_its_hooks(server_shop, small_pages, monk
         def before_commit(self, columns, by, rows):
             calls.extend((self, row.number) for row in rows)
 
-        def ended(self):
-            calls.append((self, "ended"))
-
     monkeypatch.setattr("gui_importer.runs.session.hooks_for", lambda *_, **__: [Noting()])
     put_many(server_shop, 100, keys=100)
     integrate(job(server_shop, workers=2))
     assert sorted(what for _, what in calls if isinstance(what, int)) == list(range(1, 101))
     for hook in {hook for hook, _ in calls}:
         own = [what for each, what in calls if each is hook]
-        assert (own[0], own[-1]) == ("started", "ended")
+        assert own[0] == "started"
+
+
+def test_the_run_s_end_refreshes_roll_ups_or_says_why_not(shop, small_pages, monkeypatch):
+    shop.execute(*(f"ALTER TABLE {name} ADD day DATE DEFAULT '2024-03-10'" for name in ("book_t", "book_ti_t")))
+    address = Address.parse(shop.url)
+    rollup.build(address, "books", rollup.Definition("book_t", "day", "number", None, "UTC"))
+    put_many(shop, 100, keys=71)
+    with monkeypatch.context() as patch:
+        patch.setattr(rollup.Tracker, "refresh", lambda *_: "It was not refreshed.")
+        assert integrate(job(shop, workers=2)).notes == ("It was not refreshed.",)
+    assert integrate(job(shop)).notes == ()  # with no row to move
+    answer = rollup.show(address, "books", rollup.Query(rollup.By.DAY, "UTC"))
+    assert (answer.total, answer.rollup.stale) == (71, False)
 
 
 TYPES = {
