@@ -1,10 +1,8 @@
 """`integrate` and `serve`."""
 
-import gc
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,7 +33,7 @@ def integrate(job: jobs.Integration, report: Path | None, as_json: bool) -> Stat
         reports.check_report_path(report, Path(str(job.source)), job.address)
 
     def work(address: Address) -> Run:
-        with watching(tr("Looking for rows")) as watcher, _few_collections():
+        with watching(tr("Looking for rows")) as watcher:
             return jobs.integrate(replace(job, address=address), watcher)
 
     run = with_address(job.address, work)
@@ -53,8 +51,8 @@ def integrate(job: jobs.Integration, report: Path | None, as_json: bool) -> Stat
         told = summary.as_json(run) if as_json else told
     except Refused as refusal:
         terminal.say(str(refusal))
-    if run.state is not State.FINISHED:
-        terminal.say(f"{run.stop_reason} " + tr("The next run takes up the rest."))
+    for line in summary.stop_lines(run):
+        terminal.say(line)
     if as_json:
         terminal.show_json(told)
     return Status.STOPPED if run.state is not State.FINISHED else Status.SOME_LEFT if run.counts.failed else Status.DONE
@@ -76,7 +74,7 @@ def serve(path: Path, once: bool) -> Status:
             terminal.say(line)
 
     server = Server(file, say, watcher.should_stop)
-    with ExitStack() as stack, _few_collections():
+    with ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, watcher.on_signal))
         if not once:
@@ -88,14 +86,3 @@ def serve(path: Path, once: bool) -> Status:
     if file.mistakes or watcher.should_stop() or any(result.error for result in results):
         return Status.STOPPED
     return Status.SOME_LEFT if any(result.failed for result in results) else Status.DONE
-
-
-@contextmanager
-def _few_collections() -> Iterator[None]:
-    """Rows form no cycles, yet at Python's usual pace a fifth of the time goes on looking for some."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000, *usual[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)

@@ -80,7 +80,9 @@ def stop_lines(run: Run) -> Iterator[str]:
     """Why the run did not go through, and what to do about it."""
     if run.stop_reason:
         yield run.stop_reason
-    if run.state is State.INTERRUPTED and not run.rolled_back:
+    if run.state is State.INTERRUPTED and run.staged:
+        yield tr("The next run takes up the rest.")
+    elif run.state is State.INTERRUPTED and not run.rolled_back:
         yield tr("To go on from there: {command}").format(command=command_line("resume", run.id))
 
 

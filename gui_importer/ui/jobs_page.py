@@ -37,8 +37,6 @@ from gui_importer.ui.widgets import STRETCH, Empty, Hint, across, button, down, 
 
 T = TypeVar("T")
 
-READING = Lane.HISTORY
-WORKING = Lane.REPORT  # closing the window waits for it
 REFRESH_MS = 10_000
 
 
@@ -89,7 +87,9 @@ class JobsPage(Page):
 
     def load(self, select: str | None = None) -> None:
         path = self.path
-        self._tasks.start(READING, lambda: read_entries(path), lambda found: self._show(found, select), self._refused)
+        self._tasks.start(
+            Lane.JOB_LIST, lambda: read_entries(path), lambda found: self._show(found, select), self._refused
+        )
 
     def _refresh(self) -> None:
         if self.isVisible() and not self.parked.isVisible():
@@ -128,7 +128,7 @@ class JobsPage(Page):
         self._run.setEnabled(job is not None)
         self._open.setEnabled(job is not None and isinstance(job.source, str))
         self._edit.setEnabled(bool(self._entries or self.banner.text()))
-        self._stack.setEnabled(not self._tasks.busy(WORKING))
+        self._stack.setEnabled(not self._tasks.busy(Lane.JOB))
 
     def _choose_file(self) -> None:
         dialogs.choose_file(self, tr("Open a job file"), [tr("Job files (*.toml)")], self.open_file)
@@ -221,7 +221,7 @@ class JobsPage(Page):
             else:
                 self._refused(refusal)
 
-        self._tasks.start(WORKING, logged_in, done, refused, text=text, stop=stop)
+        self._tasks.start(Lane.JOB, logged_in, done, refused, text=text, stop=stop)
 
     def _with_password(self, job: Job) -> Job:
         """The service's environment is not this window's."""

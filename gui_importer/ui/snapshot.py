@@ -59,4 +59,4 @@ def delete(run_ids: list[str]) -> None:
 
 
 def can_resume(run: Run) -> bool:
-    return run.state is State.INTERRUPTED and not run.rolled_back and not run.settings.dry_run
+    return run.state is State.INTERRUPTED and not (run.rolled_back or run.settings.dry_run or run.staged)

@@ -46,6 +46,8 @@ class Lane(Enum):
     START_UP = auto()
     EDITS = auto()
     ROLLUP = auto()
+    JOB_LIST = auto()
+    JOB = auto()
 
 
 @dataclass(eq=False)

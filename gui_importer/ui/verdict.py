@@ -19,6 +19,8 @@ def verdict(run: Run) -> tuple[str, Tone]:
         return text + " " + tr("The table is as it was."), Tone.WARNING if failed else Tone.GOOD
     if run.rolled_back or run.settings.dry_run:
         return run.stop_reason or tr("Nothing was written."), Tone.WARNING
+    if run.state is State.INTERRUPTED and run.staged:
+        return f"{run.stop_reason} " + tr("The next run takes up the rest."), Tone.WARNING
     if run.state is State.INTERRUPTED:
         text = tr("{done:,} of {total:,} rows are done. Resume goes on from there.")
         return f"{run.stop_reason or ''} {text.format(done=counts.read, total=run.total)}".strip(), Tone.WARNING

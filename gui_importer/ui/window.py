@@ -43,7 +43,7 @@ from gui_importer.ui.unexpected import Unexpected
 from gui_importer.ui.wait_bar import WaitBar
 from gui_importer.ui.widgets import across, down, holder
 
-WRITING = (Lane.RUN, Lane.SEVERAL, Lane.EDITS, Lane.REPORT)  # work that closing the window waits for
+WRITING = (Lane.RUN, Lane.SEVERAL, Lane.EDITS, Lane.REPORT, Lane.JOB)  # work that closing the window waits for
 
 
 class Window(QMainWindow):
