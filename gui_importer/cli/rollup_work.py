@@ -34,9 +34,8 @@ def build(name: str, db: str, wanted: Definition | None, as_json: bool) -> Statu
     text = trn(
         "Built {name} from {count:,} row of {table}.", "Built {name} from {count:,} rows of {table}.", built.events
     )
-    for line in (text.format(name=name, count=built.events, table=built.definition.table), *built.left_out()):
-        terminal.say(line)
-    for line in built.warnings():
+    done = text.format(name=name, count=built.events, table=built.definition.table)
+    for line in (done, *built.left_out(), *built.warnings()):
         terminal.say(line)
     if as_json:
         terminal.show_json(_as_json(built))

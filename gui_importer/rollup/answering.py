@@ -1,6 +1,7 @@
 """Distinct counts for any zone and period, from the stored bitmaps alone."""
 
 import datetime as dt
+import re
 from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC
 from gui_importer.targets.rollup_sql import RollupSql, rollup_sql
 
 _MERGED_AT_ONCE = 128  # much quicker than one by one
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -161,8 +163,9 @@ def _series(store: Store, stored: Stored, group: str) -> int:
         where = f"value = {sql.literal(group)}"
         with suppress(Fault):  # text that the column could not hold
             equal = sql.database.execute(f"SELECT code FROM {store.quoted(stored.layout.groups or '')} WHERE {where}")
-            # MySQL holds any word equal to the number 0.
-            found = [int(code) for (code,) in equal if labels[int(code)] != "0"]
+            # MySQL holds a word equal to the number that it starts with, or to 0.
+            word = not _NUMBER.fullmatch(group)
+            found = [int(code) for (code,) in equal if not (word and _NUMBER.fullmatch(labels[int(code)] or ""))]
     if not found:
         text = tr("The roll-up {name} has no {column} {group}.")
         raise Refused(text.format(name=stored.name, column=stored.definition.group, group=group))

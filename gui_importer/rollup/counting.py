@@ -12,7 +12,7 @@ from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 from gui_importer.rollup.definition import Definition, column_of
 from gui_importer.rollup.dictionary import NULL, Dictionary
-from gui_importer.rollup.store import Layout, Store, Stored
+from gui_importer.rollup.store import Layout, Marks, Store, Stored
 from gui_importer.rollup.tally import Tally
 from gui_importer.rollup.working import Follower, now, patiently, transaction
 from gui_importer.targets import Kind, Table
@@ -33,12 +33,12 @@ class Counter:
             self._groups = Dictionary(store, name, table, column_of(table, definition.group), "groups")
         self.dictionaries = [self._ids, *filter(None, [self._groups])]
         groups = self._groups.name.name if self._groups else None
-        self.layout = Layout(self._ids.name.name, groups, self._time.kind is Kind.DATE, table.has_triggers)
+        dates = self._time.kind is Kind.DATE
+        self.layout = Layout(self._ids.name.name, groups, dates, self._time.zoned, table.has_triggers)
 
     def count_all(self, stored: Stored) -> None:
         """Under the roll-up's lock."""
-        marks = self._store.marks(stored)
-        self._count(replace(stored, built=now()), None, marks.tokens + marks.unknown)
+        self._count(replace(stored, built=now()), replace(self._store.marks(stored), everything=True))
 
     def refresh(self) -> None:
         """Count the marked buckets anew."""
@@ -54,12 +54,12 @@ class Counter:
                 return False  # dropped, or built anew
             if replace(stored.layout, triggers=self.layout.triggers) != self.layout:
                 raise Refused(tr("The columns of {table} have changed type.").format(table=stored.table))
-            marks = self._store.marks(stored)
-            wanted = None if marks.everything or len(marks.buckets) > _MOST_NAMED else marks.buckets
-            return self._count(stored, wanted, marks.tokens)
+            return self._count(stored, self._store.marks(stored))
 
-    def _count(self, stored: Stored, wanted: Collection[int] | None, tokens: Collection[int]) -> bool:
+    def _count(self, stored: Stored, marks: Marks) -> bool:
+        """Gives whether some buckets need another pass."""
         store = self._store
+        wanted = None if marks.everything or len(marks.buckets) > _MOST_NAMED else marks.buckets
         stored = replace(stored, refreshed=now(), table_written=store.sql.last_written(stored.table))
         try:
             with closing(Tally()) as tally:
@@ -69,7 +69,7 @@ class Counter:
                     stored = replace(stored, totals=store.add_up(stored))
         except sqlite3.Error as error:
             raise Refused(tr("A temporary file cannot be written: {cause}.").format(cause=error)) from None
-        store.unmark(stored.table, tokens)
+        store.unmark(stored.table, marks.tokens + (marks.unknown if wanted is None else ()))
         if tally.incomplete:
             store.mark(stored, tally.incomplete)
         store.save(stored)

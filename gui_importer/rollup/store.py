@@ -33,6 +33,7 @@ class Layout:
     ids: str  # the dictionaries' tables
     groups: str | None
     dates: bool  # the time column holds days
+    zoned: bool  # or instants
     triggers: bool  # an importing user may be unable to see them
 
 
@@ -68,7 +69,7 @@ class Marks:
     tokens: tuple[int, ...]  # of the marks that a refresh settles
     buckets: frozenset[int]
     everything: bool
-    unknown: tuple[int, ...]  # tokens: some other program wrote, which only a build settles
+    unknown: tuple[int, ...]  # tokens: some other program wrote, which only counting the whole table settles
 
 
 class Store:
@@ -223,7 +224,7 @@ class Store:
                 raise Refused(text.format(name=name))
             table, own = self.named(rest[0]), json.loads(rest[1])
             definition = Definition(table, own["time"], own["distinct"], own["group"], own["source_tz"])
-            layout = Layout(own["ids"], own["groups"], own["dates"], own["triggers"])
+            layout = Layout(own["ids"], own["groups"], own["dates"], own["zoned"], own["triggers"])
             built, refreshed = map(dt.datetime.fromisoformat, rest[2:4])
             yield Stored(name, table, definition, layout, built, refreshed, int(rest[4]), Totals(**json.loads(rest[5])))
 

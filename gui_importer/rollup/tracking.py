@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 from gui_importer.rollup.counting import Counter
-from gui_importer.rollup.store import CATALOG, Store, Stored
+from gui_importer.rollup.store import CATALOG, Store, Stored, Totals
 from gui_importer.rollup.working import Follower
 from gui_importer.stepping import Blame
 from gui_importer.targets import Column, Fault, Table, TableName, Wire
+from gui_importer.targets.buckets import UNREADABLE
 from gui_importer.targets.rollup_sql import RollupSql, marks_of
 
 
@@ -34,7 +35,9 @@ class Tracker:
         return any(column is None or column.name in columns or _is_automatic(column) for column in self._counted)
 
     def notice_others(self) -> None:
-        """Before writing, while the server's time of the last write can still betray someone else's."""
+        """Before writing, while an empty table or the time of its last write can still betray someone else's."""
+        if self._stored.totals != Totals() and self._is_empty():
+            self.mark(None)
         written = self._store.sql.last_written(self._stored.table)
         if written > self._stored.table_written:
             marks = self._store.marks(self._stored)
@@ -45,7 +48,8 @@ class Tracker:
     def mark(self, times: Collection[Wire] | None) -> None:
         """Records with these times have changed; with None, any may have."""
         buckets = None if times is None or self.time is None else self._store.sql.buckets_of(self.time, times)
-        self._store.mark(self._stored, buckets)
+        # SQLite may store an unreadable text as a number, which is a time.
+        self._store.mark(self._stored, None if buckets and UNREADABLE in buckets else buckets)
 
     def refresh(self, follower: Follower) -> str | None:
         """Gives a sentence if the marks have to stay. Raises `Fault` only for a lost connection."""
@@ -65,6 +69,15 @@ class Tracker:
             return None
         text = tr("The roll-up {name} was not refreshed ({reason}), and shows as out of date until it is built again.")
         return text.format(name=stored.name, reason=reason)
+
+    def _is_empty(self) -> bool:
+        sql = self._store.sql
+        try:
+            return not sql.database.execute(f"SELECT 1 FROM {sql.quote_table(self._stored.table)} LIMIT 1")
+        except Fault as fault:
+            if fault.blame is Blame.TRANSIENT:
+                raise
+            return False  # this user may only write
 
 
 def trackers(sql: RollupSql, rolled_up: TableName, written: Table) -> list[Tracker]:

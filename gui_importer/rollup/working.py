@@ -79,11 +79,7 @@ def look_up(sql: RollupSql, name: str) -> tuple[Store, Stored] | None:
 def find(sql: RollupSql, name: str) -> tuple[Store, Stored]:
     if found := look_up(sql, name):
         return found
-    raise missing(name, [stored.name for store in stores(sql) for stored in store.all()])
-
-
-def missing(name: str, others: list[str]) -> Refused:
-    if others:
+    if others := [stored.name for store in stores(sql) for stored in store.all()]:
         text = tr("There is no roll-up {name} in this database; it has {others}.")
-        return Refused(text.format(name=name, others=", ".join(others)))
-    return Refused(tr("There is no roll-up {name} in this database.").format(name=name))
+        raise Refused(text.format(name=name, others=", ".join(others)))
+    raise Refused(tr("There is no roll-up {name} in this database.").format(name=name))

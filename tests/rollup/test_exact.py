@@ -14,7 +14,7 @@ from gui_importer.errors import Refused
 from gui_importer.rollup.answering import answer
 from gui_importer.targets import Address, connect
 from gui_importer.targets.rollup_sql import rollup_sql
-from tests.rollup.counting import build, counts, insert, show
+from tests.rollup.counting import EVENTS, build, counts, insert, show
 
 ZONES = ["UTC", "Asia/Kolkata", "Asia/Kathmandu", "America/New_York", "Europe/London", "Australia/Lord_Howe"]
 ZONES += ["America/Sao_Paulo", "Pacific/Apia", "Pacific/Chatham"]
@@ -95,6 +95,16 @@ def test_ids_and_groups_are_equal_by_the_column_s_collation(db):
     assert counts(db) == {"2024-03-10": 3}
     assert counts(db, group="East") == {"2024-03-10": 2}
     assert len(show(db, each_group=True).counts) == 2
+
+
+def test_a_word_names_no_group_of_numbers(db):
+    db.execute(EVENTS)
+    insert(db, [(1, "2024-03-10 10:00:00", "ann", 12), (2, "2024-03-11 10:00:00", "bo", 0)], "id, at, who, v")
+    build(db, group="v")
+    assert counts(db, group="12") == {"2024-03-10": 1}
+    for word in ("12b", "b"):
+        with pytest.raises(Refused, match="has no v"):
+            counts(db, group=word)
 
 
 def test_the_repeated_hour_is_two_periods(sqlite_db):

@@ -92,6 +92,35 @@ def test_a_column_with_a_zone(family, request, monkeypatch):
     assert counts(db) == {"2024-03-10": 2, "2024-03-11": 1}
 
 
+@pytest.mark.parametrize("family", ["mysql", "postgresql"])
+def test_a_column_that_has_been_given_a_zone(family, request):
+    db, load = request.getfixturevalue(f"{family}_db"), request.getfixturevalue(f"load_{family}")
+    db.execute(EVENTS)
+    load(FIRST, table="ev")
+    build(db)
+    db.execute(f"ALTER TABLE ev {'MODIFY at TIMESTAMP NULL' if family == 'mysql' else 'ALTER at TYPE timestamptz'}")
+    load(["id,at", "3,2024-06-10 10:00"], table="ev", mode="update", tz="UTC")
+    assert show(db).rollup.stale
+    rollup.build(address(db), "r")
+    assert "2024-03-11" not in counts(db)
+
+
+def test_text_that_sqlite_stores_as_a_number(sqlite_db, load_sqlite):
+    sqlite_db.execute(EVENTS.replace("{datetime}", "EPOCH"))
+    build(sqlite_db)
+    load_sqlite(["id,at,who", "1,1710000000,ann"], table="ev")
+    assert counts(sqlite_db) == {"2024-03-09": 1}
+
+
+def test_an_import_into_a_table_that_was_emptied(db, load):
+    db.execute(EVENTS)
+    load(FIRST, table="ev")
+    build(db)
+    db.execute("DELETE FROM ev", "UPDATE gui_importer_rollups SET table_written = 0")
+    load([HEADER, "1,2025-01-01 10:00,ann,east,1"], table="ev")
+    assert_fresh(db)
+
+
 def test_an_import_into_a_partition(postgresql_db, load_postgresql):
     postgresql_db.execute(f"{EVENTS} PARTITION BY RANGE (id)", "CREATE TABLE part PARTITION OF ev DEFAULT")
     build(postgresql_db)
