@@ -62,6 +62,7 @@ jobs:
           Start-Process (Get-Item dist\*-setup.exe).FullName /S -Wait
           if (-not (Test-Path $shortcut) -or -not (Test-OnPath)) { throw 'No Start menu entry, or not on the PATH' }
           python installer/smoke.py "$folder\bin\gui-importer.exe"
+          & "$folder\runtime\python.exe" -I -c "import gui_importer.ui.chart_canvas, gui_importer.ui.rollup_plot"
 
           $env:GUI_IMPORTER_HOME = "$env:LOCALAPPDATA\gui-importer"
           $window = Start-Process "$folder\bin\gui-importer-window.exe" demo -PassThru
