@@ -18,6 +18,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 ROWS, BAD = 1000, 10
+LANGUAGES = ("en", "zh_CN", "zh_TW")
 WINDOW_SECONDS = 15
 PATIENCE_SECONDS = 180
 JOBS = """version = 1
@@ -42,11 +43,11 @@ class Program:
         # With no zones from the system, those that the program carries must do.
         self.environment = {**os.environ, "GUI_IMPORTER_HOME": str(self.home), "PYTHONTZPATH": ""}
 
-    def run(self, *words: str, status: int = 0) -> str:
+    def run(self, *words: str, status: int = 0, **variables: str) -> str:
         done = subprocess.run(
             [*self.command, *words],
             cwd=self.folder,
-            env=self.environment,
+            env={**self.environment, **variables},
             capture_output=True,
             errors="replace",
             timeout=PATIENCE_SECONDS,
@@ -56,6 +57,11 @@ class Program:
 
     def start(self, *words: str, **variables: str) -> subprocess.Popen[bytes]:
         return subprocess.Popen([*self.command, *words], cwd=self.folder, env={**self.environment, **variables})
+
+
+def try_languages(program: Program) -> None:
+    helps = {program.run("--help", GUI_IMPORTER_LANGUAGE=language) for language in LANGUAGES}
+    expect(len(helps) == len(LANGUAGES), "a translation is missing")
 
 
 def try_database(program: Program, url: str, file: str) -> None:
@@ -109,6 +115,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="smoke 书 ", ignore_cleanup_errors=True) as folder:
         program = Program([command, *given.words], Path(folder))
         print(program.run("--version").strip())
+        try_languages(program)
         for number, url in enumerate(["sqlite:///书店.db", *given.db]):
             try_database(program, url, f"新书 {number}.xlsx")
             print(f"{url.partition(':')[0]}: imported, reported and undone", flush=True)
