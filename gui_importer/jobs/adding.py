@@ -24,7 +24,7 @@ def add_job(path: Path, name: str, keys: Mapping[str, Any], request: Request, he
     profile_path = _free_profile_path(path, name)
     keys = {"db": str(request.address), "table": str(request.table), **keys, "profile": profile_path.name}
     job, text = make_job(path, name, keys), with_job(path, name, keys)
-    profile = request.profile if isinstance(job.source, Files) else _for_staging(request, job.source, headers)
+    profile = _for_staging(request, job.source, headers) if isinstance(job.source, str) else request.profile
     if isinstance(job.source, Files):
         with suppress(OSError):  # a run says so, if it is still missing then
             job.source.folder.mkdir(exist_ok=True)

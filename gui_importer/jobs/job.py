@@ -28,13 +28,23 @@ class Files:
 
 
 @dataclass(frozen=True)
+class Rebuild:
+    """Build a roll-up again, by its stored definition."""
+
+    rollup: str
+
+    def __str__(self) -> str:
+        return self.rollup
+
+
+@dataclass(frozen=True)
 class Job:
     """The password and the profile are looked up at each run."""
 
     name: str
     address: Address
-    source: str | Files  # a staging table, or files
-    table: str
+    source: str | Files | Rebuild  # a text names a staging table
+    table: str  # empty for a roll-up
     schedule: Schedule
     profile: Path | None = None
     password_env: str | None = None

@@ -15,7 +15,7 @@ import tomli_w
 from gui_importer.errors import Refused
 from gui_importer.jobs.callback import Callback
 from gui_importer.jobs.durations import read_duration, read_ladder
-from gui_importer.jobs.job import Files, Job
+from gui_importer.jobs.job import Files, Job, Rebuild
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.language import tr
 from gui_importer.mapping import Blank, Mode
@@ -26,8 +26,12 @@ VERSION = 1
 MOST_WORKERS = 64
 MOST_SHARDS = 1024
 
-_STAGING_ONLY = ("flag", "retry", "workers", "shards", "shard_by", "cluster")
-_FILES_ONLY = ("mode", "settle", "report")
+_KINDS = ("source", "files", "rollup")
+_ONLY_FOR = {
+    **dict.fromkeys(("table", "profile", "key", "blank"), ("source", "files")),
+    **dict.fromkeys(("flag", "retry", "workers", "shards", "shard_by", "cluster"), ("source",)),
+    **dict.fromkeys(("mode", "settle", "report"), ("files",)),
+}
 _RELATIVE_SQLITE = re.compile(r"sqlite[+\w]*:///(?![/~]|[A-Za-z]:)(.+)", re.IGNORECASE)
 
 
@@ -107,14 +111,16 @@ def _job(name: str, plain: object, path: Path) -> Job:
             read[key] = readers[key](value)
         except Refused as refused:
             raise mistake(key, str(refused)) from refused
-    for key in ("db", "table"):
+    for key in ("db",) if "rollup" in read else ("db", "table"):
         if key not in read:
             raise mistake(key, tr("It is missing."))
-    for one, other in (("source", "files"), ("cron", "every")):
-        if (one in read) == (other in read):
+    for choices in (_KINDS, ("cron", "every")):
+        if len(given := [key for key in choices if key in read]) != 1:
+            one, other, *_ = given or choices
             raise mistake(one, tr("A job needs either {one} or {other}.").format(one=one, other=other))
-    for key in read.keys() & (_STAGING_ONLY if "files" in read else _FILES_ONLY):
-        raise mistake(key, tr("It is only for a job with {key}.").format(key="source" if "files" in read else "files"))
+    for key, kinds in _ONLY_FOR.items():
+        if key in read and read.keys().isdisjoint(kinds):
+            raise mistake(key, tr("It is only for a job with {key}.").format(key=" / ".join(kinds)))
     return _assemble(name, read, path.parent)
 
 
@@ -124,7 +130,7 @@ def _assemble(name: str, read: dict[str, Any], folder: Path) -> Job:
 
     options = own("key", "blank", "mode", "flag", "workers", "shards", "shard_by", "cluster")
     options |= {"ladder": read["retry"]} if "retry" in read else {}
-    source = read.get("source") or _files(read["files"], folder, own("settle", "report"))
+    source = read.get("source") or read.get("rollup") or _files(read["files"], folder, own("settle", "report"))
     callback = (
         Callback(read["callback"], **own("timeout", "retries", prefix="callback_")) if "callback" in read else None
     )
@@ -133,7 +139,7 @@ def _assemble(name: str, read: dict[str, Any], folder: Path) -> Job:
         name,
         read["db"],
         source,
-        read["table"],
+        read.get("table", ""),
         schedule,
         read.get("profile"),
         read.get("password_env"),
@@ -147,6 +153,7 @@ def _readers(folder: Path) -> dict[str, Callable[[Any], object]]:
         **dict.fromkeys(("source", "files", "table", "password_env", "flag", "shard_by", "cluster"), _text),
         **dict.fromkeys(("every", "settle", "callback_timeout"), read_duration),
         "db": lambda value: _address(_text(value), folder),
+        "rollup": lambda value: Rebuild(_text(value)),
         "profile": lambda value: folder / Path(_text(value)).expanduser(),
         "key": lambda value: tuple(map(_text, value if isinstance(value, list) else [value])),
         "retry": lambda value: read_ladder(value if isinstance(value, list) else [value]),
@@ -212,10 +219,11 @@ def _url(value: object) -> str:
 def _files(text: str, base: Path, options: dict[str, Any]) -> Files:
     """The folder is all that comes before the first * or ?."""
     given = Path(text).expanduser()
-    if (base / given).is_dir():
+    if (base / given).is_dir() or given.name == "**":
         given /= "*"
     wild = next((at for at, part in enumerate(given.parts) if "*" in part or "?" in part), len(given.parts) - 1)
-    return Files(base.joinpath(*given.parts[:wild]), "/".join(given.parts[wild:]), **options)
+    parts = (part if part == "**" else re.sub(r"\*+", "*", part) for part in given.parts[wild:])  # as a shell does
+    return Files(base.joinpath(*given.parts[:wild]), "/".join(parts), **options)
 
 
 def _mistake(path: Path, key: str, problem: str) -> Refused:

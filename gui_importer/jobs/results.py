@@ -2,16 +2,27 @@
 
 import datetime as dt
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from gui_importer.errors import Refused
+from gui_importer.jobs.job import Job
 from gui_importer.jobs.storing import file_name, store
-from gui_importer.language import tr
+from gui_importer.language import tr, trn
+from gui_importer.rollup import Rollup
 from gui_importer.runs import Run, State, home
+
+
+class Ending(NamedTuple):
+    """With nothing set, there was nothing to do."""
+
+    run: Run | None = None
+    problem: str | None = None
+    file: Path | None = None
+    built: Rollup | None = None
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,8 @@ class Result:
     seconds: float
     run: str | None = None  # none where nothing was found or begun
     file: str | None = None
+    rollup: str | None = None  # that was built; `found` and `handled` are then the rows that it counts
+    table: str | None = None
     found: int = 0
     handled: int = 0
     failed: int = 0
@@ -34,14 +47,25 @@ class Result:
     version: int = 1
 
     @classmethod
-    def of(cls, job: str, started: dt.datetime, run: Run | None, problem: str | None, file: Path | None) -> "Result":
+    def of(cls, job: Job, started: dt.datetime, ending: Ending) -> "Result":
+        run, problem, file, built = ending
         seconds = round((dt.datetime.now(dt.UTC) - started).total_seconds(), 3)
-        when, name = started.isoformat(timespec="seconds"), str(file) if file else None
+        result = cls(
+            *(job.name, "refused" if problem else "finished", started.isoformat(timespec="seconds"), seconds),
+            file=str(file) if file else None,
+            table=job.table or None,
+            error=problem,
+        )
+        if built:
+            table = str(built.definition.table)
+            return replace(result, rollup=built.name, table=table, found=built.events, handled=built.events)
         if run is None:
-            return cls(job, "refused" if problem else "finished", when, seconds, file=name, error=problem)
+            return result
         counts = run.counts
-        return cls(
-            *(job, "finished" if run.state is State.FINISHED else "interrupted", when, seconds, run.id, name),
+        return replace(
+            result,
+            state="finished" if run.state is State.FINISHED else "interrupted",
+            run=run.id,
             found=max(run.total, counts.read),
             handled=counts.read - counts.failed,
             error=run.stop_reason or problem,
@@ -51,6 +75,13 @@ class Result:
     def __str__(self) -> str:
         if self.state == "refused":
             return self.error or ""
+        if self.rollup:
+            text = trn(
+                "Built {name} from {count:,} row of {table}.",
+                "Built {name} from {count:,} rows of {table}.",
+                self.found,
+            )
+            return text.format(name=self.rollup, count=self.found, table=self.table)
         if not (self.run or self.error):
             return tr("Nothing to do.")
         text = tr("{found:,} found, {handled:,} handled, {failed:,} failed in {seconds:.1f} s (run {run}).")

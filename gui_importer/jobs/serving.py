@@ -8,16 +8,15 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from gui_importer.errors import Refused
+from gui_importer import rollup
+from gui_importer.errors import Cancelled, Refused
 from gui_importer.jobs.integrating import integrate
-from gui_importer.jobs.job import Files, Job
+from gui_importer.jobs.job import Files, Job, Rebuild
 from gui_importer.jobs.job_file import JobFile
-from gui_importer.jobs.results import Result, keep_result
+from gui_importer.jobs.results import Ending, Result, keep_result
 from gui_importer.jobs.taking import take_files
 from gui_importer.language import tr
 from gui_importer.runs import Journal, Run, Watcher
-
-_Ending = tuple[Run | None, str | None, Path | None]  # the run, a problem, the file
 
 
 class Server:
@@ -59,7 +58,7 @@ class Server:
         results = []
         started = _now(job)
         for ending in self._endings(job):
-            result = Result.of(job.name, started, *ending)
+            result = Result.of(job, started, ending)
             results.append(result)
             keep_result(self._file.path, result)
             self._log(job, f"{Path(result.file).name}: {result}" if result.file else str(result))
@@ -68,30 +67,32 @@ class Server:
             started = _now(job)
         return results
 
-    def _endings(self, job: Job) -> Iterator[_Ending]:
+    def _endings(self, job: Job) -> Iterator[Ending]:
         watcher = _Follower(lambda message: self._log(job, message), self._should_stop)
         try:
             if isinstance(job.source, Files):
-                taken = None
-                for taken in take_files(job, job.source, watcher):
-                    yield taken.run, taken.problem, taken.file
-                if taken is None:
-                    yield None, None, None
+                taken = take_files(job, job.source, watcher)
+                yield next(taken, Ending())
+                yield from taken
+            elif isinstance(job.source, Rebuild):
+                yield Ending(built=rollup.build(job.unlocked(), job.source.rollup, follower=watcher))
             else:
                 yield _unless_idle(integrate(job.integration(), watcher))
         except Refused as refused:
-            yield None, str(refused), None
+            yield Ending(problem=str(refused))
+        except Cancelled:
+            yield Ending(problem=tr("Stopped on request."))
         except Exception as error:
             text = tr("An unexpected error stopped the work ({error}).").format(
                 error=f"{type(error).__name__}: {error}"
             )
-            yield None, text.replace(job.address.password, "***") if job.address.password else text, None
+            yield Ending(problem=text.replace(job.address.password, "***") if job.address.password else text)
 
     def _log(self, job: Job, message: str) -> None:
         self._say(f"{_now(job).isoformat(' ', 'seconds')} {job.name}: {message}")
 
 
-class _Follower(Watcher):
+class _Follower(Watcher, rollup.Follower):
     def __init__(self, say: Callable[[str], None], should_stop: Callable[[], bool]) -> None:
         self._say, self._should_stop = say, should_stop
 
@@ -102,13 +103,13 @@ class _Follower(Watcher):
         return self._should_stop()
 
 
-def _unless_idle(run: Run) -> _Ending:
+def _unless_idle(run: Run) -> Ending:
     """Ticks that move nothing would crowd every real run out of the history."""
     if run.counts.read:
-        return run, None, None
+        return Ending(run)
     with suppress(Refused), Journal() as journal:
         journal.delete(run.id)
-    return None, run.stop_reason, None
+    return Ending(problem=run.stop_reason)
 
 
 def _now(job: Job) -> dt.datetime:

@@ -4,7 +4,7 @@ import hashlib
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from gui_importer import reports
@@ -12,6 +12,7 @@ from gui_importer.errors import Cancelled, Refused
 from gui_importer.jobs.inbox import Arrival, arrivals
 from gui_importer.jobs.job import Files, Job
 from gui_importer.jobs.receipts import Receipt, read_receipt, receipt_path, write_receipt
+from gui_importer.jobs.results import Ending
 from gui_importer.jobs.storing import store
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
@@ -20,18 +21,11 @@ from gui_importer.runs.file_supply import FileState
 from gui_importer.targets import connect
 
 
-@dataclass(frozen=True)
-class Taken:
-    file: Path
-    run: Run | None
-    problem: str | None = None
-
-
 class _Unfit(Refused):
     """The file's own fault, which need not hold up the next one."""
 
 
-def take_files(job: Job, files: Files, watcher: Watcher) -> Iterator[Taken]:
+def take_files(job: Job, files: Files, watcher: Watcher) -> Iterator[Ending]:
     """A fault that is not one file's raises `Refused`, so that no later file gets in before an earlier one."""
     for arrival in arrivals(job.name, files, watcher.should_stop):
         if watcher.should_stop():
@@ -45,13 +39,13 @@ def take_files(job: Job, files: Files, watcher: Watcher) -> Iterator[Taken]:
         except _Unfit as unfit:
             with suppress(Refused):
                 store(refusal, f"{unfit}\n".encode(errors="replace"))
-            yield Taken(path, None, str(unfit))
+            yield Ending(None, str(unfit), path)
             continue
         if run is None:
             continue
         with suppress(OSError):
             refusal.unlink()
-        yield Taken(path, run, _conclude(job, files, path, run))
+        yield Ending(run, _conclude(job, files, path, run), path)
         if run.state is not State.FINISHED:
             return
 

@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 from pathlib import Path
 
-from gui_importer.jobs.job import Job
+from gui_importer.jobs.job import Files, Job
 from gui_importer.jobs.job_file import read_jobs
 from gui_importer.jobs.results import last_result
 from gui_importer.language import tr
@@ -36,10 +36,10 @@ def read_entries(path: Path) -> list[Entry]:
 
 def _entry(job: Job, path: Path) -> Entry:
     last = last_result(path, job.name)
-    source = job.source if isinstance(job.source, str) else str(Path(job.source.folder.name, job.source.pattern))
+    source = Path(job.source.folder.name, job.source.pattern) if isinstance(job.source, Files) else job.source
     following = _time(job.schedule.next_after(dt.datetime.now(dt.UTC)))
     past = (_time(dt.datetime.fromisoformat(last.started)), str(last)) if last else (tr("never"), "")
-    line = [job.name, source, job.table, str(job.schedule), following, *past]
+    line = [job.name, str(source), job.table, str(job.schedule), following, *past]
     return Entry(job.name, job, line, f"{job.source}\n{job.address}\n{past[1]}".strip())
 
 

@@ -35,5 +35,5 @@ def test_a_new_source_and_write_step(sqlite_shop, tmp_path, monkeypatch, capsys)
 
 def test_the_job_file_and_the_callback(tmp_path):
     file = read_jobs(text_file(tmp_path / "jobs.toml", example("toml")))
-    assert (file.mistakes, [job.name for job in file.jobs]) == ({}, ["books", "prices"])
+    assert (file.mistakes, [job.name for job in file.jobs]) == ({}, ["books", "prices", "visits"])
     assert list(json.loads(example("json"))) == [field.name for field in fields(Result)]

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import threading
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ import pytest
 
 from gui_importer.jobs import callback, inbox, taking
 from gui_importer.jobs.callback import Callback
+from gui_importer.jobs.job_file import read_jobs
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.runs import Journal
 from tests.cli.running import PROGRAM, run, text_file
@@ -65,6 +67,28 @@ def test_once_runs_every_job_though_one_is_broken_and_posts_the_results(sqlite_s
     assert run("serve", job_file(tmp_path, sqlite_shop, good=STAGED), "--once").status == 0
     with Journal() as journal:
         assert [each.id for each in journal.runs()] == [good["run"]]
+
+
+def test_a_job_builds_a_roll_up_again(sqlite_db, tmp_path, listener):
+    sqlite_db.execute("CREATE TABLE visit (day DATE, who INTEGER)")
+    where = ("visits", "--db", sqlite_db.url)
+    run("rollup", "build", *where, "--table", "visit", "--time", "day", "--distinct", "who", "--source-tz", "UTC")
+    sqlite_db.execute("INSERT INTO visit VALUES ('2024-03-10', 1), ('2024-03-10', 2), ('2024-03-10', 2)")
+    keys = f"rollup = 'visits'\nevery = '1h'\ncallback = '{listener.url}'"
+
+    result = run("serve", job_file(tmp_path, sqlite_db, counts=keys), "--once")
+
+    assert (result.status, "Built visits from 3 rows of visit." in result.err) == (0, True)
+    assert [(post["state"], post["rollup"], post["found"]) for post in listener.posts] == [("finished", "visits", 3)]
+    assert run("rollup", "show", *where, "--tz", "UTC", "--json").json == [{"period": "2024-03-10", "distinct": 2}]
+
+
+@pytest.mark.parametrize("pattern", ["in/**", "in/**.csv"])
+def test_two_stars_anywhere_in_a_pattern_find_files(sqlite_db, tmp_path, pattern):
+    (tmp_path / "in").mkdir()
+    path = text_file(tmp_path / "in/a.csv", "code")
+    [job] = read_jobs(job_file(tmp_path, sqlite_db, a=f"files = '{pattern}'\ntable = 't'\nevery = 5")).jobs
+    assert [each.path for each in inbox.arrivals("a", replace(job.source, settle=0), lambda: False)] == [path]
 
 
 @pytest.mark.parametrize(("statuses", "posts", "said"), [([500, None], 2, "Timeout"), ([302], 1, "302")])
