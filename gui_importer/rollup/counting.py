@@ -34,7 +34,8 @@ class Counter:
         self.dictionaries = [self._ids, *filter(None, [self._groups])]
         groups = self._groups.name.name if self._groups else None
         dates = self._time.kind is Kind.DATE
-        self.layout = Layout(self._ids.name.name, groups, dates, self._time.zoned, table.has_triggers)
+        triggers = table.has_triggers, store.sql.triggers_on_insert(table)
+        self.layout = Layout(self._ids.name.name, groups, dates, self._time.zoned, *triggers)
 
     def count_all(self, stored: Stored) -> None:
         """Under the roll-up's lock."""
@@ -52,7 +53,8 @@ class Counter:
             stored = self._store.lock(self._name)
             if stored is None or stored.definition != self._definition:
                 return False  # dropped, or built anew
-            if replace(stored.layout, triggers=self.layout.triggers) != self.layout:
+            own = self.layout
+            if replace(stored.layout, triggers=own.triggers, insert_triggers=own.insert_triggers) != own:
                 raise Refused(tr("The columns of {table} have changed type.").format(table=stored.table))
             return self._count(stored, self._store.marks(stored))
 

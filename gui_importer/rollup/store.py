@@ -4,7 +4,7 @@ import datetime as dt
 import json
 import secrets
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
@@ -35,6 +35,7 @@ class Layout:
     dates: bool  # the time column holds days
     zoned: bool  # or instants
     triggers: bool  # an importing user may be unable to see them
+    insert_triggers: bool
 
 
 @dataclass(frozen=True)
@@ -224,7 +225,7 @@ class Store:
                 raise Refused(text.format(name=name))
             table, own = self.named(rest[0]), json.loads(rest[1])
             definition = Definition(table, own["time"], own["distinct"], own["group"], own["source_tz"])
-            layout = Layout(own["ids"], own["groups"], own["dates"], own["zoned"], own["triggers"])
+            layout = Layout(*(own[field.name] for field in fields(Layout)))
             built, refreshed = map(dt.datetime.fromisoformat, rest[2:4])
             yield Stored(name, table, definition, layout, built, refreshed, int(rest[4]), Totals(**json.loads(rest[5])))
 

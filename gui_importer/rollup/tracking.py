@@ -23,10 +23,12 @@ class Tracker:
         self.time = columns.get(definition.time)
         self._counted = [columns.get(name) for name in (definition.time, definition.distinct, definition.group) if name]
 
-    def is_blind(self, updating: bool) -> bool:
+    def is_blind(self, updating: bool, deleting: bool = False) -> bool:
         """Whether the database may change times, or other records, in ways that the writer does not see."""
-        table = self._written
-        if table.view or table.has_triggers or self._stored.layout.triggers or not table.transactional:
+        table, layout = self._written, self._stored.layout
+        if table.view or not table.transactional or layout.insert_triggers or self._store.sql.triggers_on_insert(table):
+            return True
+        if (updating or deleting) and (table.has_triggers or layout.triggers):
             return True
         return updating and (table.refers_to_itself or _is_automatic(self.time))
 

@@ -93,7 +93,7 @@ class RollupHook(Hook):
     def _times_undone(self, tracker: Tracker, by: Names, reversals: Sequence[Reversal]) -> set[Wire] | None:
         column = tracker.time
         olds = [old for _, old in reversals if old is not None]
-        if column is None or tracker.is_blind(updating=bool(olds)):
+        if column is None or tracker.is_blind(updating=bool(olds), deleting=True):
             return None
         handles = [handle for handle, old in reversals if old is None or tracker.is_changed_by(old)]
         stored = self._stored_times(column, by, handles)

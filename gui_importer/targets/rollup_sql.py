@@ -107,6 +107,10 @@ class RollupSql(ABC):
         """A condition: the value is a whole number from 0 to under `limit`. None where it never is."""
         return f"{self.field(column)} BETWEEN 0 AND {limit - 1}" if column.kind is Kind.INTEGER else None
 
+    def triggers_on_insert(self, table: Table) -> bool:
+        """Whether an insert may set off a trigger."""
+        return table.has_triggers and self._has_insert_triggers(table.name)
+
     def holds_times(self, column: Column) -> bool:
         return column.kind in (Kind.DATETIME, Kind.DATE)
 
@@ -160,6 +164,9 @@ class RollupSql(ABC):
     @abstractmethod
     def create_dictionary(self, name: TableName, table: Table, column: Column) -> None:
         """A table of `code` and `value`, in which a value is quickly found."""
+
+    @abstractmethod
+    def _has_insert_triggers(self, table: TableName) -> bool: ...
 
     @abstractmethod
     def _bounds(self, column: Column, wanted: Collection[int]) -> Iterator[tuple[str, str]]: ...

@@ -68,6 +68,36 @@ def test_a_trigger_that_moves_times(sqlite_db, load_sqlite):
     assert_fresh(sqlite_db)
 
 
+@pytest.mark.parametrize("event", ["INSERT", "UPDATE"])
+def test_only_a_trigger_that_fires_has_the_whole_table_counted(db, load, event):
+    late = "'2025-01-01 10:00:00'"
+    timing, action = {
+        "sqlite": ("AFTER", f"BEGIN UPDATE ev SET at = {late} WHERE id = NEW.id; END"),
+        "mysql": ("BEFORE", f"SET NEW.at = {late}"),
+        "postgresql": ("BEFORE", "EXECUTE FUNCTION late()"),
+    }[db.family]
+    if db.family == "postgresql":
+        body = f"BEGIN NEW.at = {late}; RETURN NEW; END"
+        db.execute(f"CREATE FUNCTION late() RETURNS trigger LANGUAGE plpgsql AS $${body}$$")
+    db.execute(EVENTS)
+    insert(db, [(9, "2023-03-10 10:30:00", "zed")], "id, at, who")
+    db.execute(f"CREATE TRIGGER late {timing} {event} ON ev FOR EACH ROW {action}")
+    build(db)
+    db.execute("UPDATE gui_importer_rollup_buckets SET events = 99")
+    load(FIRST, table="ev")
+    assert_fresh(db)
+    assert bool(db.rows("SELECT 1 FROM gui_importer_rollup_buckets WHERE events = 99")) == (event == "UPDATE")
+    load(["id,v", "3,5"], table="ev", mode="update")
+    assert_fresh(db)
+
+
+def test_an_import_into_an_heir(postgresql_db, load_postgresql):
+    postgresql_db.execute(EVENTS, "CREATE TABLE heir () INHERITS (ev)")
+    build(postgresql_db)
+    load_postgresql(FIRST, table="heir")
+    assert_fresh(postgresql_db)
+
+
 def test_a_time_that_every_update_sets(mysql_db, load_mysql):
     mysql_db.execute(EVENTS.replace("{datetime}", "DATETIME ON UPDATE CURRENT_TIMESTAMP"))
     load_mysql(FIRST, table="ev")

@@ -93,6 +93,11 @@ class MysqlRollupSql(RollupSql):
         found = self._about(table, "UNIX_TIMESTAMP(update_time)")
         return int(float(found[0][0] or 0)) if found else 0
 
+    def _has_insert_triggers(self, table: TableName) -> bool:
+        query = """SELECT 1 FROM information_schema.triggers
+            WHERE event_object_schema = %s AND event_object_table = %s AND event_manipulation LIKE '%%INSERT%%'"""
+        return bool(self.database.execute(query, [table.schema or self.database.address.database, table.name]))
+
     def _about(self, table: TableName, wanted: str) -> list[tuple[Any, ...]]:
         return self.database.execute(
             f"SELECT {wanted} FROM information_schema.tables WHERE table_schema = %s AND table_name = %s",

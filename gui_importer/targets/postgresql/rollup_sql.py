@@ -13,18 +13,24 @@ from gui_importer.targets.postgresql.database import PostgresqlDatabase
 from gui_importer.targets.rollup_sql import DIGEST_DIGITS, MARKS, Pages, RollupSql
 from gui_importer.targets.shape import Column, Kind, Table, TableName
 
-# A write goes through views and rules, and changes both the partitions beneath a table and the tables above it.
+# A write goes through views and rules, and changes both the partitions or heirs of a table and the tables above it.
 _ROLLED_UP = f"""
     WITH RECURSIVE written (id) AS (
         SELECT $1::regclass::oid
         UNION SELECT d.refobjid FROM written JOIN pg_rewrite r ON r.ev_class = id JOIN pg_depend d
-        ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass)
+        ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass),
+    beneath (id) AS (SELECT id FROM written UNION SELECT inhrelid FROM beneath JOIN pg_inherits ON inhparent = id),
+    above (id) AS (SELECT id FROM beneath UNION SELECT inhparent FROM above JOIN pg_inherits ON inhrelid = id)
     SELECT c.relname, nullif(n.nspname, current_schema())::text
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.oid = ANY (ARRAY(SELECT id FROM written UNION SELECT relid FROM written, pg_partition_tree(id)
-        UNION SELECT relid FROM written, pg_partition_ancestors(id)))
+    WHERE c.oid = ANY (ARRAY(SELECT id FROM above))
     AND EXISTS (SELECT FROM pg_class m WHERE m.relnamespace = c.relnamespace
         AND m.relname = ('{MARKS}' || left(md5(convert_to(c.relname, 'UTF8')), {DIGEST_DIGITS}))::name)"""
+# All but row triggers (1) that are not for INSERT (4).
+_INSERT_TRIGGERS = """
+    SELECT relhasrules OR relhassubclass OR EXISTS (
+        SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & 5 <> 1)
+    FROM pg_class c WHERE oid = $1::regclass"""
 _WRITERS = """
     SELECT virtualtransaction FROM pg_locks WHERE mode = 'RowExclusiveLock'
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
@@ -93,6 +99,9 @@ class PostgresqlRollupSql(RollupSql):
 
     def as_text(self, sql: str) -> str:
         return f"{sql}::text"
+
+    def _has_insert_triggers(self, table: TableName) -> bool:
+        return bool(self.database.execute(_INSERT_TRIGGERS, [self.quote_table(table)])[0][0])
 
     def _bounds(self, column: Column, wanted: Collection[int]) -> Iterator[tuple[str, str]]:
         for low, high in buckets.spans(wanted):

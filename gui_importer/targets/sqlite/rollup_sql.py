@@ -1,5 +1,6 @@
 """Roll-ups in SQLite, where a time is ISO text, Unix seconds or a Julian day, whatever its column is called."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
 
@@ -79,6 +80,12 @@ class SqliteRollupSql(RollupSql):
 
     def create_dictionary(self, name: TableName, table: Table, column: Column) -> None:
         self.create(name, f"code INTEGER PRIMARY KEY, value {self.type_of(table, column)} UNIQUE")
+
+    def _has_insert_triggers(self, table: TableName) -> bool:
+        query = "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE"
+        # INTO or OR follows in a trigger's body, and never in its heading.
+        event = re.compile(r"\bINSERT\b(?!\s+(INTO|OR)\b)", re.I)
+        return any(event.search(sql) for (sql,) in self.database.execute(query, [table.name]))
 
     def _bounds(self, column: Column, wanted: Collection[int]) -> Iterator[tuple[str, str]]:
         # Text is bounded by its date alone, since a space or a T may follow. An offset may move it by a day.
