@@ -1,6 +1,7 @@
 """Takes the pictures in docs/images again: `python docs/screenshots.py`.
 
-With a folder as its argument it writes there instead, and adds the steps that the manual does not show.
+With a folder as its argument it writes there instead, in any theme and language, and adds the steps that the
+manual does not show.
 """
 
 import argparse
@@ -11,11 +12,12 @@ import time
 from contextlib import chdir, closing
 from pathlib import Path
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
+from gui_importer.language import VARIABLE, Language, tr
 from gui_importer.mapping import NameOf
 from gui_importer.runs import Request
 from gui_importer.samples import make_demo
@@ -51,6 +53,10 @@ class Camera:
         self.settle()
         return self.window
 
+    def close_window(self) -> None:
+        self.window.close()
+        self.settle()
+
     def settle(self) -> None:
         QApplication.processEvents()
         while self.window.tasks.busy():
@@ -71,14 +77,21 @@ class Camera:
             self.window.go(step)
         subject = self.dialog() or self.window
         if in_manual or self._everything:
+            if subject.width() > 1280 or subject.height() > 690:
+                print(f"{name} does not fit the screen: {subject.width()} × {subject.height()}")
             subject.grab().save(str(self._folder / f"{name}.png"))
 
 
-def first_import(camera: Camera) -> None:
+def open_demo(camera: Camera) -> Window:
     demo = make_demo(Path.cwd())
     window = camera.open_window(Request(demo.file, demo.address, demo.table))
     # The demo lies in a temporary folder, whose name is of no use to a reader.
     window.database_page.form.file.setText(Path(demo.address.database).name)
+    return window
+
+
+def first_import(camera: Camera) -> None:
+    window = open_demo(camera)
     camera.take("file", Step.FILE)
     camera.take("database", Step.DATABASE)
     camera.take("ready", Step.IMPORT)
@@ -86,10 +99,50 @@ def first_import(camera: Camera) -> None:
     camera.take("existing")
     camera.answer()
     camera.take("import")
+    mending(camera)
     for step in list(Step)[Step.HISTORY :]:
         camera.take(step.name.lower(), step, in_manual=False)
-    window.close()
-    camera.settle()
+    click(window.rollups_page, tr("&Build"))
+    camera.take("rollup-counts", in_manual=False)
+    window.go(Step.JOBS)
+    click(window.jobs_page, tr("&New job from this import…"))
+    camera.take("new-job", in_manual=False)
+    camera.answer()
+    camera.take("job", in_manual=False)
+    camera.close_window()
+
+
+def click(page: QWidget, text: str) -> None:
+    next(button for button in page.findChildren(QPushButton) if button.text() == text).click()
+
+
+def mending(camera: Camera) -> None:
+    page = camera.window.results_page
+    table = page.failed
+    page.show_chart.setChecked(False)
+    table.sheet.go_to(2)
+    camera.take("mending")
+    for place in range(table.groups.topLevelItemCount()):
+        table.groups.setCurrentItem(table.groups.topLevelItem(place))
+        camera.settle()
+        if table.remedy.isVisible():
+            break
+    table.sheet.go_to(0)
+    table.view.horizontalScrollBar().setValue(0)
+    camera.take("remedy")
+    table.finder.open()
+    page.show_chart.setChecked(True)
+    camera.take("find", in_manual=False)
+    page.tabs.setCurrentWidget(page.corrected)
+    camera.take("corrected", in_manual=False)
+
+
+def chinese_import(camera: Camera) -> None:
+    os.environ[VARIABLE] = Language.SIMPLIFIED
+    open_demo(camera).import_page.start.click()
+    camera.answer()
+    camera.take("import-zh")
+    camera.close_window()
 
 
 def supplier_list(month: str, first: int) -> Path:
@@ -141,15 +194,16 @@ def monthly_import(camera: Camera) -> None:
     camera.take("next-month")
     window.import_page.start.click()
     camera.take("summary", in_manual=False)
-    window.close()
-    camera.settle()
+    camera.close_window()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--theme", type=Theme, choices=[Theme.LIGHT, Theme.DARK], default=Theme.LIGHT)
+    parser.add_argument("--language", type=Language, choices=list(Language), default=Language.ENGLISH)
     arguments = parser.parse_args()
+    os.environ[VARIABLE] = arguments.language
     folder = (arguments.folder or Path(__file__).parent / "images").absolute()
     folder.mkdir(parents=True, exist_ok=True)
     application = make_application()
@@ -159,6 +213,8 @@ def main() -> None:
         os.environ["GUI_IMPORTER_HOME"] = scratch
         first_import(camera)
         monthly_import(camera)
+        if arguments.folder is None:
+            chinese_import(camera)
 
 
 if __name__ == "__main__":

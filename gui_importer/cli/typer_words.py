@@ -22,9 +22,9 @@ def complaint(message: str) -> str:
     for pattern, text in _complaints().items():
         if found := re.fullmatch(pattern, message, re.DOTALL):
             fields = found.groupdict()
-            return text.format_map(
-                fields | {"problem": complaint(fields["problem"])} if "problem" in fields else fields
-            )
+            if "problem" in fields:
+                fields["problem"] = complaint(fields["problem"])
+            return text.format_map(fields)
     return message
 
 

@@ -78,7 +78,7 @@ class Reasons:
             case Cause.DROPPED:
                 return tr("a trigger, rule or policy of the table discarded the row")
         refused = tr("the database refused it: {message}").format(message=fault.headline)
-        return f"{columns[0]}: {refused}" if columns else refused
+        return tr("{column}: {value}").format(column=columns[0], value=refused) if columns else refused
 
     def _pairs(self, columns: Names, values: Mapping[str, Wire]) -> str:
         texts = [(name, wire_text(self._table.column(name), values[name]) or tr("(blank)")) for name in columns]

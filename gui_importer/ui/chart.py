@@ -29,10 +29,11 @@ class Chart(QWidget):
             tool(tr("Show all"), view.show_all, tr("Show every try again, as 0 or a double click does.")),
         ]
         save = tool(tr("Save…"), self.save_pressed.emit, tr("Save the chart as a PNG picture."), tr("Save the chart"))
-        tools = across(self._legend, STRETCH, zoom_in, *self._ways_back, save)
-        tools.setSpacing(2)
         reading = Hint(tr("Each try sends a batch of rows. Batches shrink to close in on a bad row, then grow again."))
-        layout = down(view, tools, reading, grow=view)
+        # The tools are beside the line that can wrap, so that long texts do not widen the window.
+        tools = across(reading, zoom_in, *self._ways_back, save, grow=reading)
+        tools.setSpacing(2)
+        layout = down(view, across(self._legend, STRETCH), tools, grow=view)
         layout.setSpacing(2)
         self.setLayout(layout)
         view.moved.connect(self._offer)

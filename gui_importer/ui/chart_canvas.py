@@ -34,6 +34,8 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.ci.setContentsMargins(4, 8, 16, 2)
         self._upper, self._lower = self._plot(0), self._plot(1)
+        # Written across: an axis's own title, on its side, is longer than a low plot is high.
+        self._titles = [self.addLabel(row=row, col=0) for row in (0, 1)]
         self._upper.invertY(True)
         self._upper.hideAxis("bottom")
         self.ci.layout.setRowStretchFactor(0, 10)
@@ -99,12 +101,12 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             self._colour()
 
     def _plot(self, row: int) -> pg.PlotItem:
-        plot = self.addPlot(row=row, col=0, enableMenu=False)
+        plot = self.addPlot(row=row, col=1, enableMenu=False)
         plot.vb.unregister()  # from a list that only serves linking, and whose clean-up warns at exit
         plot.hideButtons()
         plot.disableAutoRange()
         plot.showGrid(y=True, alpha=0.12)
-        plot.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0,000,000") + 26)
+        plot.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0,000,000") + 12)
         plot.getAxis("left").setStyle(hideOverlappingLabels=False)
         return plot
 
@@ -123,16 +125,12 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         text = palette.color(QPalette.ColorRole.Text)
         for cursor in self._cursors:
             cursor.setPen(pg.mkPen(look.faint(palette), style=Qt.PenStyle.DashLine))
-        for plot, side, title in (
-            (self._upper, "left", tr("Level (size)")),
-            (self._lower, "left", tr("Anchor")),
-            (self._lower, "bottom", ""),
-        ):
+        for label, title in zip(self._titles, (tr("Level\n(size)"), tr("Anchor")), strict=True):
+            label.setText(title.replace("\n", "<br>"), color=text.name())
+        for plot, side in ((self._upper, "left"), (self._lower, "left"), (self._lower, "bottom")):
             axis = plot.getAxis(side)
             axis.setPen(look.faint(palette))
             axis.setTextPen(text)
-            axis.enableAutoSIPrefix(False)
-            axis.setLabel(title, color=text.name())
 
 
 def _line(plot: pg.PlotItem, sign: Sign) -> pg.PlotDataItem:

@@ -36,7 +36,7 @@ class ImportPage(Page):
     def __init__(self, draft: Draft, forecast: Forecast, profiles: Profiles) -> None:
         super().__init__()
         self._draft, self._forecast = draft, forecast
-        self._lines = {caption: Label() for caption in (tr("From"), tr("Into"), tr("Columns"), tr("Mode"))}
+        self._lines = {caption: Label() for caption in (tr("Source"), tr("Into"), tr("Columns"), tr("Mode"))}
         self._values = Label()
         summary = QFormLayout()
         summary.setHorizontalSpacing(24)

@@ -17,7 +17,7 @@ FONTS = {
 def language_names() -> dict[Language | None, str]:
     """Each in its own words, for someone who cannot read the one in use."""
     return {
-        None: tr("As the &system"),
+        None: tr("The &system's language"),
         Language.ENGLISH: "English",
         Language.SIMPLIFIED: "简体中文",
         Language.TRADITIONAL: "繁體中文",

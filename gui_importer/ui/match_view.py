@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from gui_importer.language import tr
 from gui_importer.ui import look
 from gui_importer.ui.match_model import MatchModel, Part
-from gui_importer.ui.widgets import Choice, Index, Role, letters, table_view
+from gui_importer.ui.widgets import Choice, Index, Role, letters, line_height, table_view
 
 
 def match_view(model: MatchModel) -> QTableView:
@@ -39,7 +39,7 @@ def match_view(model: MatchModel) -> QTableView:
     view.setShowGrid(False)
     view.setAlternatingRowColors(True)
     metrics, header = view.fontMetrics(), view.horizontalHeader()
-    view.verticalHeader().setDefaultSectionSize(metrics.height() * 2 + 10)
+    view.verticalHeader().setDefaultSectionSize(line_height(view) * 2 + 10)
     view.verticalHeader().setMinimumWidth(metrics.horizontalAdvance("WWW"))
     for part in (Part.COLUMN, Part.TYPE):
         header.resizeSection(part, letters(view, 27))

@@ -30,6 +30,7 @@ from gui_importer.ui.widgets import (
     fit_columns,
     holder,
     letters,
+    line_height,
     shorten,
     tip,
 )
@@ -114,7 +115,7 @@ class RowsTable(QStackedWidget):
         self.filter.setAccessibleName(tr("Filter the rows"))
         self.filter.setPlaceholderText(tr("Filter the rows"))
         self.filter.setClearButtonEnabled(True)
-        self.filter.setFixedWidth(letters(self, 38))
+        self.filter.setMaximumWidth(letters(self, 38))
         self.filter.textChanged.connect(lambda text: self.model.arrange(text=text))
         self.filter.returnPressed.connect(self.view.setFocus)
         self._count = Hint(wrap=False)
@@ -129,6 +130,7 @@ class RowsTable(QStackedWidget):
         more.setMinimumWidth(more.minimumWidth() + 12)
         tools = across(self.filter, self._count, STRETCH, self._undo, self._redo, find, self._send, self._discard, more)
         tools.setSpacing(4)
+        tools.setStretchFactor(self.filter, 100)  # its full width, unless long texts need the room
         tools.insertSpacing(1, 6)
         sides = QSplitter()
         sides.addWidget(self.groups)
@@ -138,12 +140,10 @@ class RowsTable(QStackedWidget):
         sides.setSizes([letters(self, 38), letters(self, 100)])
         self.story = Label()
         self.story.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.story.setFixedHeight(self.fontMetrics().lineSpacing() * 2 + 4)
+        self.story.setFixedHeight(line_height(self) * 2 + 4)
         self.message = button(tr("Database's &message"), self._show_message)
         self.remedy = button("", self._apply_remedy)
         self.change_all = button("", self.likes.change_all, hint=tr("Make the same change in each (Ctrl+Shift+A)."))
-        for each in (self.remedy, self.change_all):
-            each.setMinimumWidth(0)
         foot = across(self.story, self.change_all, self.remedy, self.message, grow=self.story)
         layout = down(tools, self.finder, sides, foot, grow=sides)
         layout.setContentsMargins(6, 6, 6, 4)
@@ -204,12 +204,16 @@ class RowsTable(QStackedWidget):
             text = f"{offer.sentence}\n{text}"
         elif found:
             group, remedy = found
-            about = "" if row else f"{kind_title(group.example)} ({len(group.rows):,}). "
-            text += f"\n{about}{remedy.effect}"
+            about = tr("{group} ({count:,}). {effect}").format(
+                group=kind_title(group.example), count=len(group.rows), effect=remedy.effect
+            )
+            text += "\n" + (remedy.effect if row else about)
             self.remedy.setText(remedy.title)
         elif model.rows and not (model.shown or model.arranging.busy):
             text = tr("No row is on show. Clear the filter, or choose All rows.")
         self.change_all.setText(offer.title if offer else "")
+        for each in (self.remedy, self.change_all):
+            each.setMinimumWidth(each.sizeHint().width() + 16)
         self.change_all.setVisible(bool(offer))
         self.remedy.setVisible(bool(found))
         self.message.setVisible(bool(row and any(failure.detail for failure in row.failures)))
@@ -243,7 +247,7 @@ class RowsTable(QStackedWidget):
     def _show_story(self) -> None:
         """Cut to its two lines; the tooltip has it all."""
         buttons = (each for each in (self.change_all, self.remedy, self.message) if not each.isHidden())
-        room = max(self.width() - 16 - sum(each.sizeHint().width() + 8 for each in buttons), 300)
+        room = max(self.width() - 16 - sum(each.minimumWidth() + 8 for each in buttons), 300)
         lines = shorten(self._said, 1000).split("\n", 1)
         room = room if len(lines) > 1 else room * 9 // 5
         elide = self.fontMetrics().elidedText

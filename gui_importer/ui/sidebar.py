@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 from gui_importer.language import tr
 from gui_importer.ui import look
 from gui_importer.ui.page import Step
-from gui_importer.ui.widgets import Index, Role, letters, tip
+from gui_importer.ui.widgets import Index, Role, letters, line_height, tip
 
 DETAIL, DONE = Role.UserRole, Role.UserRole + 1
 BADGE = 22
@@ -33,7 +33,7 @@ def step_names() -> dict[Step, str]:
 class StepPainter(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         given: Any = option
-        return QSize(0, given.fontMetrics.height() * 2 + 22)
+        return QSize(0, line_height(given.widget) * 2 + 22)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         given: Any = option

@@ -157,6 +157,11 @@ def letters(widget: QWidget, count: int) -> int:
     return round(widget.fontInfo().pixelSize() * 0.51 * count)
 
 
+def line_height(widget: QWidget) -> int:
+    """Measured on a text, since Chinese often comes from another font, with taller lines."""
+    return widget.fontMetrics().size(0, tr("Row")).height()
+
+
 def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)

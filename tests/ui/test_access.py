@@ -10,49 +10,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
 
 from gui_importer import runs
-from gui_importer.ui.page import Step
 from gui_importer.ui.theme import Theme, apply_theme
 from tests.ui.driving import text_file
-
-
-def scenes(user, db, tmp_path):
-    """Brings each page and dialog on show in turn, and yields it."""
-    db.execute(
-        "CREATE TABLE r (id INT PRIMARY KEY, name TEXT)",
-        "CREATE TABLE t (n INT PRIMARY KEY, day DATE, r_id INT REFERENCES r, note TEXT)",
-    )
-    window = user.window
-    yield window
-    user.go(Step.DATABASE)
-    user.press("Through an SSH tunnel")
-    yield window
-    user.drop(*(text_file(tmp_path / f"{n}.csv", "n,day,r_id", f"{n},never,") for n in (1, 2)))
-    user.press("Advanced options")
-    yield window
-    user.fill_in(db)
-    user.press("Connect", "New table…")
-    yield user.dialog
-    user.press("Cancel")
-    user.choose_table("t")
-    yield window
-    user.go(Step.COLUMNS)
-    user.press("Advanced options")
-    user.pick(window.columns_page.options.mode, "Add new records and update")
-    for row in (3, 2, 1):
-        window.columns_page.matches.selectRow(row)
-        yield window
-    user.press("Value list…")
-    yield user.dialog
-    user.press("Cancel", "Next", "Advanced options")
-    yield window
-    user.press("Save as a profile…")
-    yield user.dialog
-    user.press("Save", "Import")
-    yield window
-    user.press("Open")
-    for step in list(Step)[Step.RESULTS :]:
-        user.go(step)
-        yield window
+from tests.ui.scenes import scenes
 
 
 def controls(scene):
