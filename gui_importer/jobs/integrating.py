@@ -44,7 +44,8 @@ def integrate(job: Integration, watcher: Watcher | None = None, clock: Callable[
         in_order = route.table.refers_to_itself
         with closing(_crew(job, route, header, session, watcher, in_order or not pager.total)) as crew:
             no_undo = cannot_undo(tr("its rows came from a staging table"))
-            log = Log.create(journal, replace(header, total=pager.total), route.plan, route.notes, no_undo)
+            notes = [*route.notes, *pager.notes]
+            log = Log.create(journal, replace(header, total=pager.total), route.plan, notes, no_undo)
             history = _History(log, watcher, started)
             stop = _Coordinator(pager, crew, 1 if in_order else job.shards, history, session).work()
         return history.close(stop, _end_hooks(session, watcher))

@@ -45,7 +45,10 @@ class Pager:
             self._after = first - 1 if waiting else self._last
             self._last_done = self._staging.last_done(self._after) if waiting else 0
             self._due = self._retries.count_due(self._began)
+            unflagged = self._staging.has_unflagged()
         self.total = waiting + self._due
+        text = tr("Rows whose {flag} is NULL were not taken. Set it to 0, and make 0 its default.")
+        self.notes = [text.format(flag=route.staging.flag)] if unflagged else []
 
     def next_waiting(self, shards: int) -> Wave | None:
         """Rows that arrive after the run began are left to the next one, so that every run ends."""

@@ -9,16 +9,20 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+from gui_importer.errors import Refused
+from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.database import Database
 from gui_importer.targets.faults import Fault
 from gui_importer.targets.records import Names
 from gui_importer.targets.shape import Kind, Table
+from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.wire import Wire
 
 # MariaDB turns a longer list into a join, which may scan and lock the whole table.
 LIST_LENGTH = 999
 
+_HIGHEST_ID = 2**63 - 1  # that the history and the table of retries can hold
 _PLAIN = (Kind.INTEGER, Kind.DECIMAL, Kind.BOOLEAN, Kind.TEXT, Kind.ENUM, Kind.DATE, Kind.TIME, Kind.DATETIME)
 
 
@@ -69,10 +73,29 @@ class Staging:
             self._database.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
 
     def waiting(self) -> tuple[int, int, int]:
-        """How many rows wait, and the lowest and highest of their ids."""
-        sql = f"SELECT count(*), min({self._id}), max({self._id}) FROM {self._table} WHERE {self._is(Flag.WAITING)}"
-        count, first, last = self._database.execute(sql)[0]
+        """How many rows wait, and the lowest and highest of their ids. Raises `Refused` for an unfit id."""
+        # Only SQLite lets a primary key hold NULL or text.
+        odd = f"sum(typeof({self._id}) <> 'integer')" if self._family == "sqlite" else "0"
+        wanted = f"count(*), min({self._id}), max({self._id}), {odd}"
+        [(count, first, last, odd_ids)] = self._database.execute(
+            f"SELECT {wanted} FROM {self._table} WHERE {self._is(Flag.WAITING)}"
+        )
+        if int(odd_ids or 0):
+            text = tr(
+                "A waiting row of {table} has no whole number in {column}."
+                " SQLite numbers rows only where that column is declared INTEGER PRIMARY KEY."
+            )
+            raise Refused(text.format(table=self._shape.table.name, column=self._shape.id))
+        if int(last or 0) > _HIGHEST_ID:
+            text = tr("The ids of {table} must not be above {highest}.")
+            raise Refused(text.format(table=self._shape.table.name, highest=_HIGHEST_ID))
         return int(count), int(first or 0), int(last or 0)
+
+    def has_unflagged(self) -> bool:
+        """Whether some row's flag is NULL. Not looked for where the column has a default: it may take a scan."""
+        flag = self._shape.table.column(self._shape.flag)
+        sql = f"SELECT 1 FROM {self._table} WHERE {self._flag} IS NULL LIMIT 1"
+        return flag.nullable and not flag.has_default and bool(self._database.execute(sql))
 
     def last_done(self, after: int) -> int:
         """The highest id of a row that is done, and `after` at least."""
@@ -162,7 +185,9 @@ class Staging:
         if self._family == "mysql" and all(self._records.columns[name].kind in _PLAIN for name in columns):
             found = _in_one_text(self._database, wanted, rest)
         if found is None:
-            found = self._database.execute(f"SELECT {', '.join(wanted)} FROM {rest}")
+            sql = f"SELECT {', '.join(wanted)} FROM {rest}"
+            database = self._database
+            found = _with_any_text(database, sql) if isinstance(database, SqliteDatabase) else database.execute(sql)
         return sorted(found, key=lambda row: int(row[0]))
 
     def _to_lock(self, ids: Sequence[int]) -> Iterator[tuple[Sequence[int], str]]:
@@ -202,6 +227,27 @@ class Staging:
 
 def _is_range(ids: Sequence[int]) -> bool:
     return ids[-1] - ids[0] == len(ids) - 1
+
+
+def _with_any_text(database: SqliteDatabase, sql: str) -> list[tuple[Any, ...]]:
+    """SQLite may hold text that is not UTF-8. That comes as bytes, so that its row fails and not the run."""
+    try:
+        return database.execute(sql)
+    except Fault as fault:
+        if "decode" not in fault.message:
+            raise
+    database.connection.text_factory = _text_or_bytes
+    try:
+        return database.execute(sql)
+    finally:
+        database.connection.text_factory = str
+
+
+def _text_or_bytes(content: bytes) -> str | bytes:
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return content
 
 
 def _in_one_text(database: Database, wanted: Sequence[str], rest: str) -> list[tuple[Any, ...]] | None:

@@ -46,6 +46,32 @@ def test_a_wrong_option_is_named(sqlite_shop, options, named):
     assert named in result.err
 
 
+def test_rows_with_no_flag_are_mentioned(db):
+    db.execute(*TABLES[:-1], TABLES[-1].replace(" NOT NULL DEFAULT 0", ""))
+    put(db, (1, "a", "ann", 5))
+    assert "handle_flag is NULL" in command(db).out
+
+
+@pytest.mark.parametrize("row_id", ["NULL", "'q'"])
+def test_a_waiting_row_with_no_id_is_not_passed_over(sqlite_db, row_id):
+    sqlite_db.execute(*TABLES[:-1], TABLES[-1].replace("{serial}", "INT PRIMARY KEY"))
+    sqlite_db.execute(f"INSERT INTO book_ti_t (id, number) VALUES ({row_id}, 'a')")
+    result = command(sqlite_db)
+    assert (result.status, "INTEGER PRIMARY KEY" in result.err) == (2, True)
+
+
+def test_text_that_is_not_utf_8_fails_only_its_row(sqlite_shop):
+    put(sqlite_shop, (1, "a", "ann", 5), (2, "b", "ann", 6), (3, "c", "ann", 7))
+    sqlite_shop.execute("UPDATE book_ti_t SET name = CAST(X'BAECC2A5' AS TEXT) WHERE id = 2")
+    assert (command(sqlite_shop, "--json").failed, prices(sqlite_shop)) == ([2], {"a": 5, "c": 7})
+
+
+def test_an_id_that_the_history_cannot_hold_is_refused(mysql_db):
+    mysql_db.execute(*TABLES[:-1], TABLES[-1].replace("{serial}", "BIGINT UNSIGNED PRIMARY KEY"))
+    put(mysql_db, (1, "a", "ann", 5), (2**63, "b", "nobody", 6))
+    assert (command(mysql_db).status, flags(mysql_db)) == (2, [0, 0])
+
+
 def test_the_ladder_lengthens_then_parks_and_a_person_can_mend(shop):
     put(shop, (1, "a", "dee", 5), (2, "b", "eve", 6))
     ladder = job(shop, ladder=(60, 600))
