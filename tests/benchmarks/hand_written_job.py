@@ -7,6 +7,7 @@ import sqlite3
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from urllib.parse import unquote, urlsplit
 
 THREADS, ROWS = 10, 100
@@ -19,6 +20,8 @@ upsert = f"INSERT INTO book_t (number, name, author, price) VALUES ({mark}, {mar
     else "ON CONFLICT (number) DO UPDATE SET name = excluded.name, author = excluded.author, price = excluded.price"
 )
 own = threading.local()
+# SQLite has one writer, and threads that found it busy would spend most of their time asleep.
+turn = threading.Lock() if url.scheme == "sqlite" else nullcontext()
 
 
 def connect():
@@ -38,10 +41,11 @@ def handle(rows):
     if not hasattr(own, "connection"):
         own.connection = connect()
     cursor = own.connection.cursor()
-    for row in rows:
-        cursor.execute(upsert, row[1:])
-    cursor.execute(f"UPDATE book_ti_t SET handle_flag = 1 WHERE id IN ({','.join(str(row[0]) for row in rows)})")
-    own.connection.commit()
+    with turn:
+        for row in rows:
+            cursor.execute(upsert, row[1:])
+        cursor.execute(f"UPDATE book_ti_t SET handle_flag = 1 WHERE id IN ({','.join(str(row[0]) for row in rows)})")
+        own.connection.commit()
 
 
 reader = connect()
