@@ -13,8 +13,10 @@ from pathlib import Path
 
 import pytest
 
+from gui_importer.cli.summary import stop_lines
 from gui_importer.jobs import integrate, paging
 from gui_importer.runs import Counts, State, Watcher
+from gui_importer.ui.snapshot import can_resume
 from tests.cli.running import run
 from tests.faults.saboteur import killed
 from tests.jobs.staging import count_writes, flags, job, prices, put, put_many, retries, writes
@@ -56,6 +58,8 @@ def test_a_run_stops_on_request_and_the_next_goes_on(server_shop, small_pages):
 
     first = integrate(job(server_shop, workers=2), Impatient())
     assert (first.state, first.counts.read) == (State.INTERRUPTED, flags(server_shop).count(1))
+    assert list(stop_lines(first)) == ["Stopped on request.", "The next run takes up the rest."]
+    assert not can_resume(first)
     assert first.counts.read + integrate(job(server_shop)).counts.read == 200
     assert prices(server_shop) == expected
 
