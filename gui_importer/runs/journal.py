@@ -77,8 +77,8 @@ class Journal:
     def run(self, run_id: str) -> Run:
         header = self.header(run_id)
         state = self._state(run_id, header)
-        [(started, plan, notes, seconds, stop_reason, rolled_back, no_undo)] = self.query(
-            "SELECT started, plan, notes, seconds, stop_reason, rolled_back, no_undo FROM runs WHERE id = ?", run_id
+        [(started, plan, seconds, stop_reason, rolled_back, no_undo)] = self.query(
+            "SELECT started, plan, seconds, stop_reason, rolled_back, no_undo FROM runs WHERE id = ?", run_id
         )
         commits = self.query("SELECT counts, last_try FROM commits WHERE run = ? AND landed", run_id)
         counts = sum((msgspec.json.decode(added, type=Counts) for added, _ in commits), Counts())
@@ -99,7 +99,7 @@ class Journal:
             counts=counts,
             tries=max((last_try for _, last_try in commits), default=0),
             seconds=seconds,
-            notes=tuple(msgspec.json.decode(notes)),
+            notes=(*self.notes(run_id), *_dry_run_notes(header)),
             stop_reason=stop_reason,
             rolled_back=bool(rolled_back),
             no_undo=no_undo,
@@ -111,6 +111,10 @@ class Journal:
         if not found:
             raise Refused(tr("There is no run {run} in the history.").format(run=run_id))
         return msgspec.json.decode(found[0][0], type=Header)
+
+    def notes(self, run_id: str) -> list[str]:
+        """Those that were stored, which also hold for a real import after a dry run."""
+        return msgspec.json.decode(self.query("SELECT notes FROM runs WHERE id = ?", run_id)[0][0], type=list[str])
 
     def failed(self, run_id: str, limit: int | None = None) -> Iterator[ListedRow]:
         return self._listed(run_id, "failed", limit)
@@ -238,3 +242,15 @@ class Journal:
             reason = getattr(error, "strerror", None) or error
             message = tr("The journal {path} cannot be used: {reason}.").format(path=self.path, reason=reason)
             raise JournalError(message) from None
+
+
+def _dry_run_notes(header: Header) -> list[str]:
+    if not header.settings.dry_run:
+        return []
+    if header.transactional:
+        return [tr("A dry run writes the rows and rolls them back: it holds locks meanwhile, and may use up ids.")]
+    text = tr(
+        "{table} cannot roll back, so this dry run writes nothing. Values and keys are checked; not checked are "
+        "the table's own rules and triggers, and keys in the file that only the database holds equal."
+    )
+    return [text.format(table=header.table)]

@@ -82,6 +82,7 @@ class Header:
     finder: Finder
     fingerprinted: Names
     staged: bool = False  # the rows came from a staging table, which `file` names
+    transactional: bool = True  # noted for the sake of a dry run, whose summary depends on it
 
 
 class Change(NamedTuple):

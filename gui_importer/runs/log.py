@@ -71,7 +71,7 @@ class Log:
 
     def add_notes(self, notes: Sequence[str]) -> None:
         if notes:
-            merged = list(dict.fromkeys([*self.run().notes, *notes]))
+            merged = list(dict.fromkeys([*self.journal.notes(self.id), *notes]))
             self.journal.query("UPDATE runs SET notes = ? WHERE id = ?", _json(merged), self.id)
 
     def add(self, commit: Commit, seconds: float, landed: bool) -> None:

@@ -51,35 +51,42 @@ def prepare(request: Request, watcher: Watcher | None = None, book: Book | None 
     """Raises `Refused` or `Cancelled`. An open `book` of the request's file spares reading it again."""
     started = time.monotonic()
     watcher = watcher or Watcher()
-    settings = request.settings
     book = current_book(request, book)
     file = FileState(Path(request.file))
     if book.is_stale():
         raise Refused(tr("{file} is being saved; try again when that is done.").format(file=request.file))
     request = replace(request, address=unlocked(request.address))
     table, source, profile, new = open_target(request, book, watcher)
-    if settings.all_or_nothing and not table.transactional:
+    if request.settings.all_or_nothing and not table.transactional:
         text = tr("{table} cannot roll back, so it cannot be imported into all or nothing.")
         raise Refused(text.format(table=table.name))
     surveyed = survey(source, table, profile, watcher.should_stop, carried_plan(book, source.layout), file.path)
     plan = replace(surveyed.plan, new_table=new)
     file.check()
-    notes = [*source.notes(), *surveyed.notes, *dry_run_notes(table, settings)]
-    if new:
+    notes = [*source.notes(), *surveyed.notes]
+    return prepare_planned(replace(request, create=new or False), table, source, plan, notes, file, started)
+
+
+def prepare_planned(
+    request: Request, table: Table, source: Source, plan: Plan, notes: list[str], file: FileState, started: float
+) -> Prepared:
+    """What is left to ask the database once the plan is settled. `started` is on the monotonic clock."""
+    settings = request.settings
+    if request.create:
         if any(feed.lookup for feed in plan.feeds):
             with connect(request.address) as database, refusing():
                 check_lookups(plan, table, database)
+        finder = Finder(())
         no_undo = None if table.keys else cannot_undo(tr("the new table has no key"))
-        request = replace(request, create=new)
-        return Prepared(request, table, source, plan, notes, no_undo, file, Finder(()), time.monotonic() - started)
-    # A new connection: a large file takes long enough for an idle one to be dropped.
-    with connect(request.address) as database, refusing():
-        check_lookups(plan, table, database)
-        records = database.records(table)
-        finder = choose_finder(plan, records)
-        no_undo = why_no_undo(finder, records, settings)
-        if not (settings.again or settings.dry_run):
-            refuse_repeat(file, request.address, plan, source, records)
+    else:
+        # A new connection: a large file takes long enough for an idle one to be dropped.
+        with connect(request.address) as database, refusing():
+            check_lookups(plan, table, database)
+            records = database.records(table)
+            finder = choose_finder(plan, records)
+            no_undo = why_no_undo(finder, records, settings)
+            if not (settings.again or settings.dry_run):
+                refuse_repeat(file, request.address, plan, source, records)
     return Prepared(request, table, source, plan, notes, no_undo, file, finder, time.monotonic() - started)
 
 
@@ -159,15 +166,3 @@ def carried_plan(book: Book, layout: Layout) -> Plan | None:
                 if cells and cells[0] == PLAN_LABEL:
                     return plan_from_json("".join(map(cell_text, cells[1:])))
     return None
-
-
-def dry_run_notes(table: Table, settings: Settings) -> list[str]:
-    if not settings.dry_run:
-        return []
-    if table.transactional:
-        return [tr("A dry run writes the rows and rolls them back: it holds locks meanwhile, and may use up ids.")]
-    text = tr(
-        "{table} cannot roll back, so this dry run writes nothing. Values and keys are checked; not checked are "
-        "the table's own rules and triggers, and keys in the file that only the database holds equal."
-    )
-    return [text.format(table=table.name)]

@@ -1,5 +1,6 @@
 """Sending a run's mended rows again."""
 
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, groupby
@@ -9,11 +10,10 @@ from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan, Rule
 from gui_importer.mapping.keys import choose_key
 from gui_importer.runs.file_supply import FileSupply, compares_whole_rows, reopen
-from gui_importer.runs.finding import choose_finder, why_no_undo
 from gui_importer.runs.journal_format import Commit
 from gui_importer.runs.log import Log
 from gui_importer.runs.passwords import unlocked
-from gui_importer.runs.preparing import Prepared, Request, dry_run_notes, existing_name
+from gui_importer.runs.preparing import Prepared, Request, existing_name, prepare_planned
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Run, State, Watcher
 from gui_importer.runs.rows import Row, RowMaker
 from gui_importer.runs.sending import Sender
@@ -21,7 +21,7 @@ from gui_importer.runs.session import Session
 from gui_importer.runs.starting import open_session, refuse_staged, start
 from gui_importer.runs.twins import Twins
 from gui_importer.sources import CHUNK_ROWS, Chunk
-from gui_importer.targets import Address, Names, Table, connect, refusing
+from gui_importer.targets import Address, Names, Table, connect
 
 
 def reimport(
@@ -153,21 +153,14 @@ def _number(row: ListedRow) -> int:
 def _for_real(
     log: Log, plan: Plan, mode: Mode | None, key: Names, passwords: tuple[str | None, str | None]
 ) -> Prepared:
-    run = log.run()
+    started, run = time.monotonic(), log.run()
     source, file = reopen(log, passwords[1])
     address = unlocked(Address.parse(run.database, passwords[0]))
-    settings = replace(run.settings, dry_run=False)
+    request = Request(run.file, address, run.table, settings=replace(run.settings, dry_run=False))
     if (new := plan.new_table) and not existing_name(new.name, address):
-        table = new.shape()
-        plan = _with_mode(plan, table, mode, key) if mode else plan
-        notes = [note for note in run.notes if note not in dry_run_notes(table, run.settings)]
-        request = Request(run.file, address, new.name, settings=settings, create=new)
-        return Prepared(request, table, source, plan, notes, None, file, log.header.finder, seconds=0)
-    with connect(address) as database, refusing():
-        records = database.records(table := database.table(run.table))
-        plan = _with_mode(plan, table, mode, key) if mode else plan
-        finder = choose_finder(plan, records)
-        no_undo = why_no_undo(finder, records, settings)
-    notes = [note for note in run.notes if note not in dry_run_notes(table, run.settings)]
-    request = Request(run.file, address, run.table, settings=settings)
-    return Prepared(request, table, source, plan, notes, no_undo, file, finder, seconds=0)
+        request, table = replace(request, table=new.name, create=new), new.shape()
+    else:
+        with connect(address) as database:
+            table = database.table(run.table)
+    plan = _with_mode(plan, table, mode, key) if mode else plan
+    return prepare_planned(request, table, source, plan, log.journal.notes(log.id), file, started)

@@ -41,6 +41,7 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
         total=prepared.source.row_count(),
         finder=prepared.finder,
         fingerprinted=prepared.table.fingerprinted,
+        transactional=prepared.table.transactional,
     )
     with (
         Journal() as journal,

@@ -3,7 +3,8 @@
 import pytest
 
 from gui_importer.errors import Refused
-from gui_importer.runs import Counts, State
+from gui_importer.language import Language
+from gui_importer.runs import Counts, State, reimport
 from tests.runs.importing import ALL, ITEM, StopAfter, corrected, failures, numbered
 
 LINES = [*numbered(9000, bad=[5, 8500]), "c00001,7", " old ,2", "new,x"]
@@ -21,6 +22,15 @@ def test_a_dry_run_gives_what_the_real_run_gives(db, load, mode):
     assert [row.corrections for row in corrected(dry).values()] == [row.corrections for row in corrected(real).values()]
     with pytest.raises(Refused, match="nothing to undo"):
         load.undo(dry)
+
+
+def test_the_import_after_a_dry_run_keeps_its_other_notes_in_any_language(load_sqlite, monkeypatch):
+    load_sqlite.db.execute(ITEM)
+    with monkeypatch.context() as patch:
+        patch.setattr("gui_importer.language._current", Language.SIMPLIFIED)
+        dry = load_sqlite(["code,v,spare", "A,1,x"], dry_run=True)
+    of_the_file, _ = dry.notes
+    assert reimport(dry.id).notes == (of_the_file,)
 
 
 @pytest.mark.parametrize("setting", ["dry_run", "all_or_nothing"])
