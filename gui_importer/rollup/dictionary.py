@@ -19,7 +19,7 @@ class Dictionary:
     def __init__(self, store: Store, rollup: str, table: Table, column: Column, role: str) -> None:
         """`role` is "ids" or "groups"."""
         sql = self._sql = store.sql
-        self._table, self._column, self._role = table, column, role
+        self._table, self._column = table, column
         kind = digest(f"{table.name.name} {column.name} {sql.type_of(table, column)}")[:8]
         self.name = store.named(f"{prefix_of(rollup)}{role}_{kind}")
         self._quoted = sql.quote_table(self.name)

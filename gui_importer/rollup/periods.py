@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from calendar import monthrange
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -58,7 +59,7 @@ def _bound(text: str, closing: bool) -> Bound:
             start = dt.datetime(int(day[1]), int(day[2]), int(day[3] or 1))
             if not closing:
                 return Bound(_seconds(start))
-            return Bound(_seconds(start) + DAY if day[3] else _seconds((start + dt.timedelta(31)).replace(day=1)))
+            return Bound(_seconds(start) + DAY * (1 if day[3] else monthrange(start.year, start.month)[1]))
         moment = dt.datetime.fromisoformat(text if re.match(r"\d{4}-\d\d-\d\d[T ]\d", text) else "")
     except (ValueError, OverflowError):
         message = tr("{text} is no month, day or time like 2024-03, 2024-03-10 or 2024-03-10T14:00.")

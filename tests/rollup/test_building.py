@@ -80,6 +80,7 @@ def test_the_commands(shop, sqlite_db):
     assert "whole range: 1." in shown.err
     assert "Last refreshed" in shown.err
     assert shop("show", "r", "--by", "month", "--tz", "UTC").out.split()[4:] == ["2024-03", "1", "Total", "1"]
+    assert shop("show", "r", "--tz", "Asia/Kolkata", "--to", "9999-12", "--json").json == shown.json
     assert [(each["name"], each["stale"]) for each in shop("list", "--json").json] == [("r", False)]
     [marks] = [name for name in own_tables(sqlite_db) if "marks" in name]
     sqlite_db.execute(f"INSERT INTO {marks} SELECT 1, rollup_id, 'all' FROM gui_importer_rollups")
