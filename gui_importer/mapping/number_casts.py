@@ -2,7 +2,6 @@
 
 import math
 import re
-import struct
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -14,6 +13,7 @@ from gui_importer.mapping.profile import DecimalMark, Rule
 from gui_importer.mapping.spelling import excel_number, full_text, has_full_width, listed, ordinary, value_text
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Value
+from gui_importer.targets.wire import as_single, shortest_single
 
 EXCEL_DIGITS = 15
 EXCEL_LIMIT = 10**EXCEL_DIGITS
@@ -282,10 +282,10 @@ class FloatCast(NumberCast):
     def cast(self, cell: Cell, repairs: list[Repair]) -> Value:
         number = self.number(cell, repairs, self.column.scale)
         self.check_range(number)
-        held = _single(float(number)) if self.column.single else float(number)
+        held = as_single(float(number)) if self.column.single else float(number)
         if math.isinf(held) or (number and not held):
             raise Unfit("out-of-range", tr("{value} is outside the range of numbers that the column holds"))
-        kept = _shortest_single(held) if self.column.single else held
+        kept = shortest_single(held) if self.column.single else held
         # Exports print more digits than the shortest form has, and they are the stored number's own.
         as_printed = Decimal(f"{held:.{len(number.as_tuple().digits)}g}")
         if number not in (Decimal(repr(kept)), as_printed):
@@ -294,15 +294,3 @@ class FloatCast(NumberCast):
                 raise Unfit("too-many-digits", sentence, kept=value_text(kept))
             repairs.append(Repair.ROUNDED)
         return kept + 0.0
-
-
-def _single(number: float) -> float:
-    try:
-        return float(struct.unpack("<f", struct.pack("<f", number))[0])
-    except OverflowError:
-        return math.inf
-
-
-def _shortest_single(held: float) -> float:
-    """The number with the fewest digits that becomes this 32-bit float, which is how a server shows it."""
-    return next(short for digits in range(1, 10) if _single(short := float(f"{held:.{digits}g}")) == held)

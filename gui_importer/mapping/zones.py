@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 import zoneinfo
+from functools import cache
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([-+])([01]?\d)(?::?([0-5]\d))?", re.ASCII | re.IGNORECASE)
 
@@ -22,8 +23,18 @@ def find_zone(name: str) -> dt.tzinfo | None:
         return dt.timezone(-span if found[1] == "-" else span)
     if zone := named_zone(name):
         return zone
-    wanted = name.strip().replace(" ", "_").casefold()
-    return next((named_zone(each) for each in zoneinfo.available_timezones() if each.casefold() == wanted), None)
+    spelt = zone_spelling(name.strip().replace(" ", "_"))
+    return named_zone(spelt) if spelt else None
+
+
+@cache
+def zone_names() -> list[str]:
+    return sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
+
+
+def zone_spelling(name: str) -> str | None:
+    """The zone's own letter case, which would otherwise matter on some systems only."""
+    return next((each for each in zone_names() if each.casefold() == name.casefold()), None)
 
 
 def occurrences(wall: dt.datetime, zone: dt.tzinfo) -> int:

@@ -1,8 +1,9 @@
 """Exact distinct counts from stored bitmaps."""
 
+from gui_importer.mapping.zones import zone_names
 from gui_importer.rollup.answering import Answer, Count, Query, groups, show
 from gui_importer.rollup.building import build, drop
-from gui_importer.rollup.definition import Choices, Definition, zone_names
+from gui_importer.rollup.definition import Choices, Definition
 from gui_importer.rollup.listing import Rollup, choices, rollups, tables
 from gui_importer.rollup.periods import By
 from gui_importer.rollup.tracking import Tracker, trackers, warn_builders

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
+from gui_importer.mapping.zones import zone_names, zone_spelling
 from gui_importer.targets import Column, Kind, Table, TableName
 from gui_importer.targets.rollup_sql import PREFIX, RollupSql
 
@@ -47,17 +47,11 @@ def choices_in(sql: RollupSql, table: Table) -> Choices:
     )
 
 
-@cache
-def zone_names() -> list[str]:
-    return sorted(available_timezones() - {"localtime", "Factory"})
-
-
 def zone_named(name: str) -> ZoneInfo:
-    """In any letter case, which would otherwise matter on some systems only."""
-    known = {each.casefold(): each for each in zone_names()}
-    if name.casefold() in known:
-        return ZoneInfo(known[name.casefold()])
-    cities = {each.rpartition("/")[2]: spelt for each, spelt in known.items()}
+    """In any letter case. Raises `Refused`, suggesting a name."""
+    if spelt := zone_spelling(name):
+        return ZoneInfo(spelt)
+    cities = {each.rpartition("/")[2].casefold(): each for each in zone_names()}
     near = get_close_matches(name.casefold().rpartition("/")[2], cities, 1, 0.8)
     example = cities[near[0]] if near and name.replace("/", "").replace("_", "").isalpha() else "Asia/Shanghai"
     raise Refused(tr("There is no time zone {zone}; name one like {example}.").format(zone=name, example=example))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
+from gui_importer.targets.quoting import MysqlQuoting, Quoting
 from gui_importer.targets.shape import Column, Key, Kind, Table, TableName
 
 NAME_BYTES = 63  # PostgreSQL would silently cut a longer name
@@ -60,20 +61,21 @@ class NewTable:
 
     @property
     def sql(self) -> str:
-        lines = [f"{self._quote(self.id_column)} {_IDS[self.family]}"] if self.id_column else []
+        quote = self._quoting.quote
+        lines = [f"{quote(self.id_column)} {_IDS[self.family]}"] if self.id_column else []
         lines += [
-            f"{self._quote(column.name)} {self.declared(column)}{' NOT NULL' * (column.name in self.key)}"
+            f"{quote(column.name)} {self.declared(column)}{' NOT NULL' * (column.name in self.key)}"
             for column in self.columns
         ]
         if self.key:
-            lines.append(f"{'UNIQUE' if self.id_column else 'PRIMARY KEY'} ({', '.join(map(self._quote, self.key))})")
+            lines.append(f"{'UNIQUE' if self.id_column else 'PRIMARY KEY'} ({', '.join(map(quote, self.key))})")
         options = " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4" if self.family == "mysql" else ""
         body = ",\n    ".join(lines)
-        return f"CREATE TABLE {self._quoted_name} (\n    {body}\n){options}"
+        return f"CREATE TABLE {self._quoting.quote_table(self.name)} (\n    {body}\n){options}"
 
     @property
     def drop_sql(self) -> str:
-        return f"DROP TABLE {self._quoted_name}"
+        return f"DROP TABLE {self._quoting.quote_table(self.name)}"
 
     def shape(self) -> Table:
         """What values are checked against until the table is there. Raises `Refused` if it cannot be made."""
@@ -124,9 +126,5 @@ class NewTable:
                 raise Refused(text.format(name=repr(column.name), type=self.declared(column)))
 
     @property
-    def _quoted_name(self) -> str:
-        return ".".join(self._quote(part) for part in (self.name.schema, self.name.name) if part)
-
-    def _quote(self, name: str) -> str:
-        mark = "`" if self.family == "mysql" else '"'
-        return mark + name.replace(mark, mark * 2) + mark
+    def _quoting(self) -> Quoting:
+        return MysqlQuoting() if self.family == "mysql" else Quoting()

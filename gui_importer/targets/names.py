@@ -20,7 +20,7 @@ def named(records: Records, column: Column, names: Sequence[Wire], key: Column) 
     found: list[Wires] = []
     for part in _parts(names):
         if isinstance(records, ServerRecords):
-            found += records.database.execute(f"{head} ({','.join(records._literals(column, part, 'NULL'))})")
+            found += records.database.execute(f"{head} ({','.join(records.literals(column, part, 'NULL'))})")
         else:
             found += records.database.execute(f"{head} ({','.join('?' * len(part))})", part)
     return found

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
-from gui_importer.targets.shape import Column, Reference, Table, TableName, Value
+from gui_importer.targets.quoting import Quoting
+from gui_importer.targets.shape import Column, Reference, Table, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 
 if TYPE_CHECKING:
@@ -23,9 +24,8 @@ class Update(NamedTuple):
     values: Wires
 
 
-class Records(ABC):
+class Records(Quoting, ABC):
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT
-    quote_mark: ClassVar[str] = '"'
 
     def __init__(self, database: "Database", table: Table) -> None:
         self.database = database
@@ -36,12 +36,6 @@ class Records(ABC):
         self.fingerprinted = table.fingerprinted
         # Whether the transaction may yet be rolled back by design: what outlives a rollback must then wait.
         self.tentative = False
-
-    def quote(self, name: str) -> str:
-        return self.quote_mark + name.replace(self.quote_mark, self.quote_mark * 2) + self.quote_mark
-
-    def quote_table(self, name: TableName) -> str:
-        return ".".join(self.quote(part) for part in (name.schema, name.name) if part)
 
     def quote_all(self, names: Names) -> str:
         return ", ".join(map(self.quote, names))
@@ -93,7 +87,7 @@ class Records(ABC):
         """Finish what goes with the rows written. Gives sentences for the summary."""
         return []
 
-    def begin(self) -> None:  # noqa: B027
+    def begin(self) -> None:
         """A transaction has begun: forget what the last one left."""
 
     @abstractmethod

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from gui_importer.targets import buckets
 from gui_importer.targets.database import Database
+from gui_importer.targets.quoting import Quoting
 from gui_importer.targets.shape import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
 
@@ -43,8 +44,7 @@ def rolled_up_beneath(view: TableName, definitions: Mapping[str, str | None]) ->
     return [table for table in tables if marks_of(table).name in definitions]
 
 
-class RollupSql(ABC):
-    quote_mark: ClassVar[str] = '"'
+class RollupSql(Quoting, ABC):
     blob_type: ClassVar[str] = "BLOB"
     text_type: ClassVar[str] = "TEXT"
     table_options: ClassVar[str] = ""
@@ -53,12 +53,6 @@ class RollupSql(ABC):
 
     def __init__(self, database: Database) -> None:
         self.database = database
-
-    def quote(self, name: str) -> str:
-        return self.quote_mark + name.replace(self.quote_mark, self.quote_mark * 2) + self.quote_mark
-
-    def quote_table(self, name: TableName) -> str:
-        return ".".join(self.quote(part) for part in (name.schema, name.name) if part)
 
     def literal(self, value: Wire) -> str:
         if isinstance(value, str):
@@ -124,7 +118,7 @@ class RollupSql(ABC):
     def as_text(self, sql: str) -> str:
         return sql
 
-    def await_writers(self, table: TableName) -> None:  # noqa: B027
+    def await_writers(self, table: TableName) -> None:
         """Wait for the transactions that have already written to the table, unless `begin_writing` does."""
 
     def last_written(self, table: TableName) -> int:

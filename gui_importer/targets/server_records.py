@@ -44,13 +44,13 @@ class ServerRecords(Records):
     def _tuples(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int]) -> list[str]:
         """Each row as it stands after VALUES."""
         spelt = [
-            self._literals(self.columns[name], wires, "DEFAULT" if place in defaults else "NULL")
+            self.literals(self.columns[name], wires, "DEFAULT" if place in defaults else "NULL")
             for place, (name, wires) in enumerate(zip(columns, zip(*rows, strict=True), strict=True))
         ]
         return [f"({','.join(row)})" for row in zip(*spelt, strict=True)]
 
     def _literal(self, column: Column, wire: Wire) -> str:
-        return self._literals(column, [wire], "NULL")[0]
+        return self.literals(column, [wire], "NULL")[0]
 
     def _where(self, by: Names, handle: Wires) -> str:
         return " AND ".join(
@@ -88,7 +88,8 @@ class ServerRecords(Records):
         return sql
 
     @abstractmethod
-    def _literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]: ...
+    def literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
+        """Each wire value as SQL, with `blank` for None."""
 
     @abstractmethod
     def _script(self, statements: Sequence[str]) -> Iterator[tuple[int, Any]]:

@@ -6,6 +6,7 @@ own four types there. The journal keeps wire values, so undo restores even types
 
 import datetime as dt
 import json
+import math
 import re
 import struct
 from collections.abc import Callable
@@ -45,7 +46,10 @@ AS_TEXT: dict[type, Callable[[Any], Wire]] = {
 
 def as_single(value: float) -> float:
     """What a 32-bit float keeps of `value`."""
-    return float(struct.unpack("f", struct.pack("f", value))[0])
+    try:
+        return float(struct.unpack("<f", struct.pack("<f", value))[0])
+    except OverflowError:
+        return math.copysign(math.inf, value)
 
 
 def decode(column: Column, wire: Wire) -> Value:
@@ -79,7 +83,7 @@ def _parse(column: Column, text: str) -> Value:
         case Kind.DECIMAL:
             return Decimal(text)
         case Kind.FLOAT:
-            return _shortest_single(float(text)) if column.single else float(text)
+            return shortest_single(float(text)) if column.single else float(text)
         case Kind.BOOLEAN if text in ("true", "false", "1", "0"):
             return text in ("true", "1")
         case Kind.DATE:
@@ -96,7 +100,8 @@ def _parse(column: Column, text: str) -> Value:
     return int(text)
 
 
-def _shortest_single(value: float) -> float:
+def shortest_single(value: float) -> float:
+    """The number with the fewest digits that becomes the same 32-bit float, which is how a server shows it."""
     kept = as_single(value)
     spellings = (float(f"{kept:.{digits}g}") for digits in range(6, 10))
     return next((short for short in spellings if as_single(short) == kept), kept)

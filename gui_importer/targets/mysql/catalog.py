@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from gui_importer.targets.quoting import MysqlQuoting
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
 from gui_importer.targets.triggers import assigns
 
@@ -120,7 +121,7 @@ def _references(database: "MysqlDatabase", condition: str, place: list[str]) -> 
 
 
 def _checks(database: "MysqlDatabase", name: TableName, place: list[str]) -> dict[str, str]:
-    quoted = ".".join("`" + part.replace("`", "``") + "`" for part in place)
+    quoted = MysqlQuoting().quote_table(TableName(name.name, place[0]))
     definition = database.execute(f"SHOW CREATE TABLE {quoted}")[0][1]
     return {
         (own if named else f"{name.name}.{own}"): expression for named, own, expression in _CHECK.findall(definition)

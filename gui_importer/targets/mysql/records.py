@@ -16,6 +16,7 @@ from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault, dropped
 from gui_importer.targets.mysql import catalog
 from gui_importer.targets.mysql.clock import ServerClock
+from gui_importer.targets.quoting import MysqlQuoting
 from gui_importer.targets.records import Names, Update
 from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
@@ -30,9 +31,8 @@ _FINGERPRINT = 16  # characters
 _UNION_ROWS = 1024  # longer unions cost the server more per row
 
 
-class MysqlRecords(ServerRecords):
+class MysqlRecords(MysqlQuoting, ServerRecords):
     database: "MysqlDatabase"
-    quote_mark = "`"
     _latest = " LOCK IN SHARE MODE"
 
     def __init__(self, database: "MysqlDatabase", table: Table) -> None:
@@ -103,7 +103,7 @@ class MysqlRecords(ServerRecords):
         name = f"t.{self.quote(column.name)}"
         answer = f"GROUP_CONCAT({self.fingerprint_sql()}, CONVERT({name} USING utf8mb4) SEPARATOR '\\0')"
         found: dict[Wire, Wire] = {}
-        for part in self._packets(self._literals(column, keys, "NULL")):
+        for part in self._packets(self.literals(column, keys, "NULL")):
             [(text,)] = self._query(f"SELECT {answer} FROM {self.name} t WHERE {name} IN ({','.join(part)})")
             found |= {item[_FINGERPRINT:]: item[:_FINGERPRINT] for item in (text or "").split("\0")}
         # What is left is absent, or spelt otherwise in the table.
@@ -173,7 +173,7 @@ class MysqlRecords(ServerRecords):
         """`rows` in pieces: a count, the table `v` of the columns n, c0, c1 ... joined to `t`, and a WHERE."""
         keys = [self.columns[name] for name in by]
         spelt = [
-            self._literals(self.columns[name], wires, "NULL")
+            self.literals(self.columns[name], wires, "NULL")
             for name, wires in zip(by + others, zip(*rows, strict=True), strict=True)
         ]
         selects = [",".join(row) for row in zip(map(str, range(len(rows))), *spelt, strict=True)]
@@ -215,7 +215,7 @@ class MysqlRecords(ServerRecords):
                 while cursor.nextset():
                     yield cursor.rowcount, cursor.lastrowid
 
-    def _literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
+    def literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
         if column.kind in _NUMBERS:
             return [blank if wire is None else wire for wire in wires]
         if column.kind is Kind.FLOAT:

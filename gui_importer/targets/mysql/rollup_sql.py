@@ -8,6 +8,7 @@ from pymysql.cursors import SSCursor
 from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
 from gui_importer.targets.mysql.database import MysqlDatabase
+from gui_importer.targets.quoting import MysqlQuoting
 from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of, rolled_up_beneath
 from gui_importer.targets.shape import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
@@ -16,9 +17,8 @@ _EPOCH = 719_528 * DAY  # TO_SECONDS counts from the year 0
 _INDEXED_CHARACTERS = 191
 
 
-class MysqlRollupSql(RollupSql):
+class MysqlRollupSql(MysqlQuoting, RollupSql):
     database: MysqlDatabase
-    quote_mark = "`"
     blob_type = "LONGBLOB"
     text_type = "MEDIUMTEXT"
     table_options = " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4"

@@ -211,7 +211,7 @@ class PostgresqlRecords(ServerRecords):
         if failure:
             raise failure
 
-    def _literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
+    def literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
         return [blank if wire is None else "E'" + wire.replace("\\", "\\\\").replace("'", "''") + "'" for wire in wires]
 
     def _operand(self, column: Column, sql: str) -> str:
