@@ -1,14 +1,13 @@
 """Where a report goes: never over what the run depends on, and never half written."""
 
 import os
-import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
+from gui_importer.runs import cannot_write, replacing
 from gui_importer.targets import Address
 
 
@@ -33,19 +32,10 @@ def check_output_path(path: Path, file: Path, address: Address) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a file to write beside `path`, and put it in its place if all goes well."""
-    with _refusing(path):
-        target = path.resolve()
-        draft = target.with_name(f".report-{secrets.token_hex(4)}.tmp")
-        try:
-            draft.touch(exist_ok=False)
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield draft
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+def drafting(path: Path) -> Iterator[Path]:
+    """A file to write, which then replaces `path`. Raises `Refused`, leaving `path` as it was."""
+    with _refusing(path), replacing(path) as draft:
+        yield draft
 
 
 def _is_same(one: Path, other: Path) -> bool:
@@ -62,4 +52,4 @@ def _refusing(path: Path) -> Iterator[None]:
         message = tr("{path} cannot be written: it is open in another program, or you lack the right.")
         raise Refused(message.format(path=path)) from None
     except OSError as error:
-        raise Refused(tr("{path} cannot be written: {cause}.").format(path=path, cause=error.strerror)) from None
+        raise cannot_write(path, error) from None

@@ -8,10 +8,10 @@ from xlsxwriter.exceptions import FileCreateError
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.reports.delimited import as_field, guarded
-from gui_importer.reports.destination import check_output_path, replacing
+from gui_importer.reports.destination import check_output_path, drafting
 from gui_importer.reports.sheet_cells import ExactSheet, shortened
-from gui_importer.reports.workbook import SHEET_ROWS
 from gui_importer.rollup import Answer
+from gui_importer.sources import SHEET_ROWS
 from gui_importer.targets import Address
 
 _Line = list[str | int | None]
@@ -23,7 +23,7 @@ def write_counts(answer: Answer, path: Path, address: Address) -> None:
     if not write:
         raise Refused(tr("{path}: the name must end in .xlsx or .csv.").format(path=path))
     check_output_path(path, path.parent, address)  # no file is being imported
-    with replacing(path) as draft:
+    with drafting(path) as draft:
         write(answer, draft)
 
 

@@ -12,9 +12,9 @@ from xlsxwriter.utility import quote_sheetname, xl_range_abs
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, match
 from gui_importer.reports.sheet_cells import ExactSheet, text_width
+from gui_importer.sources import SHEET_ROWS
 from gui_importer.targets import Column, Kind, Table
 
-LAST_ROW = 1_048_575
 # Left to itself, Excel turns 007 into 7, 1-2 into a date, and cuts numbers at 15 digits.
 _AS_TEXT = (Kind.TEXT, Kind.ENUM, Kind.SET, Kind.UUID, Kind.JSON, Kind.BIT, Kind.BINARY, Kind.INTERVAL, Kind.OTHER)
 _EXCEL_DIGITS = 15
@@ -67,7 +67,7 @@ class _Template:
 
     def _offer(self, place: int, source: list[str] | str) -> None:
         rule = {"validate": "list", "source": source, "error_message": tr("Choose a value from the list.")}
-        self._sheet.data_validation(1, place, LAST_ROW, place, rule)
+        self._sheet.data_validation(1, place, SHEET_ROWS, place, rule)
 
     def _listed(self, place: int, members: list[str]) -> str:
         """A list inside the rule itself ends at 255 characters, and cannot hold a comma."""

@@ -15,9 +15,8 @@ from gui_importer.reports import overview
 from gui_importer.reports.failed import FailedRow, FailedTable
 from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, ExactSheet, fits, shortened, text_width
 from gui_importer.runs import Journal, ListedRow, Run
-from gui_importer.sources import Cell, cell_text
+from gui_importer.sources import SHEET_ROWS, Cell, cell_text
 
-SHEET_ROWS = 1_048_575  # under the header
 MEASURED_ROWS = 200
 NARROWEST, WIDEST, WIDEST_LAST = 8, 40, 100
 PLAN_PIECE = LONGEST_TEXT // 2

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.reports.destination import check_output_path, replacing
+from gui_importer.reports.destination import check_output_path, drafting
 from gui_importer.runs import Journal
 from gui_importer.targets import Address, Table
 
@@ -30,7 +30,7 @@ def write_report(run_id: str, path: Path) -> None:
                 from gui_importer.reports.delimited import write
             case _:
                 from gui_importer.reports.page import write
-        with replacing(path) as draft:
+        with drafting(path) as draft:
             write(journal, run, draft)
 
 
@@ -40,5 +40,5 @@ def write_template(table: Table, path: Path) -> None:
 
     if path.suffix.lower() != ".xlsx":
         raise Refused(tr("{path}: a template's name must end in .xlsx.").format(path=path))
-    with replacing(path) as draft:
+    with drafting(path) as draft:
         write(table, draft)

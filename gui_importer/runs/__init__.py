@@ -2,7 +2,7 @@
 
 from gui_importer.runs.checking import Checked, ColumnCheck, Example, Trouble, check_ahead, check_row
 from gui_importer.runs.existing import Existing, count_existing
-from gui_importer.runs.journal import Journal, home
+from gui_importer.runs.journal import Journal
 from gui_importer.runs.lookups import lookup_choices, offered_lookups
 from gui_importer.runs.passwords import (
     can_save_passwords,
@@ -29,6 +29,7 @@ from gui_importer.runs.records import (
 )
 from gui_importer.runs.reimporting import discard, reimport
 from gui_importer.runs.starting import resume, start
+from gui_importer.runs.storing import cannot_read, cannot_write, home, make_home, replacing
 from gui_importer.runs.undoing import undo
 from gui_importer.targets.creating import NEW_KINDS, NewColumn, NewTable
 
@@ -57,6 +58,8 @@ __all__ = [
     "Undone",
     "Watcher",
     "can_save_passwords",
+    "cannot_read",
+    "cannot_write",
     "carried_plan",
     "check_ahead",
     "check_row",
@@ -66,12 +69,14 @@ __all__ = [
     "home",
     "load_profile",
     "lookup_choices",
+    "make_home",
     "offered_lookups",
     "open_file",
     "prepare",
     "profiles_for",
     "propose_table",
     "reimport",
+    "replacing",
     "resume",
     "save_password",
     "save_profile",

@@ -15,12 +15,12 @@ from gui_importer.mapping import ColumnOptions, Profile
 from gui_importer.mapping.matching import find_headers
 from gui_importer.mapping.profile_toml import profile_to_toml
 from gui_importer.runs.connections import saved_connections
-from gui_importer.runs.journal import home
 from gui_importer.runs.passwords import open_file, unlocked
 from gui_importer.runs.preparing import Request, existing_name, propose_table
 from gui_importer.runs.profiles import save_profile
 from gui_importer.runs.records import Settings, Strategy
 from gui_importer.runs.several import requests_for
+from gui_importer.runs.storing import home, make_home
 from gui_importer.sources import Layout
 from gui_importer.targets import Address
 from gui_importer.targets.creating import NewTable
@@ -95,8 +95,7 @@ def _saved(profile: Profile) -> Path:
     digest = hashlib.sha256(profile_to_toml(profile).encode()).hexdigest()[:12]
     path = home() / "commands" / f"{digest}.toml"
     with suppress(OSError):  # saving says why
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.mkdir(exist_ok=True)
+        make_home(path.parent.name)
     return save_profile(path, profile).path
 
 

@@ -1,7 +1,6 @@
 """Saved connections and trusted SSH servers, in files that are private to the user and hold no password."""
 
 import re
-import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from filelock import FileLock
 from gui_importer.errors import Question, Refused
 from gui_importer.language import tr
 from gui_importer.runs import passwords
-from gui_importer.runs.journal import home
+from gui_importer.runs.storing import cannot_read, cannot_write, home, make_home, replacing
 from gui_importer.targets import Address
 
 VERSION = 1
@@ -113,7 +112,7 @@ def _read() -> dict[str, str]:
     except FileNotFoundError:
         return {}
     except OSError as error:
-        raise Refused(tr("{file} cannot be read: {reason}.").format(file=path, reason=error.strerror)) from None
+        raise cannot_read(path, error) from None
     except ValueError:
         document = {}
     version, urls = document.get("version"), document.get("connections")
@@ -135,15 +134,13 @@ def _changing() -> Iterator[dict[str, str]]:
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_home()
         with FileLock(path.with_suffix(".lock"), mode=0o600):
             yield
     except OSError as error:
-        raise Refused(tr("{path} cannot be written: {cause}.").format(path=path, cause=error.strerror)) from None
+        raise cannot_write(path, error) from None
 
 
 def _write(path: Path, text: str) -> None:
-    # A temporary file is private from the start.
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, suffix=".tmp", delete=False) as draft:
-        draft.write(text)
-    Path(draft.name).replace(path)
+    with replacing(path, private=True) as draft:
+        draft.write_text(text, "utf-8")

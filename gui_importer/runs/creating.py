@@ -10,6 +10,7 @@ from gui_importer.language import tr
 from gui_importer.runs.finding import choose_finder, why_no_undo
 from gui_importer.runs.preparing import Prepared
 from gui_importer.runs.records import Run, State
+from gui_importer.runs.storing import cannot_write
 from gui_importer.targets import Address, Fault, connect, refusing
 from gui_importer.targets.creating import NewTable
 
@@ -52,7 +53,7 @@ def _make_file(address: Address) -> Path | None:
     try:
         path.touch(exist_ok=False)
     except OSError as error:
-        raise Refused(tr("{file} cannot be written: {reason}.").format(file=path, reason=error.strerror)) from None
+        raise cannot_write(path, error) from None
     return path
 
 

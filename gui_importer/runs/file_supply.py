@@ -12,6 +12,7 @@ from gui_importer.runs.log import Log
 from gui_importer.runs.passwords import open_file
 from gui_importer.runs.rows import Row, RowMaker
 from gui_importer.runs.session import Session
+from gui_importer.runs.storing import cannot_read
 from gui_importer.runs.twins import Twins
 from gui_importer.sources import Cell, Chunk, Source
 
@@ -26,7 +27,7 @@ class FileState:
             with self.path.open("rb") as file:
                 self.digest = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
-            raise Refused(tr("{file} cannot be read: {reason}.").format(file=path, reason=error.strerror)) from None
+            raise cannot_read(path, error) from None
 
     def check(self) -> None:
         """Refuse if it has changed since."""

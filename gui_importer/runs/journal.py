@@ -10,7 +10,6 @@ from typing import Any, Self
 
 import msgspec
 from filelock import FileLock, Timeout
-from platformdirs import user_data_path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
@@ -25,6 +24,7 @@ from gui_importer.runs.journal_format import (
     unpack_tries,
 )
 from gui_importer.runs.records import Counts, ListedRow, Run, State, Try
+from gui_importer.runs.storing import home, make_home
 from gui_importer.sources import Cell
 
 UNDO_DAYS = 30
@@ -43,18 +43,13 @@ class JournalError(Refused):
     """The journal cannot be read or written."""
 
 
-def home() -> Path:
-    return Path(os.environ.get("GUI_IMPORTER_HOME") or user_data_path("gui-importer", appauthor=False)).absolute()
-
-
 class Journal:
     """One thread may use one Journal; any number of them may be open on the same file."""
 
     def __init__(self) -> None:
         self.path = home() / "journal.sqlite"
         with self._explained():
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self.path.parent / "locks").mkdir(mode=0o700, exist_ok=True)
+            make_home("locks")
             if not self.path.exists():
                 self.path.touch(mode=0o600)
             self._connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)

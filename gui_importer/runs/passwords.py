@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from gui_importer.runs.journal import home
+from gui_importer.runs.storing import home
 from gui_importer.sources import Book, open_book
 from gui_importer.targets import Address
 

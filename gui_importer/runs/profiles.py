@@ -10,7 +10,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, profile_from_toml, profile_to_toml
 from gui_importer.mapping.matching import fold
-from gui_importer.runs.journal import home
+from gui_importer.runs.storing import cannot_read, cannot_write, home, make_home, replacing
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,13 @@ def save_profile(
 ) -> SavedProfile:
     """`place` is a file or, as text, a name to keep it under. Either is replaced. Raises `Refused`."""
     path = place if isinstance(place, Path) else _folder() / f"{_file_name(place)}.toml"
-    draft = path.with_name(f"{path.name}.part")
     try:
         if isinstance(place, str):
-            home().mkdir(mode=0o700, parents=True, exist_ok=True)
-            _folder().mkdir(exist_ok=True)
-        draft.write_text(profile_to_toml(profile, headers, table), "utf-8")
-        draft.replace(path)
+            make_home(_folder().name)
+        with replacing(path) as draft:
+            draft.write_text(profile_to_toml(profile, headers, table), "utf-8")
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise Refused(tr("{file} cannot be written: {reason}.").format(file=path, reason=error.strerror)) from None
+        raise cannot_write(path, error) from None
     return SavedProfile(path, profile, tuple(headers), table)
 
 
@@ -52,7 +48,7 @@ def load_profile(place: Path | str) -> SavedProfile:
             path = kept
         text = path.read_text("utf-8-sig")
     except OSError as error:
-        raise Refused(tr("{file} cannot be read: {reason}.").format(file=path, reason=error.strerror)) from None
+        raise cannot_read(path, error) from None
     except UnicodeDecodeError:
         raise Refused(tr("The profile {file} must be saved as UTF-8.").format(file=path)) from None
     try:

@@ -6,12 +6,10 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from gui_importer.errors import Refused
-from gui_importer.language import tr
+from gui_importer.runs import cannot_write
 from gui_importer.samples.books import HEADERS, Book
 from gui_importer.sources import Cell, ErrorCell
 
-SHEET_ROWS = 1_048_575  # under the header
 _WIDTHS = (18, 40, 20, 8, 11, 8, 12, 9)
 
 
@@ -21,7 +19,7 @@ def write_books(path: Path, books: Iterable[Book]) -> None:
     try:
         write(path, books)
     except OSError as error:
-        raise Refused(tr("{path} cannot be written: {cause}.").format(path=path, cause=error.strerror)) from None
+        raise cannot_write(path, error) from None
 
 
 def _write_csv(path: Path, books: Iterable[Book]) -> None:

@@ -8,8 +8,8 @@ from random import Random
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.samples.books import CHECK_FAULTS, HEADERS, PLAIN_FAULTS, Book, invent
-from gui_importer.samples.files import SHEET_ROWS, write_books
-from gui_importer.sources import ReadOptions, open_book
+from gui_importer.samples.files import write_books
+from gui_importer.sources import SHEET_ROWS, ReadOptions, open_book
 
 FIRST_ROW = 2
 

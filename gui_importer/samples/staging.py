@@ -2,14 +2,11 @@
 
 from itertools import islice
 
-from gui_importer.errors import Refused
-from gui_importer.language import tr
-from gui_importer.runs import unlocked
 from gui_importer.samples.books import Book
 from gui_importer.samples.sample import Sample
-from gui_importer.samples.tables import IDS
+from gui_importer.samples.tables import IDS, making
 from gui_importer.sources import CHUNK_ROWS, cell_text
-from gui_importer.targets import Address, Fault, TableName, connect
+from gui_importer.targets import Address
 
 STAGING_TABLE = "books_staging"
 
@@ -20,18 +17,11 @@ def fill_staging(address: Address, sample: Sample) -> None:
     create = f"CREATE TABLE {STAGING_TABLE} (id {IDS[address.family]} PRIMARY KEY, {columns}, "
     create += "handle_flag SMALLINT NOT NULL DEFAULT 0)" + (" CHARACTER SET utf8mb4" * (address.family == "mysql"))
     books = sample.books(repeats=False)  # an upsert would take a repeated ISBN for an update
-    try:
-        with connect(unlocked(address)) as database:
-            if TableName(STAGING_TABLE) in database.tables():
-                message = tr("{database} already has a table named {table}; it was left as it is.")
-                raise Refused(message.format(database=address, table=STAGING_TABLE))
-            database.execute(create)
-            records = database.records(database.table(STAGING_TABLE))
-            database.begin()
-            while rows := [tuple(cell_text(cell) or None for cell in book) for book in islice(books, CHUNK_ROWS)]:
-                records.insert(Book._fields, rows, (), ())
-            database.execute(f"CREATE INDEX {STAGING_TABLE}_flag ON {STAGING_TABLE} (handle_flag, id)")
-            database.commit()
-    except Fault as fault:
-        message = tr("The table {table} cannot be made in {database}: {cause}.")
-        raise Refused(message.format(table=STAGING_TABLE, database=address, cause=fault.headline)) from None
+    with making(STAGING_TABLE, address) as database:
+        database.execute(create)
+        records = database.records(database.table(STAGING_TABLE))
+        database.begin()
+        while rows := [tuple(cell_text(cell) or None for cell in book) for book in islice(books, CHUNK_ROWS)]:
+            records.insert(Book._fields, rows, (), ())
+        database.execute(f"CREATE INDEX {STAGING_TABLE}_flag ON {STAGING_TABLE} (handle_flag, id)")
+        database.commit()

@@ -1,12 +1,14 @@
 """The table that the books go into."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import unlocked
 from gui_importer.samples.books import TITLE_LENGTH
-from gui_importer.targets import Address, Fault, TableName, connect
+from gui_importer.targets import Address, Database, Fault, TableName, connect
 
 TABLE = "books"
 
@@ -33,15 +35,22 @@ def create_statement(family: str, *constraints: str) -> str:
 
 def make_table(address: Address) -> None:
     """Make the empty table, and a SQLite file if need be. A table of that name is never touched."""
+    with making(TABLE, address) as database:
+        database.execute(create_statement(address.family))
+
+
+@contextmanager
+def making(table: str, address: Address) -> Iterator[Database]:
+    """A connection on which to make `table`. Raises `Refused` if it is there already, or cannot be made."""
     try:
         if address.family == "sqlite" and not Path(address.database).exists():
             Path(address.database).touch()  # to SQLite, an empty file is an empty database
         with connect(unlocked(address)) as database:
-            if TableName(TABLE) in database.tables():
+            if TableName(table) in database.tables():
                 message = tr("{database} already has a table named {table}; it was left as it is.")
-                raise Refused(message.format(database=address, table=TABLE))
-            database.execute(create_statement(address.family))
+                raise Refused(message.format(database=address, table=table))
+            yield database
     except (OSError, Fault) as error:
         cause = error.headline if isinstance(error, Fault) else error.strerror
         message = tr("The table {table} cannot be made in {database}: {cause}.")
-        raise Refused(message.format(table=TABLE, database=address, cause=cause)) from None
+        raise Refused(message.format(table=table, database=address, cause=cause)) from None

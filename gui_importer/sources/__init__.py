@@ -5,6 +5,7 @@ from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, ce
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
 from gui_importer.sources.decoding import usual_encodings
 from gui_importer.sources.grid import SheetInfo
+from gui_importer.sources.limits import SHEET_ROWS
 from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout, ReadOptions, Source
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "EXTENSIONS",
     "NO_RESULT",
     "PICTURE",
+    "SHEET_ROWS",
     "Book",
     "Cell",
     "Chunk",

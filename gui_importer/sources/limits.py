@@ -4,6 +4,7 @@ from gui_importer.language import tr
 
 MAX_UNPACKED_BYTES = 4 * 1024**3
 MAX_PACKING = 400  # real sheets pack 10 to 50 times
+SHEET_ROWS = 1_048_575  # that Excel has under a header
 MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 10_000_000
 MAX_SHEET_CELLS = 120_000_000
