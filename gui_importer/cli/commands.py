@@ -120,10 +120,7 @@ def import_(
 ) -> Status:
     from gui_importer.cli import choices, importing
     from gui_importer.mapping import Blank, DateOrder, DecimalMark, Mode, Profile
-    from gui_importer.runs import Request, Settings, Strategy
-    from gui_importer.runs.connections import find_address
-    from gui_importer.runs.profiles import load_profile
-    from gui_importer.runs.several import requests_for
+    from gui_importer.runs import Request, Settings, Strategy, find_address, load_profile, requests_for
 
     profile = Profile(
         reading=_reading(None, header_row, encoding, delimiter, escape, exact, skip_hidden),

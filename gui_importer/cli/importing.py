@@ -12,12 +12,18 @@ from gui_importer.cli.status import Status
 from gui_importer.cli.watching import Trace, watching
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.runs import Journal, Request, Run, State
-from gui_importer.runs.command import profile_by_headers
-from gui_importer.runs.profiles import save_profile
-from gui_importer.runs.several import Part, prepare_parts, start_parts
-from gui_importer.targets import Address
-from gui_importer.targets.creating import NewTable
+from gui_importer.runs import (
+    Journal,
+    Part,
+    Request,
+    Run,
+    State,
+    prepare_parts,
+    profile_by_headers,
+    save_profile,
+    start_parts,
+)
+from gui_importer.targets import Address, NewTable
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,7 @@ from gui_importer.cli.status import Status
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import FAILED_SHEET, Mode, Profile
-from gui_importer.runs import Request
-from gui_importer.runs.connections import find_address
-from gui_importer.samples.staging import STAGING_TABLE, fill_staging
+from gui_importer.runs import Request, find_address
 from gui_importer.targets import Address
 
 
@@ -27,12 +25,12 @@ def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int)
 
         def make_tables(unlocked: Address) -> None:
             samples.make_table(unlocked)
-            fill_staging(unlocked, wanted)
+            samples.fill_staging(unlocked, wanted)
 
         with_address(address, make_tables)
         terminal.say(tr("Made the empty table {table} in {database}").format(table=samples.TABLE, database=address))
         text = tr("Filled the staging table {table}; books: {rows:,}, bad: {bad:,}.")
-        terminal.say(text.format(table=STAGING_TABLE, rows=rows, bad=wanted.bad_count))
+        terminal.say(text.format(table=samples.STAGING_TABLE, rows=rows, bad=wanted.bad_count))
     if file:
         wanted.write(file)
         terminal.say(

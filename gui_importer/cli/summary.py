@@ -7,8 +7,7 @@ from pathlib import Path
 from gui_importer import reports
 from gui_importer.cli.terminal import command_line
 from gui_importer.language import clauses, tr, trn
-from gui_importer.runs import Counts, Journal, Run, State
-from gui_importer.runs.several import Part, total_counts
+from gui_importer.runs import Counts, Journal, Part, Run, State, total_counts
 
 SHOWN_FAILURES = 10
 JSON_LIST_LIMIT = 1000

@@ -59,7 +59,7 @@ def table_lines(rows: Sequence[Sequence[str]], widest: int | None = None) -> Ite
 
 def command_line(*words: object) -> str:
     """A command of ours, quoted so that it can be pasted into this system's shell."""
-    from gui_importer.runs.command import shell_line
+    from gui_importer.runs import shell_line
 
     return shell_line(map(str, words))
 

@@ -1,11 +1,12 @@
 """Which cell feeds which column, and what value, correction or failure it becomes."""
 
 from gui_importer.mapping.carrying import carry
-from gui_importer.mapping.converter import Converted, Converter
+from gui_importer.mapping.converter import ColumnConverter, Converted, Converter
 from gui_importer.mapping.findings import Correction, Failure
-from gui_importer.mapping.keys import mapped_keys
-from gui_importer.mapping.matching import Matching, knows, match
+from gui_importer.mapping.keys import choose_key, mapped_keys
+from gui_importer.mapping.matching import Matching, find_column, find_headers, fold, knows, match
 from gui_importer.mapping.plan import (
+    ADDED_HEADERS,
     FAILED_SHEET,
     PLAN_LABEL,
     REASON_HEADER,
@@ -27,15 +28,19 @@ from gui_importer.mapping.profile import (
     Rule,
 )
 from gui_importer.mapping.profile_toml import ProfileFile, profile_from_toml, profile_to_toml
-from gui_importer.mapping.spelling import value_text
-from gui_importer.mapping.surveying import Survey, survey
+from gui_importer.mapping.proposing import profile_for, propose, safe_name
+from gui_importer.mapping.spelling import full_text, quoted, value_text
+from gui_importer.mapping.surveying import Survey, column_name, survey, survey_columns
+from gui_importer.mapping.zones import zone_names, zone_spelling
 
 __all__ = [
+    "ADDED_HEADERS",
     "FAILED_SHEET",
     "PLAN_LABEL",
     "REASON_HEADER",
     "ROW_HEADER",
     "Blank",
+    "ColumnConverter",
     "ColumnOptions",
     "Converted",
     "Converter",
@@ -54,13 +59,26 @@ __all__ = [
     "Rule",
     "Survey",
     "carry",
+    "choose_key",
+    "column_name",
+    "find_column",
+    "find_headers",
+    "fold",
+    "full_text",
     "knows",
     "mapped_keys",
     "match",
     "plan_from_json",
     "plan_to_json",
+    "profile_for",
     "profile_from_toml",
     "profile_to_toml",
+    "propose",
+    "quoted",
+    "safe_name",
     "survey",
+    "survey_columns",
     "value_text",
+    "zone_names",
+    "zone_spelling",
 ]

@@ -14,8 +14,7 @@ from gui_importer.mapping.profile import Rule
 from gui_importer.mapping.spelling import full_text, listed, quoted, value_text
 from gui_importer.mapping.text_casts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
 from gui_importer.mapping.time_casts import DateCast, DatetimeCast, IntervalCast, TimeCast
-from gui_importer.sources import NO_RESULT, PICTURE, Cell, Chunk, ErrorCell, Flaw, Shown
-from gui_importer.sources.unseen import UNSEEN
+from gui_importer.sources import NO_RESULT, PICTURE, UNSEEN, Cell, Chunk, ErrorCell, Flaw, Shown
 from gui_importer.targets import Column, Kind, Table, Value
 
 CASTS: dict[Kind, type[Cast]] = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gui_importer.mapping.plan import ADDED_HEADERS
 from gui_importer.mapping.profile import Profile
-from gui_importer.sources.unseen import UNSEEN
+from gui_importer.sources import UNSEEN
 from gui_importer.targets import Column, Table
 
 _NEAR_ENOUGH = 80  # of 100

@@ -13,8 +13,7 @@ from gui_importer.mapping.numerals import read_numeral
 from gui_importer.mapping.profile import ColumnOptions, DateOrder, DecimalMark, Profile
 from gui_importer.mapping.spelling import excel_number, full_text, ordinary
 from gui_importer.sources import Cell, ErrorCell, Layout, Shown
-from gui_importer.targets import Kind
-from gui_importer.targets.creating import MOST_DECIMALS, MOST_DIGITS, NewColumn
+from gui_importer.targets import MOST_DECIMALS, MOST_DIGITS, Kind, NewColumn
 
 # No zero in front, plus sign, exponent, currency or percent sign: a number would not keep those.
 _BARE_NUMBER = re.compile(r"-?(?!0\d)\d(?:[\d.,]*\d)?", re.ASCII)

@@ -12,8 +12,7 @@ from gui_importer.mapping.numerals import Numeral, is_abridged, read_numeral
 from gui_importer.mapping.profile import DecimalMark, Rule
 from gui_importer.mapping.spelling import excel_number, full_text, has_full_width, listed, ordinary, value_text
 from gui_importer.sources import Cell, Shown
-from gui_importer.targets import Value
-from gui_importer.targets.wire import as_single, shortest_single
+from gui_importer.targets import Value, as_single, shortest_single
 
 EXCEL_DIGITS = 15
 EXCEL_LIMIT = 10**EXCEL_DIGITS

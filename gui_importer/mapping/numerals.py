@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gui_importer.mapping.profile import DecimalMark
 from gui_importer.mapping.spelling import ordinary
-from gui_importer.sources.currencies import CURRENCY_SIGN, currency
+from gui_importer.sources import CURRENCY_SIGN, currency
 
 _LONGEST = 1100  # PostgreSQL's widest declared decimal, with room for signs
 

@@ -9,7 +9,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping.profile import Blank, DateOrder, DecimalMark, Lookup, Mode, Rule
 from gui_importer.sources import Cell, Layout
-from gui_importer.targets.creating import NewTable
+from gui_importer.targets import NewTable
 
 PLAN_VERSION = 1
 NO_CELL = -1

@@ -14,8 +14,7 @@ from gui_importer.mapping.plan import ADDED_HEADERS
 from gui_importer.mapping.profile import ColumnOptions, Profile
 from gui_importer.mapping.surveying import known_header
 from gui_importer.sources import Layout, Source, column_letter
-from gui_importer.targets import Kind, TableName
-from gui_importer.targets.creating import NAME_BYTES, NewColumn, NewTable
+from gui_importer.targets import NAME_BYTES, Kind, NewColumn, NewTable, TableName
 
 _SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", "db_row_id", "db_trx_id", "db_roll_ptr")
 _VARCHAR = 255

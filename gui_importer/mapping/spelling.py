@@ -4,8 +4,7 @@ import datetime as dt
 from collections.abc import Iterable
 from decimal import Decimal
 
-from gui_importer.sources import Cell, ErrorCell, Shown
-from gui_importer.sources.unseen import MARKS, SPACES
+from gui_importer.sources import MARKS, SPACES, Cell, ErrorCell, Shown
 from gui_importer.targets import Value
 
 # Narrower than NFKC on purpose, which would turn 5² into 52.

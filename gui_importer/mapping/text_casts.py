@@ -16,8 +16,7 @@ from gui_importer.mapping.number_casts import EXCEL_LIMIT, altered_by_sqlite
 from gui_importer.mapping.numerals import is_abridged
 from gui_importer.mapping.profile import Rule
 from gui_importer.mapping.spelling import excel_number, full_text, listed, ordinary, quoted, value_text
-from gui_importer.sources import Cell, Shown
-from gui_importer.sources.unseen import UNSEEN
+from gui_importer.sources import UNSEEN, Cell, Shown
 from gui_importer.targets import Value
 
 _WIDEST_CHARACTER = 4  # bytes

@@ -1,6 +1,6 @@
 """Exact distinct counts from stored bitmaps."""
 
-from gui_importer.mapping.zones import zone_names
+from gui_importer.mapping import zone_names
 from gui_importer.rollup.answering import Answer, Count, Query, groups, show
 from gui_importer.rollup.building import build, drop
 from gui_importer.rollup.definition import Choices, Definition

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping.zones import zone_names, zone_spelling
+from gui_importer.mapping import zone_names, zone_spelling
 from gui_importer.targets import Column, Kind, Table, TableName
 from gui_importer.targets.rollup_sql import PREFIX, RollupSql
 

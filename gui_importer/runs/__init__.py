@@ -1,14 +1,31 @@
-"""One import from start to end, and its journal: history, re-import, resume and undo."""
+"""One import from start to end, and its journal: history, re-import, resume and undo.
+
+`jobs` puts a run of its own together from the parts (`Session`, `Log`, `Writer`), and takes those from their modules.
+"""
 
 from gui_importer.runs.checking import Checked, ColumnCheck, Example, Trouble, check_ahead, check_row
+from gui_importer.runs.command import as_command, profile_by_headers, shell_line
+from gui_importer.runs.connections import (
+    Connection,
+    add_connection,
+    check_connection_name,
+    find_address,
+    remove_connection,
+    saved_connections,
+    trust_host,
+)
 from gui_importer.runs.existing import Existing, count_existing
 from gui_importer.runs.journal import Journal
-from gui_importer.runs.lookups import lookup_choices, offered_lookups
+from gui_importer.runs.lookups import MOST_CHOICES, lookup_choices, offered_lookups
 from gui_importer.runs.passwords import (
     can_save_passwords,
     forget_password,
+    forget_secret,
+    give_ssh_secret,
+    known_hosts_file,
     open_file,
     save_password,
+    save_ssh_secret,
     saved_password,
     unlocked,
 )
@@ -28,15 +45,18 @@ from gui_importer.runs.records import (
     Watcher,
 )
 from gui_importer.runs.reimporting import discard, reimport
+from gui_importer.runs.several import Part, PartRefused, prepare_parts, requests_for, start_parts, total_counts
 from gui_importer.runs.starting import resume, start
-from gui_importer.runs.storing import cannot_read, cannot_write, home, make_home, replacing
+from gui_importer.runs.storing import cannot_write, home, replacing
 from gui_importer.runs.undoing import undo
-from gui_importer.targets.creating import NEW_KINDS, NewColumn, NewTable
+from gui_importer.targets import NEW_KINDS, NewColumn, NewTable
 
 __all__ = [
+    "MOST_CHOICES",
     "NEW_KINDS",
     "Checked",
     "ColumnCheck",
+    "Connection",
     "Counts",
     "Example",
     "Existing",
@@ -45,6 +65,8 @@ __all__ = [
     "NewColumn",
     "NewTable",
     "Outcome",
+    "Part",
+    "PartRefused",
     "Prepared",
     "Progress",
     "Request",
@@ -57,32 +79,47 @@ __all__ = [
     "Try",
     "Undone",
     "Watcher",
+    "add_connection",
+    "as_command",
     "can_save_passwords",
-    "cannot_read",
     "cannot_write",
     "carried_plan",
     "check_ahead",
+    "check_connection_name",
     "check_row",
     "count_existing",
     "discard",
+    "find_address",
     "forget_password",
+    "forget_secret",
+    "give_ssh_secret",
     "home",
+    "known_hosts_file",
     "load_profile",
     "lookup_choices",
-    "make_home",
     "offered_lookups",
     "open_file",
     "prepare",
+    "prepare_parts",
+    "profile_by_headers",
     "profiles_for",
     "propose_table",
     "reimport",
+    "remove_connection",
     "replacing",
+    "requests_for",
     "resume",
     "save_password",
     "save_profile",
+    "save_ssh_secret",
+    "saved_connections",
     "saved_password",
     "saved_profiles",
+    "shell_line",
     "start",
+    "start_parts",
+    "total_counts",
+    "trust_host",
     "undo",
     "unlocked",
 ]

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from gui_importer.errors import Cancelled, Question, Refused
-from gui_importer.mapping import Converted, Converter, Failure, Mode, Plan, value_text
-from gui_importer.mapping.spelling import full_text
-from gui_importer.mapping.surveying import survey_columns
+from gui_importer.mapping import Converted, Converter, Failure, Mode, Plan, full_text, survey_columns, value_text
 from gui_importer.runs import reasons
 from gui_importer.runs.deciding import places_of_defaults
 from gui_importer.runs.lookups import NameFinder

@@ -11,9 +11,7 @@ from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import ColumnOptions, Profile
-from gui_importer.mapping.matching import find_headers
-from gui_importer.mapping.profile_toml import profile_to_toml
+from gui_importer.mapping import ColumnOptions, Profile, find_headers, profile_to_toml
 from gui_importer.runs.connections import saved_connections
 from gui_importer.runs.passwords import open_file, unlocked
 from gui_importer.runs.preparing import Request, existing_name, propose_table
@@ -22,8 +20,7 @@ from gui_importer.runs.records import Settings, Strategy
 from gui_importer.runs.several import requests_for
 from gui_importer.runs.storing import home, make_home
 from gui_importer.sources import Layout
-from gui_importer.targets import Address
-from gui_importer.targets.creating import NewTable
+from gui_importer.targets import Address, NewTable
 
 
 def as_command(request: Request, files: Sequence[Path] = (), sheets: Sequence[str] = ()) -> str:

@@ -11,8 +11,7 @@ from gui_importer.runs.finding import choose_finder, why_no_undo
 from gui_importer.runs.preparing import Prepared
 from gui_importer.runs.records import Run, State
 from gui_importer.runs.storing import cannot_write
-from gui_importer.targets import Address, Fault, connect, refusing
-from gui_importer.targets.creating import NewTable
+from gui_importer.targets import Address, Fault, NewTable, connect, refusing
 
 
 def into_new_table(prepared: Prepared, start: Callable[[Prepared], Run]) -> Run:

@@ -6,10 +6,18 @@ from dataclasses import replace
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import Converted, Correction, Failure, Feed, Lookup, Plan, value_text
-from gui_importer.mapping.converter import ColumnConverter
-from gui_importer.mapping.spelling import quoted
-from gui_importer.mapping.surveying import column_name
+from gui_importer.mapping import (
+    ColumnConverter,
+    Converted,
+    Correction,
+    Failure,
+    Feed,
+    Lookup,
+    Plan,
+    column_name,
+    quoted,
+    value_text,
+)
 from gui_importer.runs.passwords import unlocked
 from gui_importer.sources import ReadOptions
 from gui_importer.targets import (
@@ -23,9 +31,10 @@ from gui_importer.targets import (
     comparable,
     connect,
     decode,
+    distinct_values,
+    named,
     refusing,
 )
-from gui_importer.targets.names import distinct_values, named
 
 MOST_CHOICES = 10_000
 _REMEMBERED_NAMES = 200_000

@@ -8,9 +8,18 @@ from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import PLAN_LABEL, REASON_HEADER, Plan, Profile, knows, plan_from_json, survey
-from gui_importer.mapping.matching import find_headers
-from gui_importer.mapping.proposing import profile_for, propose
+from gui_importer.mapping import (
+    PLAN_LABEL,
+    REASON_HEADER,
+    Plan,
+    Profile,
+    find_headers,
+    knows,
+    plan_from_json,
+    profile_for,
+    propose,
+    survey,
+)
 from gui_importer.runs.file_supply import FileState
 from gui_importer.runs.finding import cannot_undo, choose_finder, why_no_undo
 from gui_importer.runs.journal_format import Finder
@@ -19,8 +28,7 @@ from gui_importer.runs.passwords import open_file, unlocked
 from gui_importer.runs.records import Settings, Watcher
 from gui_importer.runs.repeats import refuse_repeat
 from gui_importer.sources import Book, Layout, ReadOptions, Source, cell_text
-from gui_importer.targets import Address, Kind, Table, TableName, connect, refusing
-from gui_importer.targets.creating import NewColumn, NewTable
+from gui_importer.targets import Address, Kind, NewColumn, NewTable, Table, TableName, connect, refusing
 
 
 @dataclass(frozen=True)

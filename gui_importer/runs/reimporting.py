@@ -7,8 +7,7 @@ from itertools import chain, groupby
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import Mode, Plan, Rule
-from gui_importer.mapping.keys import choose_key
+from gui_importer.mapping import Mode, Plan, Rule, choose_key
 from gui_importer.runs.file_supply import FileSupply, compares_whole_rows, reopen
 from gui_importer.runs.journal_format import Commit
 from gui_importer.runs.log import Log

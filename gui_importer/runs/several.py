@@ -7,15 +7,13 @@ from pathlib import Path
 
 from gui_importer.errors import Cancelled, Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.mapping import Plan
-from gui_importer.mapping.plan import ADDED_HEADERS
-from gui_importer.mapping.proposing import profile_for, safe_name
+from gui_importer.mapping import ADDED_HEADERS, Plan, profile_for, safe_name
 from gui_importer.runs.passwords import open_file, unlocked
 from gui_importer.runs.preparing import Prepared, Request, existing_name, prepare, propose_table
 from gui_importer.runs.records import Counts, Run, State, Watcher
 from gui_importer.runs.starting import start
 from gui_importer.sources import Layout
-from gui_importer.targets.creating import NewTable
+from gui_importer.targets import NewTable
 
 KEPT_CELLS = 2_000_000  # sheets beyond so many cells in all are let go after the survey, and read again in turn
 

@@ -3,17 +3,23 @@
 from gui_importer.sources.book import EXTENSIONS, Book, Head, open_book
 from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, cell_text, cell_to_plain, column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
+from gui_importer.sources.currencies import CURRENCY_SIGN, currency
 from gui_importer.sources.decoding import usual_encodings
 from gui_importer.sources.grid import SheetInfo
 from gui_importer.sources.limits import SHEET_ROWS
 from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout, ReadOptions, Source
+from gui_importer.sources.unseen import MARKS, SPACES, UNSEEN
 
 __all__ = [
     "CHUNK_ROWS",
+    "CURRENCY_SIGN",
     "EXTENSIONS",
+    "MARKS",
     "NO_RESULT",
     "PICTURE",
     "SHEET_ROWS",
+    "SPACES",
+    "UNSEEN",
     "Book",
     "Cell",
     "Chunk",
@@ -30,6 +36,7 @@ __all__ = [
     "cell_text",
     "cell_to_plain",
     "column_letter",
+    "currency",
     "open_book",
     "usual_encodings",
 ]

@@ -1,13 +1,22 @@
-"""A table's shape, writing to it, and what its errors mean."""
+"""A table's shape, writing to it, and what its errors mean.
 
-from gui_importer.targets.address import Address
+The SQL of roll-ups (`rollup_sql`, `buckets`) and of jobs (`staging`, `retries`) is taken from those modules.
+"""
+
+from gui_importer.targets.address import Address, Tunnel
+from gui_importer.targets.creating import MOST_DECIMALS, MOST_DIGITS, NAME_BYTES, NEW_KINDS, NewColumn, NewTable
 from gui_importer.targets.database import Database, connect
 from gui_importer.targets.faults import Cause, Fault, diagnose, refusing
+from gui_importer.targets.names import distinct_values, named
 from gui_importer.targets.records import Found, Names, Records, Update
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName, Value
-from gui_importer.targets.wire import Wire, Wires, comparable, decode
+from gui_importer.targets.wire import Wire, Wires, as_single, comparable, decode, shortest_single
 
 __all__ = [
+    "MOST_DECIMALS",
+    "MOST_DIGITS",
+    "NAME_BYTES",
+    "NEW_KINDS",
     "Address",
     "Cause",
     "Column",
@@ -17,17 +26,24 @@ __all__ = [
     "Key",
     "Kind",
     "Names",
+    "NewColumn",
+    "NewTable",
     "Records",
     "Reference",
     "Table",
     "TableName",
+    "Tunnel",
     "Update",
     "Value",
     "Wire",
     "Wires",
+    "as_single",
     "comparable",
     "connect",
     "decode",
     "diagnose",
+    "distinct_values",
+    "named",
     "refusing",
+    "shortest_single",
 ]
