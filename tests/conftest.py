@@ -2,8 +2,10 @@
 
 import os
 
+import keyring
 import pytest
 from hypothesis import HealthCheck, settings
+from keyring.backend import KeyringBackend
 
 from tests.servers import Database, MySQL, PostgreSQL
 
@@ -22,6 +24,31 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GUI_IMPORTER_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+class MemoryKeyring(KeyringBackend):
+    priority = 1
+
+    def __init__(self):
+        self.kept = {}
+
+    def get_password(self, service, username):
+        return self.kept.get((service, username))
+
+    def set_password(self, service, username, password):
+        self.kept[service, username] = password
+
+    def delete_password(self, service, username):
+        self.kept.pop((service, username), None)
+
+
+@pytest.fixture
+def kept():
+    """Gives the system a keyring, and is what that holds."""
+    before, backend = keyring.get_keyring(), MemoryKeyring()
+    keyring.set_keyring(backend)
+    yield backend.kept
+    keyring.set_keyring(before)
 
 
 @pytest.fixture(scope="session")

@@ -1,36 +1,10 @@
 """Saved connections."""
 
-import keyring
-import keyring.backend
 import pytest
 
 from gui_importer.runs import home
 from gui_importer.targets import Address
 from tests.cli.running import ITEM, run
-
-
-class MemoryKeyring(keyring.backend.KeyringBackend):
-    priority = 1
-
-    def __init__(self):
-        self.kept = {}
-
-    def get_password(self, service, username):
-        return self.kept.get(username)
-
-    def set_password(self, service, username, password):
-        self.kept[username] = password
-
-    def delete_password(self, service, username):
-        self.kept.pop(username, None)
-
-
-@pytest.fixture
-def kept():
-    before, backend = keyring.get_keyring(), MemoryKeyring()
-    keyring.set_keyring(backend)
-    yield backend.kept
-    keyring.set_keyring(before)
 
 
 def test_a_name_stands_for_the_url_and_the_password_is_only_in_the_keyring(mysql_db, items, kept):

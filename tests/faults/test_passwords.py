@@ -6,9 +6,7 @@ import sys
 import zipfile
 from urllib.parse import quote
 
-import keyring
 import pytest
-from keyring.backend import KeyringBackend
 
 from gui_importer import runs
 from gui_importer.targets import Address
@@ -53,30 +51,13 @@ def test_nothing_that_a_run_produces_holds_its_password(request, family, tmp_pat
             assert part.encode() not in content
 
 
-class Remembering(KeyringBackend):
-    priority = 5
-
-    def __init__(self):
-        super().__init__()
-        self.saved = {}
-
-    def get_password(self, service, username):
-        return self.saved.get((service, username))
-
-    def set_password(self, service, username, password):
-        self.saved[service, username] = password
-
-    def delete_password(self, service, username):
-        del self.saved[service, username]
-
-
-def test_a_password_is_saved_in_the_keyring_or_nowhere(load_postgresql, monkeypatch):
+def test_a_password_is_saved_in_the_keyring_or_nowhere(load_postgresql, request):
     load = load_postgresql
     load.db.execute(ITEM)
     address = Address.parse(load.db.url).with_password(None)
     assert not runs.can_save_passwords()
     assert not runs.save_password(address, load.password)
-    monkeypatch.setattr(keyring.core, "_keyring_backend", Remembering())
+    request.getfixturevalue("kept")
     assert runs.save_password(address, load.password)
     assert load(numbered(1), url=str(address)).counts.inserted == 1
     runs.forget_password(address)

@@ -11,7 +11,7 @@ from tests.sshd import PASSPHRASE, Sshd
 from tests.ui.driving import text_file, texts
 
 
-@pytest.mark.usefixtures("_with_keyring")
+@pytest.mark.usefixtures("kept")
 def test_a_connection_is_saved_used_forgotten_and_removed(user, mysql_db):
     address = Address.parse(mysql_db.url)
     user.restart()

@@ -154,7 +154,7 @@ def test_a_wrong_database_password_is_one_sentence(user, mysql_db):
     assert "Remember password" not in user.buttons()
 
 
-@pytest.mark.usefixtures("_with_keyring")
+@pytest.mark.usefixtures("kept")
 def test_the_last_database_and_its_remembered_password_return(user, mysql_db, tmp_path):
     mysql_db.execute("CREATE TABLE t (a INT PRIMARY KEY)")
     user.restart(file=text_file(tmp_path / "a.csv", "a", "1"))
