@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from gui_importer import __version__
 from gui_importer.runs import Request
 from gui_importer.ui.widgets import timer
-from gui_importer.ui.window import Window
+from gui_importer.ui.window import IDLE_MS, Window
 
 
 def make_application() -> QApplication:
@@ -36,4 +36,5 @@ def run(file: Path | None, request: Request | None) -> int:
     gc.freeze()  # the libraries' own objects need not be visited by every collection
     window.show()
     window.begin(file, request)
+    QTimer.singleShot(IDLE_MS, window, window.warm_up)
     return application.exec()

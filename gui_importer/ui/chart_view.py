@@ -52,10 +52,14 @@ class ChartView(QWidget):
 
     @property
     def canvas(self) -> "Canvas":
-        self._load()
+        self.load()
         self._loading.finish()
         assert self._canvas is not None
         return self._canvas
+
+    @property
+    def loaded(self) -> bool:
+        return self._canvas is not None
 
     @property
     def span(self) -> tuple[float, float]:
@@ -89,7 +93,7 @@ class ChartView(QWidget):
         self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._load()
+        self.load()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette = self.palette()
@@ -152,8 +156,8 @@ class ChartView(QWidget):
             case _:
                 super().keyPressEvent(event)
 
-    def _load(self) -> None:
-        if self._canvas is None and not self._loading.busy:
+    def load(self) -> None:
+        if not (self.loaded or self._loading.busy):
             self._loading.add(self._make_canvas())
 
     def _make_canvas(self) -> Chore:

@@ -24,6 +24,13 @@ def paced(items: Sequence[T]) -> Iterator[Sequence[T]]:
     return (items[first : first + PIECE] for first in range(0, len(items), PIECE))
 
 
+def let_go(items: list[T]) -> Chore:
+    """Free `items` bit by bit, once their other holders have dropped them."""
+    while items:
+        del items[-PIECE:]
+        yield
+
+
 class Chores(QObject):
     """Does chores in order. A short one is done by the time that `add` returns."""
 

@@ -22,6 +22,8 @@ from gui_importer.ui.widgets import ROOT, Index, Role, alignment, one_line, tip
 
 # More would only cost memory; the report has them all.
 MOST_ROWS = 200_000
+# Adding rows repaints the table, which is slow beside a busy worker.
+ENOUGH_LIVE_ROWS = 1000
 MARKED = Role.UserRole  # the colour of a cell's corner mark, if it has one
 
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemNeverHasChildren
@@ -81,11 +83,12 @@ class RowsModel(QAbstractTableModel):
         self.rows_changed.emit()
 
     def append(self, rows: list[ListedRow]) -> None:
-        """While a group or a filter is on, the rows are counted now and shown at the next arrangement."""
+        """With a group, a filter or many rows on show, these are counted now and shown at the next arrangement."""
         if rows := rows[: MOST_ROWS - len(self.rows)]:
             self.rows += rows
             gather(self.groups, rows)
-            if not (self.arrangement.group or self.arrangement.text or self.arranging.busy):
+            arranged = self.arrangement.group or self.arrangement.text or self.arranging.busy
+            if not arranged and len(self.shown) < ENOUGH_LIVE_ROWS:
                 self.beginInsertRows(ROOT, len(self.shown), len(self.shown) + len(rows) - 1)
                 self.shown += rows
                 self.endInsertRows()

@@ -44,6 +44,7 @@ from gui_importer.ui.wait_bar import WaitBar
 from gui_importer.ui.widgets import across, down, holder
 
 WRITING = (Lane.RUN, Lane.SEVERAL, Lane.EDITS, Lane.REPORT, Lane.JOB)  # work that closing the window waits for
+IDLE_MS = 100
 
 
 class Window(QMainWindow):
@@ -105,6 +106,13 @@ class Window(QMainWindow):
         self.database_page.saved.load()
         if not request:
             self.tasks.start(Lane.START_UP, _past, lambda past: self._recall(*past))
+
+    def warm_up(self) -> None:
+        """Load the chart's libraries at the first idle moment. Beside a busy worker they would stall the window."""
+        if self.tasks.busy():
+            QTimer.singleShot(IDLE_MS, self, self.warm_up)
+        else:
+            self.results_page.chart.view.load()
 
     @property
     def step(self) -> Step:

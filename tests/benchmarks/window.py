@@ -25,6 +25,7 @@ from gui_importer.samples import TABLE, Sample, make_table
 from gui_importer.targets import Address
 from gui_importer.ui.application import make_application
 from gui_importer.ui.chart_trace import Trace
+from gui_importer.ui.dialogs import Ask
 from gui_importer.ui.page import Step
 from gui_importer.ui.window import Window
 
@@ -95,13 +96,15 @@ def importing(window: Window, file: Path, folder: Path) -> Figures:
     def idle() -> bool:
         return not window.tasks.busy()
 
+    loading = watch(window.warm_up, lambda: window.results_page.chart.view.loaded)
+    yield "Longest stall while the chart loads, at the first idle moment", milliseconds(loading[1])
     request = runs.Request(file, new_table(folder / "good.db"), TABLE)
     preview = watch(lambda: window.begin(request=request), lambda: window.draft.head or idle())
     ready = watch(lambda: None, lambda: window.import_page.start.isEnabled() or idle())
     imported = watch(window.import_page.start.click, idle)
     run = window.runner.run
     assert run and run.state is runs.State.FINISHED, "the import did not finish"
-    parts = (preview, ready, imported, watch(lambda: window.results_page.chart.view.canvas))
+    parts = (preview, ready, imported)
     yield f"{run.total:,}-row workbook: preview", seconds(preview[0])
     yield f"{run.total:,}-row workbook: opened and imported into SQLite", seconds(sum(took for took, _ in parts))
     yield f"{run.total:,}-row workbook: longest stall meanwhile", milliseconds(max(stall for _, stall in parts))
@@ -109,8 +112,7 @@ def importing(window: Window, file: Path, folder: Path) -> Figures:
 
 def mending(window: Window, count: int, folder: Path) -> Figures:
     Sample(count, bad=1).write(file := folder / "bad.csv")
-    run = runs.start(runs.prepare(runs.Request(file, new_table(folder / "bad.db"), TABLE)))
-    table, name = window.results_page.failed, f"{run.counts.failed:,} failed rows"
+    table = window.results_page.failed
     model, bar = table.model, table.view.verticalScrollBar()
 
     def idle() -> bool:
@@ -119,8 +121,20 @@ def mending(window: Window, count: int, folder: Path) -> Figures:
     def worst(*acts: Callable[[], object]) -> str:
         return milliseconds(max(watch(act, idle)[1] for act in acts))
 
+    def imported() -> bool:
+        if question := window.findChild(Ask):  # most rows are failing
+            question.buttons[0].click()
+        return idle()
+
+    watch(lambda: window.begin(request=runs.Request(file, new_table(folder / "bad.db"), TABLE)), idle)
+    live = watch(window.import_page.start.click, imported)
+    run = window.runner.run
+    assert run and run.state is runs.State.FINISHED, "the import did not finish"
+    name = f"{run.counts.failed:,} failed rows"
+    yield f"{name}: longest stall during their import", milliseconds(live[1])
+    watch(lambda: window.runner.show(None))
     window.go(Step.RESULTS)
-    first = watch(lambda: window.runner.show(run.id), lambda: window.runner.run.id == run.id)
+    first = watch(lambda: window.runner.show(run.id), lambda: window.runner.run)
     rest = watch(lambda: None, idle)
     assert len(model.shown) == run.counts.failed
     yield f"{name}: first rows shown", seconds(first[0])

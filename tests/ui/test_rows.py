@@ -5,7 +5,7 @@ import pytest
 from gui_importer.mapping import Failure, Feed, Plan
 from gui_importer.runs import ListedRow, Outcome
 from gui_importer.sources import Layout, ReadOptions, Shown
-from gui_importer.ui.rows_model import RowsModel
+from gui_importer.ui.rows_model import ENOUGH_LIVE_ROWS, RowsModel
 from tests.ui.driving import numbers, text_file, workbook
 
 PLAN = Plan(Layout(ReadOptions(), ("a", "b"), 0, 2), (Feed(0, "a"), Feed(1, "b")))
@@ -63,3 +63,13 @@ def test_a_line_with_too_many_fields_can_be_mended(user, sqlite_db, tmp_path):
     user.press("Re-import")
     assert numbers(user.results.failed.model) == []
     assert sqlite_db.rows("SELECT note FROM t WHERE n = 3") == [("Smith, John",)]
+
+
+def test_many_live_rows_are_counted_at_once_and_shown_when_asked_for(model):
+    model.show_rows(PLAN, [], {})
+    model.append([failed(number, "x", "y") for number in range(ENOUGH_LIVE_ROWS)])
+    model.append([failed(ENOUGH_LIVE_ROWS, "last", "y")])
+    assert (model.rowCount(), len(model.groups["b", "bad"].rows)) == (ENOUGH_LIVE_ROWS, ENOUGH_LIVE_ROWS + 1)
+    model.arrange(text="last")
+    model.arranging.finish()
+    assert numbers(model) == [str(ENOUGH_LIVE_ROWS)]
