@@ -1,6 +1,7 @@
 """Opens the user's file and keeps its preview in step with the reading options and the table."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,19 @@ from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping import FAILED_SHEET, Plan, Profile, knows
-from gui_importer.sources import Head, ReadOptions
+from gui_importer.sources import Book, Head, ReadOptions
 from gui_importer.targets import Table
 from gui_importer.ui import dialogs, questions
 from gui_importer.ui.draft import Draft, OpenFile, stamp
 from gui_importer.ui.encoding_dialog import ask_encoding
 from gui_importer.ui.tasks import Lane, Tasks
 
+MOST_TRIED = 20  # profiles whose own way of reading is tried on a file
+
 
 @dataclass(frozen=True)
 class Reading:
+    options: ReadOptions
     head: Head
     carried: Plan | None
 
@@ -128,9 +132,9 @@ class FileLoader(QObject):
 
         def done(reading: Reading) -> None:
             self.problem.emit("")
-            draft.set_file(file, options, reading.head, reading.carried)
+            draft.set_file(file, reading.options, reading.head, reading.carried)
             if profile:
-                draft.change(**vars(profile))
+                draft.change(**vars(replace(profile, reading=reading.options)))
             self.read.emit()
             then()
 
@@ -157,6 +161,25 @@ def _preview(file: OpenFile, options: ReadOptions, table: Table | None, profile:
         if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
             head = book.head(replace(options, sheet=FAILED_SHEET))
             if carried := runs.carried_plan(book, head.layout):
-                return Reading(head, carried)
-        head = book.head(options, knows=knows(table, profile) if table else None)
-        return Reading(head, runs.carried_plan(book, head.layout))
+                return Reading(options, head, carried)
+        known = knows(table, profile) if table else None
+        try:
+            head = book.head(options, knows=known)
+        except Refused as refusal:
+            unasked = refusal.question and refusal.question.topic is Topic.ENCODING and not options.encoding
+            if not (unasked and (encoding := _profiles_encoding(book))):
+                raise
+            options = replace(options, encoding=encoding)
+            head = book.head(options, knows=known)
+        return Reading(options, head, runs.carried_plan(book, head.layout))
+
+
+def _profiles_encoding(book: Book) -> str | None:
+    """The encoding of a profile whose very headers it brings out. Plain ASCII headers would prove nothing."""
+    for saved in runs.saved_profiles()[:MOST_TRIED]:
+        own = saved.profile.reading
+        if own.encoding and not "".join(saved.headers).isascii():
+            with suppress(Refused):
+                if book.head(own, knows=saved.headers.__contains__).layout.headers == saved.headers:
+                    return own.encoding
+    return None

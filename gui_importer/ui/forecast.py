@@ -8,6 +8,7 @@ from gui_importer.language import tr, trn
 from gui_importer.mapping import Lookup
 from gui_importer.runs import Checked, ColumnCheck
 from gui_importer.targets import Table
+from gui_importer.ui import words
 from gui_importer.ui.draft import Draft
 from gui_importer.ui.surveying import check_unchanged
 from gui_importer.ui.tasks import Lane, Tasks
@@ -42,8 +43,15 @@ class Forecast(QObject):
     def of(self, column: str | None) -> ColumnCheck | None:
         return self.checked.columns.get(column) if self.checked else None
 
+    def swapped(self) -> list[str]:
+        """The columns with dates that make sense only the other way round from how they are read."""
+        columns = self.checked.columns if self.checked else {}
+        return [name for name, check in columns.items() if name and "date-order" in check.troubles]
+
     def sentence(self) -> str:
         checked = self.checked
+        if not self._draft.matched:
+            return ""
         if not checked:
             return self.problem or tr("Checking every value…")
         if obstacle := next((check.obstacle for check in checked.columns.values() if check.obstacle), None):
@@ -82,7 +90,7 @@ class Forecast(QObject):
                 return runs.check_ahead(request, file.book, stopper)
 
         def refused(refusal: Refused) -> None:
-            self._show(None, refusal.question.text if refusal.question else str(refusal))
+            self._show(None, refusal.question.text if refusal.question else words.without_options(str(refusal)))
 
         self._tasks.start(Lane.FORECAST, work, self._show, refused, stop=stopper.stop)
 

@@ -7,7 +7,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.runs import Strategy
 from gui_importer.ui import words
-from gui_importer.ui.banner import Tone
+from gui_importer.ui.banner import Banner, Tone
 from gui_importer.ui.draft import Draft
 from gui_importer.ui.forecast import Forecast
 from gui_importer.ui.page import Page, Step
@@ -52,7 +52,9 @@ class ImportPage(Page):
         self.all_or_nothing.clicked.connect(lambda on: draft.change_settings(all_or_nothing=on))
         self.keep_undo = QCheckBox(tr("&Keep what is needed to undo this import"))
         self.keep_undo.clicked.connect(lambda on: draft.change_settings(undo=on))
+        self._swapped = Banner()
         body = down(
+            self._swapped,
             summary,
             _explained(
                 self.all_or_nothing,
@@ -112,7 +114,14 @@ class ImportPage(Page):
             lines.append(
                 tr("Duplicates, missing linked records and the table's own rules show only in Check or Import.")
             )
-        self._values.setText(" ".join(lines))
+        self._values.setText("\n".join(lines))
+        swapped = self._forecast.swapped()
+        text = tr(
+            "Some dates in {columns} have the day and the month the other way round. If the whole file is written so, "
+            "its other dates would be stored wrong."
+        ).format(columns=words.listing(swapped))
+        change = (tr("Look at the columns"), lambda: self.go.emit(Step.COLUMNS))
+        self._swapped.say(text if swapped else "", Tone.WARNING, change)
 
     def _make_advanced(self) -> QWidget:
         change = self._draft.change_settings
@@ -179,6 +188,10 @@ def _summary(draft: Draft) -> tuple[str, str, str, str]:
     columns = words.listing(tuple(draft.matching.feeds.values()), 14)
     for name in draft.matching.constants:
         columns += "\n" + tr("{column}: {value}").format(column=name, value=words.constant(draft.options(name)))
+    for name in draft.matching.feeds.values():
+        # A profile goes straight to this page, so what it does to the values must show here.
+        if remarks := words.column_options(draft.options(name)):
+            columns += "\n" + tr("{column}: {value}").format(column=name, value=remarks)
     if left_out := [header for index, header in enumerate(draft.headers) if index not in draft.matching.feeds]:
         columns += "\n" + tr("Not imported: {names}").format(names=words.listing(left_out))
     mode = words.modes()[profile.mode]

@@ -19,13 +19,12 @@ from gui_importer.targets import Address
 from gui_importer.ui import dialogs
 from gui_importer.ui.banner import Banner, Tone
 from gui_importer.ui.draft import Draft, OpenFile
-from gui_importer.ui.file_loader import FileLoader
+from gui_importer.ui.file_loader import MOST_TRIED, FileLoader
 from gui_importer.ui.preferences import Preferences
 from gui_importer.ui.profile_list import ask_profile
 from gui_importer.ui.tasks import Lane, Tasks
 
 T = TypeVar("T")
-MOST_TRIED = 20  # profiles whose own way of reading is tried on a file that matches none as it is read
 
 
 class Profiles(QObject):

@@ -10,11 +10,12 @@ from gui_importer.language import tr, trn
 from gui_importer.mapping import Plan
 from gui_importer.runs import Counts, ListedRow, Outcome, Prepared, Progress, Run, State, Undone
 from gui_importer.targets import TableName
-from gui_importer.ui import dialogs, questions, verdict
+from gui_importer.ui import dialogs, questions, verdict, words
 from gui_importer.ui.banner import Tone
 from gui_importer.ui.chart import Chart
 from gui_importer.ui.chart_trace import Trace
 from gui_importer.ui.mend_checks import Checker
+from gui_importer.ui.mend_chores import Chores, let_go
 from gui_importer.ui.mend_remedies import Remedy
 from gui_importer.ui.page import Page, Step
 from gui_importer.ui.rows_table import RowsTable
@@ -28,6 +29,7 @@ from gui_importer.ui.widgets import Empty, across, button, down, heading, holder
 class ResultsPage(Page):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
+        self._freeing = Chores(self)
         self._runner = runner
         self._shown_id: str | None = None
         self._whole = True
@@ -132,12 +134,14 @@ class ResultsPage(Page):
         self.tabs.setCurrentIndex(0)
 
     def _clear(self, plan: Plan) -> None:
+        old = [*self.failed.model.rows, *self.corrected.model.rows, *self.chart.trace.levels.items]
         self.chart.view.show_trace(Trace(), 0)
         self.tally.show_progress(Progress("", Counts(), 0, 0, 0, 0))
         self._count(Counts())
         self._check_with(None)
         for table in (self.failed, self.corrected):
             table.model.show_rows(plan, [], {})
+        self._freeing.add(let_go(old))
 
     def _show(self, found: Snapshot | None) -> None:
         self._stack.setCurrentIndex(int(found is not None))
@@ -204,7 +208,7 @@ class ResultsPage(Page):
         self.tabs.setTabText(1, tr("Corrected ({count:,})").format(count=counts.corrected))
 
     def _set_notes(self, notes: list[str]) -> None:
-        self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
+        self.notes.setPlainText("\n".join(f"• {words.without_options(note)}" for note in notes))
         self.tabs.setTabText(2, tr("Notes ({count:,})").format(count=len(notes)))
 
     def _follow(self, news: News) -> None:

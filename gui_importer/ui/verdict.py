@@ -2,13 +2,14 @@
 
 from gui_importer.language import tr, trn
 from gui_importer.runs import Run, State, Undone
+from gui_importer.ui import words
 from gui_importer.ui.banner import Tone
 from gui_importer.ui.rows_model import MOST_ROWS
 
 
 def verdict(run: Run) -> tuple[str, Tone]:
     counts = run.counts
-    failed = counts.failed
+    failed, reason = counts.failed, words.without_options(run.stop_reason or "")
     if run.state is State.UNDONE:
         return tr("This import was undone. The counts are those from before."), Tone.NOTE
     if run.state is State.RUNNING:
@@ -18,14 +19,14 @@ def verdict(run: Run) -> tuple[str, Tone]:
         text = text.format(count=failed) if failed else tr("Checked: no row would fail.")
         return text + " " + tr("The table is as it was."), Tone.WARNING if failed else Tone.GOOD
     if run.rolled_back or run.settings.dry_run:
-        return run.stop_reason or tr("Nothing was written."), Tone.WARNING
+        return reason or tr("Nothing was written."), Tone.WARNING
     if run.state is State.INTERRUPTED and run.staged:
-        return f"{run.stop_reason} " + tr("The next run takes up the rest."), Tone.WARNING
+        return f"{reason} " + tr("The next run takes up the rest."), Tone.WARNING
     if run.state is State.INTERRUPTED:
         text = tr("{done:,} of {total:,} rows are done. Resume goes on from there.")
-        return f"{run.stop_reason or ''} {text.format(done=counts.read, total=run.total)}".strip(), Tone.WARNING
-    if run.stop_reason:
-        return run.stop_reason, Tone.WARNING
+        return f"{reason} {text.format(done=counts.read, total=run.total)}".strip(), Tone.WARNING
+    if reason:
+        return reason, Tone.WARNING
     if not failed and counts.skipped:
         text = trn(
             "Finished, and no row failed. {count:,} row was skipped or discarded.",

@@ -105,3 +105,13 @@ def test_stop_begins_no_further_file(user, db, tmp_path):
     user.press("Stop")
     assert "2 of these imports are not finished." in user.sees()
     assert db.rows("SELECT * FROM t WHERE n < 0") == []
+
+
+def test_a_refusal_names_no_command_line_option(user, sqlite_db, tmp_path):
+    sqlite_db.execute("CREATE TABLE stock (code TEXT NOT NULL, amount INT)")
+    first = text_file(tmp_path / "a.csv", "code,amount", "A,1")
+    user.set_up(first, sqlite_db, "stock")
+    user.drop(first, text_file(tmp_path / "b.csv", "place,amount", "B,2"))
+    user.go(Step.IMPORT)
+    user.press("Import")
+    assert user.window.import_page.banner.text().endswith("No header feeds the required column 'code'.")
