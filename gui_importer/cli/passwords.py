@@ -68,7 +68,8 @@ def with_address(db: "str | Address", work: "Callable[[Address], T]") -> T:
 
 
 def _has_person() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty())
+    # To Windows, NUL is a terminal too.
+    return bool(sys.stdin and sys.stdin.isatty() and (os.name != "nt" or sys.stderr.isatty()))
 
 
 def _ask_password(question: Question, passwords: Passwords) -> None:

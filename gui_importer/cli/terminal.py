@@ -1,5 +1,6 @@
 """Plain lines for the terminal: never wrapped, and with no control codes from a user's file."""
 
+import errno
 import io
 import json
 import os
@@ -16,7 +17,9 @@ def tolerate_any_text() -> None:
     """Have a console that lacks a character show its code, where it would otherwise raise."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows gives a pipe or a file the system's old code page.
+            encoding = "utf-8" if os.name == "nt" and not stream.isatty() else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def printable(text: str) -> str:
@@ -67,6 +70,8 @@ def command_line(*words: object) -> str:
 def _write(stream: TextIO, line: str) -> None:
     try:
         print(line, file=stream, flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is how Windows reports a closed pipe
+            raise
         # The reader (`head`, say) has seen enough. That must neither stop an import nor change its status.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

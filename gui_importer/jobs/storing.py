@@ -2,26 +2,20 @@
 
 import hashlib
 import os
-import secrets
 from pathlib import Path
 
-from gui_importer.errors import Refused
-from gui_importer.language import tr
+from gui_importer.runs.storing import cannot_write, replacing
 
 
 def store(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
+        with replacing(path) as draft, draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
     except OSError as error:
-        raise Refused(tr("{path} cannot be written: {cause}.").format(path=path, cause=error.strerror)) from None
+        raise cannot_write(path, error) from None
 
 
 def file_name(*parts: object) -> str:

@@ -9,6 +9,7 @@ from gui_importer.runs.storing import home
 from gui_importer.sources import Book, open_book
 from gui_importer.targets import Address
 
+_KEYRING_ERRORS = Exception  # some backends let their own errors through
 _SERVICE = "gui-importer"
 # By account, until the program ends: every run, resume and undo opens tunnels of its own.
 _ssh_secrets: dict[str, str] = {}
@@ -71,26 +72,26 @@ def known_hosts_file() -> Path:
 
 
 def forget_secret(account: str) -> None:
-    import keyring.errors
+    import keyring
 
     _ssh_secrets.pop(account, None)
-    with suppress(keyring.errors.KeyringError):
+    with suppress(_KEYRING_ERRORS):
         keyring.delete_password(_SERVICE, account)
 
 
 def _saved(account: str) -> str | None:
-    import keyring.errors
+    import keyring
 
-    with suppress(keyring.errors.KeyringError):
+    with suppress(_KEYRING_ERRORS):
         return keyring.get_password(_SERVICE, account)
     return None
 
 
 def _save(account: str, secret: str) -> bool:
-    import keyring.errors
+    import keyring
 
     if can_save_passwords():
-        with suppress(keyring.errors.KeyringError):
+        with suppress(_KEYRING_ERRORS):
             keyring.set_password(_SERVICE, account, secret)
             return True
     return False

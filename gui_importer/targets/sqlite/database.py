@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -32,7 +32,7 @@ class SqliteDatabase(Database):
         try:
             with self.explained():
                 self.connection = sqlite3.connect(
-                    f"{self._path.as_uri()}?mode=rw",
+                    f"{_uri(self._path)}?mode=rw",
                     timeout=LOCK_SECONDS,
                     isolation_level=None,
                     check_same_thread=False,
@@ -106,6 +106,12 @@ class SqliteDatabase(Database):
 
     def _reflect(self, name: TableName) -> Table:
         return catalog.reflect(self, name)
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so that of a Windows share becomes part of the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _release(lock: FileLock, holder: Path) -> None:
