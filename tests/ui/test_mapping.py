@@ -3,7 +3,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -228,3 +229,12 @@ def test_a_new_sqlite_file_for_several_files(user, tmp_path):
     user.press("Import")
     with closing(sqlite3.connect(tmp_path / "new.db")) as made:
         assert made.execute("SELECT n, m FROM a ORDER BY m").fetchall() == [("1", "x"), ("007", "y")]
+
+
+def test_the_wheel_changes_no_choice(user, people, tmp_path):
+    page = open_columns(user, people, text_file(tmp_path / "a.csv", "name", "Ann"))
+    before, place = user.window.draft.profile, QPointF(5, 5)
+    held = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    wheel = QWheelEvent(place, place, QPoint(), QPoint(0, -120), *held, Qt.ScrollPhase.NoScrollPhase, False)
+    QApplication.sendEvent(page.options.mode, wheel)
+    assert user.window.draft.profile == before
