@@ -95,6 +95,7 @@ def over(saved: Profile, typed: Profile) -> Profile:
         key=typed.key or saved.key,
         blank=typed.blank if typed.states("blank") else saved.blank,
         stated=saved.stated | typed.stated,
+        remembered=frozenset(name for name in saved.remembered if not getattr(typed, name)),
     )
 
 

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import StrEnum
 from itertools import filterfalse
@@ -62,6 +62,10 @@ class Ballot(Generic[Way]):
         """The ways that some text can only be read in."""
         return [way for way, samples in self.only.items() if samples]
 
+    def against(self, way: Way | None) -> str | None:
+        """A text that rules `way` out, if none speaks for it."""
+        return self.only[self.shown[0]][0] if way and self.shown and way not in self.shown else None
+
     def question(self, topic: Topic, text: str, column: str) -> Question:
         samples = (*(sample for samples in self.only.values() for sample in samples[:2]), *self.either)
         choices = {
@@ -85,6 +89,10 @@ class Evidence(ABC):
     @abstractmethod
     def settle(self, notes: list[str]) -> Feed:
         """The feed with its open choices made, which are added to `notes`. Raises Refused with a question."""
+
+    @abstractmethod
+    def doubt(self, remembered: Collection[str]) -> None:
+        """Raise Refused with a question if the values can only be read against a choice that a profile remembers."""
 
     @abstractmethod
     def likeness(self, text: str) -> str:
@@ -163,9 +171,17 @@ class NumberEvidence(Evidence):
             message = message.format(column=quoted(name), sample=quoted(self._open_points[True][0]))
         else:
             return DecimalMark.POINT if self._open_points else None
+        raise self._ask(message)
+
+    def doubt(self, remembered: Collection[str]) -> None:
+        if "decimal" in remembered and (sample := self._marks.against(self.feed.decimal)):
+            raise self._ask(_unlike_profile(self.column, sample))
+
+    def _ask(self, message: str) -> Refused:
+        name = self.column.name
         text = tr("Do the numbers in {column} have a decimal point or a decimal comma?").format(column=quoted(name))
         advice = tr("Say which is the decimal mark with --decimal point or --decimal comma.")
-        raise Refused(f"{message} {advice}", marks.question(Topic.DECIMAL, text, name))
+        return Refused(f"{message} {advice}", self._marks.question(Topic.DECIMAL, text, name))
 
 
 class TimeEvidence(Evidence):
@@ -245,9 +261,17 @@ class TimeEvidence(Evidence):
             message = message.format(column=quoted(name), sample=quoted(orders.either[0]))
         else:
             return None
+        raise self._ask(message)
+
+    def doubt(self, remembered: Collection[str]) -> None:
+        if "date_order" in remembered and (sample := self._orders.against(self.feed.date_order)):
+            raise self._ask(_unlike_profile(self.column, sample))
+
+    def _ask(self, message: str) -> Refused:
+        name = self.column.name
         text = tr("Do the dates in {column} have the day or the month first?").format(column=quoted(name))
         advice = tr("Say which with --date-order dmy or --date-order mdy.")
-        raise Refused(f"{message} {advice}", orders.question(Topic.DATE_ORDER, text, name))
+        return Refused(f"{message} {advice}", self._orders.question(Topic.DATE_ORDER, text, name))
 
     def _may_be_year_first(self) -> bool:
         """24/03/05, 24/03/06, 24/03/09, 24/03/11 are more likely days of one year than the 24th of four years."""
@@ -275,3 +299,8 @@ def evidence_for(column: Column, feed: Feed, plan: Plan) -> Evidence | None:
     if column.kind in (Kind.DATE, Kind.DATETIME, Kind.TIME):
         return TimeEvidence(column, feed, plan)
     return None
+
+
+def _unlike_profile(column: Column, sample: str) -> str:
+    text = tr("In {column}, {sample} is not written the way that the profile expects.")
+    return text.format(column=quoted(column.name), sample=quoted(sample))

@@ -73,6 +73,7 @@ class ColumnOptions:
     # With either of these, every row has the same value and no header feeds the column.
     constant: str | None = None
     name_of: NameOf | None = None
+    answered: bool = field(default=False, compare=False)  # its order or mark was chosen for this very file
 
     @property
     def is_constant(self) -> bool:
@@ -94,6 +95,8 @@ class Profile:
     key: tuple[str, ...] = ()
     blank: Blank = Blank.KEEP
     stated: frozenset[str] = frozenset()  # "mode" and "blank", where the user chose them, be it their defaults
+    # "date_order" and "decimal", where they were saved for an earlier file and so may not fit this one.
+    remembered: frozenset[str] = field(default=frozenset(), compare=False)
 
     def states(self, name: Literal["mode", "blank"]) -> bool:
         """Whether that option is the user's choice, and so wins over a report's."""

@@ -120,6 +120,7 @@ def profile_from_toml(text: str) -> ProfileFile:
         key=file.key,
         blank=file.blank or Blank.KEEP,
         stated=frozenset(name for name, stated in defaults.items() if stated),
+        remembered=frozenset({"date_order", "decimal"}),
     )
     return ProfileFile(profile, file.headers, file.table)
 

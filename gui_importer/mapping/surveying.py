@@ -53,6 +53,9 @@ def survey(
     for feed in plan.feeds:
         _check_feed(feed, plan, table)
     evidence = _gather(source, plan, table, should_stop)
+    for feed, found in evidence.items():
+        if not profile.columns.get(feed.column, ColumnOptions()).answered:
+            found.doubt(profile.remembered)
     notes = _header_notes(matching, layout, table, profile) + _option_notes(plan)
     feeds = tuple(evidence[feed].settle(notes) if feed in evidence else feed for feed in plan.feeds)
     notes += _zone_notes(list(evidence.values()), plan, table)

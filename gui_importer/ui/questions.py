@@ -84,14 +84,18 @@ def ask_choice(
 
 def ask_column(parent: QWidget, question: Question, then: Callable[[dict[str, Any]], object]) -> None:
     """A column's date order or decimal mark. `then` gets the answer as fields of its `ColumnOptions`."""
+
+    def answer(**choice: object) -> None:
+        then({**choice, "answered": True})
+
     if question.topic is Topic.DATE_ORDER:
         title = tr("Day or month first?")
         spelt = {order: tuple(map(_with_month_name, dates)) for order, dates in question.choices.items()}
         question = replace(question, choices=spelt)
-        ask_choice(parent, title, question, words.date_orders(), lambda order: then({"date_order": DateOrder(order)}))
+        ask_choice(parent, title, question, words.date_orders(), lambda order: answer(date_order=DateOrder(order)))
     else:
         title = tr("Decimal point or decimal comma?")
-        ask_choice(parent, title, question, words.decimal_marks(), lambda mark: then({"decimal": DecimalMark(mark)}))
+        ask_choice(parent, title, question, words.decimal_marks(), lambda mark: answer(decimal=DecimalMark(mark)))
 
 
 def _with_month_name(reading: str) -> str:
