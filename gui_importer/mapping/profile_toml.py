@@ -90,7 +90,8 @@ def profile_to_toml(profile: Profile, headers: Sequence[str] = (), table: str | 
 
 def _written(options: ColumnOptions) -> dict[str, Any]:
     lookup = options.lookup and str(options.lookup)
-    column = _Column(**{**vars(options), "lookup": lookup, "values": dict(options.values)})
+    saved = {name: getattr(options, name) for name in _Column.__struct_fields__}
+    column = _Column(**{**saved, "lookup": lookup, "values": dict(options.values)})
     return {key: value for key, value in msgspec.to_builtins(column).items() if value != ()}
 
 

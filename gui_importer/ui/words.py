@@ -21,7 +21,7 @@ def without_options(message: str) -> str:
 def modes() -> dict[Mode, str]:
     return {
         Mode.INSERT: tr("Add every row as a new record"),
-        Mode.UPSERT: tr("Add new records and update existing ones"),
+        Mode.UPSERT: tr("Add new records and update existing ones (upsert)"),
         Mode.UPDATE: tr("Only update existing records"),
         Mode.SKIP_EXISTING: tr("Add new records and skip existing ones"),
     }

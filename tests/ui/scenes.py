@@ -26,7 +26,7 @@ def scenes(user, db, tmp_path):
     yield window
     user.go(Step.COLUMNS)
     user.press("Advanced options")
-    user.pick(window.columns_page.options.mode, "Add new records and update existing ones")
+    user.pick(window.columns_page.options.mode, "Add new records and update existing ones (upsert)")
     for row in (3, 2, 1):
         window.columns_page.matches.selectRow(row)
         yield window

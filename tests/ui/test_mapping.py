@@ -145,8 +145,9 @@ def test_a_profile_brings_its_encoding_and_warns_of_dates_the_other_way_round(us
     user.press("Use it")
     assert "born: Day first" in user.sees()
     assert "Some dates in born have the day and the month the other way round" in user.sees()
-    user.press("Import")
-    assert people.rows("SELECT name FROM people ORDER BY id") == [("张三",), ("李四",)]
+    user.press("Import", "Month first", "Continue")
+    stored = [("张三", "2024-04-03"), ("李四", "2024-04-05"), ("王五", "2024-04-13")]
+    assert people.rows("SELECT name, born FROM people ORDER BY id") == stored
 
 
 def test_a_profile_waits_for_the_password_and_can_be_deleted(user, mysql_db, tmp_path):
