@@ -9,6 +9,8 @@ from itertools import chain, groupby
 from operator import itemgetter, length_hint
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import msgspec
+
 from gui_importer.targets.faults import Cause, Fault, dropped
 from gui_importer.targets.records import Names, Records, Update
 from gui_importer.targets.shape import Kind, Reference, Table
@@ -19,13 +21,14 @@ from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 if TYPE_CHECKING:
     from gui_importer.targets.sqlite.database import SqliteDatabase
 
+_pack = msgspec.msgpack.Encoder().encode
 _TIME_ENDINGS = ("", "000", ".000", ".000000")
 _MAX_PARAMETERS = 8000
-_MAX_ARGUMENTS = 100  # keeps an expression within the depth that SQLite allows
+_MAX_ARGUMENTS = 100  # of one SQL function
 
 
-def fingerprint(*parts: bytes) -> bytes:
-    return hashlib.blake2b(b",".join(parts), digest_size=8).digest()
+def fingerprint(*values: Wire) -> bytes:
+    return hashlib.blake2b(_pack(values), digest_size=8).digest()
 
 
 def _number(value: Decimal) -> Wire:
@@ -221,11 +224,14 @@ class SqliteRecords(Records):
         return " AND ".join(conditions)
 
     def fingerprint_sql(self) -> str:
-        # As bytes, since Python refuses stored text that is not UTF-8.
-        parts = [f"t.{self.quote(name)}" for name in self.fingerprinted]
-        groups = [parts[start : start + _MAX_ARGUMENTS] for start in range(0, len(parts), _MAX_ARGUMENTS)]
-        texts = (" || ',' || ".join(f"quote({part})" for part in group) for group in groups)
-        return f"gui_importer_fingerprint({', '.join(f'CAST({text} AS BLOB)' for text in texts)})"
+        # Text goes as bytes, since Python refuses stored text that is not UTF-8.
+        names = [f"t.{self.quote(name)}" for name in self.fingerprinted]
+        parts = [f"CASE typeof({name}) WHEN 'text' THEN CAST({name} AS BLOB) ELSE {name} END" for name in names]
+        groups = [
+            f"gui_importer_fingerprint({', '.join(parts[start : start + _MAX_ARGUMENTS])})"
+            for start in range(0, len(parts), _MAX_ARGUMENTS)
+        ]
+        return groups[0] if len(groups) == 1 else f"gui_importer_fingerprint({', '.join(groups)})"
 
     def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
         join = "CROSS JOIN" if self.table.key_over(by) else "JOIN"
