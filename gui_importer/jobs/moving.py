@@ -15,7 +15,7 @@ from gui_importer.mapping import Failure
 from gui_importer.runs import Counts, ListedRow, Outcome, Try, Watcher
 from gui_importer.runs.journal_format import Header
 from gui_importer.runs.ledger import MOST_SECONDS, MOST_TRIES
-from gui_importer.runs.rows import Row
+from gui_importer.runs.rows import Row, try_of
 from gui_importer.runs.session import Session, Stopped
 from gui_importer.runs.writing import Writer
 from gui_importer.sources import CHUNK_ROWS
@@ -195,17 +195,15 @@ class Mover:
     def _try(self, rows: list[Row]) -> None:
         self._sent = rows
         self._begin()
-        try:
-            self._writer.write(rows, len(rows))
-            self._call_steps(rows)
-        except Fault as fault:
-            if fault.ended_transaction and fault.index is not None:
-                self._spoilers[rows[fault.index].number] = [self._writer.refusal(rows[fault.index], fault)]
-                raise _Redo from None
-            if fault.blame in (Blame.ROW, Blame.TOO_LARGE):
-                self._session.database.discard()
-            raise
-        self._session.database.keep()
+        with self._session.database.trying():
+            try:
+                self._writer.write(rows, len(rows))
+                self._call_steps(rows)
+            except Fault as fault:
+                if fault.ended_transaction and fault.index is not None:
+                    self._spoilers[rows[fault.index].number] = [self._writer.refusal(rows[fault.index], fault)]
+                    raise _Redo from None
+                raise
 
     def _call_steps(self, rows: list[Row]) -> None:
         if not self._route.steps:
@@ -223,15 +221,7 @@ class Mover:
             raise _Rejection(Blame.ROW, str(rejected)) from None
 
     def _note_try(self, step: Step) -> None:
-        first, last, error = self._sent[0], self._sent[-1], str(step.error or "").partition("\n")[0]
-        if isinstance(step.error, Fault):  # its frames would keep whole chunks alive until a collection
-            step.error.__traceback__ = step.error.__context__ = None
-        self._tries.append(
-            Try(
-                *(step.number, step.kind, step.level, step.size, step.count, first.position, step.in_error, step.ok),
-                *(first.number, last.number, error),
-            )
-        )
+        self._tries.append(try_of(step, self._sent))
 
     def _take(self, settled: Settled[Row]) -> None:
         rows = list(settled.succeeded)

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import replace
 
 from gui_importer.runs import witnessing, writing
+from gui_importer.runs.hooks import Hook
 from gui_importer.runs.journal_format import Change, Commit, Intent, Witness
 from gui_importer.runs.log import Log
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Try
@@ -20,7 +21,7 @@ MOST_SECONDS = 1.0
 
 
 class Ledger:
-    def __init__(self, log: Log, session: Session, tentative: bool) -> None:
+    def __init__(self, log: Log, session: Session, tentative: bool, hooks: list[Hook]) -> None:
         """A `tentative` ledger keeps one transaction open to the end."""
         run = log.run()
         self.counts = run.counts
@@ -36,7 +37,7 @@ class Ledger:
         self._columns = run.plan.columns
         self._finder = log.header.finder
         self._keeps_undo = not (run.no_undo or run.settings.dry_run)
-        self._hooks = [] if run.settings.dry_run else session.hooks
+        self._hooks = hooks
         self._readable = self._finder.lasting or session.records.is_readable()
         self._begun: float | None = None
         self._journalled = time.monotonic()

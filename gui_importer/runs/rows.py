@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from gui_importer.mapping import Converter, Correction, Failure, Plan, value_text
 from gui_importer.runs import reasons
 from gui_importer.runs.lookups import NameFinder
-from gui_importer.runs.records import ListedRow, Outcome
+from gui_importer.runs.records import ListedRow, Outcome, Try
 from gui_importer.sources import Cell, Chunk, Flaw, cell_text
-from gui_importer.stepping import Blame
+from gui_importer.stepping import Blame, Step
 from gui_importer.targets import Column, Fault, Records, Value, Wire, Wires
 
 
@@ -36,6 +36,17 @@ class Row:
         """For good: it is not sent again."""
         self.settled = self.outcome = Outcome.FAILED
         self.failures = failures
+
+
+def try_of(step: Step, sent: Sequence[Row]) -> Try:
+    """What is kept of a step that sent these rows."""
+    if isinstance(step.error, Fault):  # its frames would keep whole chunks alive until a collection
+        step.error.__traceback__ = step.error.__context__ = None
+    first, last, error = sent[0], sent[-1], str(step.error or "").partition("\n")[0]
+    return Try(
+        *(step.number, step.kind, step.level, step.size, step.count, first.position, step.in_error, step.ok),
+        *(first.number, last.number, error),
+    )
 
 
 def _loosely(value: Value) -> str:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Protocol
 
@@ -16,8 +16,8 @@ from gui_importer.runs.journal import JournalError
 from gui_importer.runs.ledger import MOST_SECONDS, Ledger
 from gui_importer.runs.log import Log
 from gui_importer.runs.pretending import pretending
-from gui_importer.runs.records import Outcome, Progress, Run, Settings, State, Strategy, Try, Watcher
-from gui_importer.runs.rows import Row
+from gui_importer.runs.records import Outcome, Progress, Run, Settings, State, Strategy, Watcher
+from gui_importer.runs.rows import Row, try_of
 from gui_importer.runs.session import Session, Stopped
 from gui_importer.runs.writing import Writer, written
 from gui_importer.sources import CHUNK_ROWS
@@ -120,7 +120,7 @@ class Sender:
         for hook in self._hooks():
             hook.started()
         records.tentative = self._tentative
-        self._ledger = Ledger(log, self._session, self._tentative)
+        self._ledger = Ledger(log, self._session, self._tentative, self._hooks())
         self._failed = self._ledger.counts.failed
         self._stepper.tries = self._ledger.last_try
         plan, finder = self._plan, log.header.finder
@@ -177,22 +177,18 @@ class Sender:
     def _try(self, rows: list[Row]) -> None:
         self._sent = rows
         self._ledger.begin()
-        database, transactional = self._session.database, self._session.records.table.transactional
-        try:
-            began = time.monotonic()
-            self._writer.write(rows, self._failures_allowed())
-            self._fit(len(rows), time.monotonic() - began)
-        except Fault as fault:
-            if fault.blame is Blame.TOO_LARGE and len(rows) == 1:
-                fault.blame = Blame.TRANSIENT  # one row is not slow of itself: it waited for a lock
-            if fault.ended_transaction and fault.index is not None:
-                self._condemn(rows[fault.index], fault)
-                raise _Spoiled(fault.message) from None
-            if fault.blame in (Blame.ROW, Blame.TOO_LARGE) and transactional:
-                database.discard()
-            raise
-        if transactional:
-            database.keep()
+        with self._session.database.trying() if self._session.records.table.transactional else nullcontext():
+            try:
+                began = time.monotonic()
+                self._writer.write(rows, self._failures_allowed())
+                self._fit(len(rows), time.monotonic() - began)
+            except Fault as fault:
+                if fault.blame is Blame.TOO_LARGE and len(rows) == 1:
+                    fault.blame = Blame.TRANSIENT  # one row is not slow of itself: it waited for a lock
+                if fault.ended_transaction and fault.index is not None:
+                    self._condemn(rows[fault.index], fault)
+                    raise _Spoiled(fault.message) from None
+                raise
 
     def _fit(self, count: int, seconds: float) -> None:
         """Keep tries short where rows are slow to write: locks are held, and Stop waits, until one ends."""
@@ -206,14 +202,7 @@ class Sender:
         self._spoilers[row.number] = row.failures
 
     def _note_try(self, step: Step) -> None:
-        if isinstance(step.error, Fault):  # its frames would keep whole chunks alive until a collection
-            step.error.__traceback__ = step.error.__context__ = None
-        first, last = self._sent[0], self._sent[-1]
-        error = str(step.error or "").partition("\n")[0]
-        made = Try(
-            *(step.number, step.kind, step.level, step.size, step.count, first.position, step.in_error, step.ok),
-            *(first.number, last.number, error),
-        )
+        made = try_of(step, self._sent)
         self._ledger.note(made)
         self._watcher.on_try(made)
 

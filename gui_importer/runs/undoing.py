@@ -131,19 +131,16 @@ class _Undoer:
         del self._commits[0]
 
     def _try(self, reversals: list[_Reversal]) -> None:
-        database = self._session.database
-        try:
-            for stretch in self._stretches(reversals):
-                self._judge(stretch)
-                self._reverse([each for each in stretch if not each.left])
-        except Fault as fault:
-            fault.index = None
-            if fault.ended_transaction:
-                fault.blame = Blame.FATAL
-            elif fault.blame in (Blame.ROW, Blame.TOO_LARGE):
-                database.discard()
-            raise
-        database.keep()
+        with self._session.database.trying():
+            try:
+                for stretch in self._stretches(reversals):
+                    self._judge(stretch)
+                    self._reverse([each for each in stretch if not each.left])
+            except Fault as fault:
+                fault.index = None
+                if fault.ended_transaction:
+                    fault.blame = Blame.FATAL
+                raise
 
     def _stretches(self, reversals: list[_Reversal]) -> Iterator[list[_Reversal]]:
         """Stretches in which no reversal depends on another."""

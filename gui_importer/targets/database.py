@@ -3,12 +3,13 @@
 import getpass
 import socket
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
+from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address, Tunnel
 from gui_importer.targets.faults import Fault, refusing
 from gui_importer.targets.records import Records
@@ -61,6 +62,17 @@ class Database(ABC):
         if len(found) == 1:
             return found[0]
         raise Refused(_unknown_table(text, found, names))
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """One try: kept if it succeeds, and taken back after a fault that the transaction outlives."""
+        try:
+            yield
+        except Fault as fault:
+            if fault.blame in (Blame.ROW, Blame.TOO_LARGE):
+                self.discard()
+            raise
+        self.keep()
 
     def keep(self) -> None:
         """A try has succeeded: the next one starts from here."""
