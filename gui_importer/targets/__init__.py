@@ -4,8 +4,9 @@ The SQL of roll-ups (`rollup_sql`, `buckets`) and of jobs (`staging`, `retries`)
 """
 
 from gui_importer.targets.address import Address, Tunnel
+from gui_importer.targets.connecting import connect
 from gui_importer.targets.creating import MOST_DECIMALS, MOST_DIGITS, NAME_BYTES, NEW_KINDS, NewColumn, NewTable
-from gui_importer.targets.database import Database, connect
+from gui_importer.targets.database import Database
 from gui_importer.targets.faults import Cause, Fault, diagnose, refusing
 from gui_importer.targets.names import distinct_values, named
 from gui_importer.targets.records import Found, Names, Records, Update

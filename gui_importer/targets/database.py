@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Self
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
-from gui_importer.targets.address import Address, Tunnel
+from gui_importer.targets.address import Address
 from gui_importer.targets.faults import Fault, refusing
 from gui_importer.targets.records import Records
 from gui_importer.targets.shape import Table, TableName
@@ -19,7 +19,6 @@ from gui_importer.targets.wire import Wires
 if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
 
-CONNECT_SECONDS = 10
 LOCK_SECONDS = 5  # the longest wait for any lock
 
 
@@ -141,68 +140,12 @@ class Database(ABC):
     def _reflect(self, name: TableName) -> Table: ...
 
 
-def connect(address: Address) -> Database:
-    """Open a connection, loading only that family's driver."""
-    if address.family == "sqlite":
-        from gui_importer.targets.sqlite.database import SqliteDatabase
-
-        return SqliteDatabase(address)
-    if not address.tunnel:
-        return _connect_server(address, None)
-    from gui_importer.targets.tunnel import Link
-
-    link = Link(address.tunnel, address.endpoint)
-    try:
-        with link.listening():
-            return _connect_server(address, link)
-    except BaseException:
-        link.close()
-        raise
-
-
-def _connect_server(address: Address, link: "Link | None") -> Database:
-    if address.family == "mysql":
-        from gui_importer.targets.mysql.database import MysqlDatabase
-
-        return MysqlDatabase(address, link)
-    from gui_importer.targets.postgresql.database import PostgresqlDatabase
-
-    return PostgresqlDatabase(address, link)
-
-
-def login_refused(address: Address) -> Refused:
-    text = (
-        tr("The server at {place} refused the user name or password.")
-        if address.password
-        else tr("The server at {place} wants a password.")
-    ).format(place=address.place)
-    return Refused(text, Question(Topic.DB_PASSWORD, text))
-
-
-def cannot_connect(address: Address, reason: str) -> Refused:
-    reason = " ".join(reason.split()).rstrip(".")
-    if address.password:
-        reason = reason.replace(address.password, "***")
-    return Refused(tr("Cannot connect to {place}: {reason}.").format(place=address.place, reason=reason))
-
-
 def already_locked(table: Table, holder: str) -> Refused:
     return Refused(
         tr("Another import is writing to {table} ({holder}); try again when it has ended.").format(
             table=table.name, holder=holder
         )
     )
-
-
-def describe_server(server: str, encrypted: bool, verified: bool, tunnel: Tunnel | None = None) -> str:
-    if tunnel and not encrypted:
-        text = tr("{server}. The connection is encrypted as far as the SSH server {host}, and not beyond.")
-        return text.format(server=server, host=tunnel.server)
-    if not encrypted:
-        return tr("{server}. The connection is not encrypted.").format(server=server)
-    if verified:
-        return tr("{server}. The connection is encrypted, and the server is verified.").format(server=server)
-    return tr("{server}. The connection is encrypted, but the server is not verified.").format(server=server)
 
 
 def this_user() -> str:

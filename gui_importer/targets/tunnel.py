@@ -11,7 +11,7 @@ import paramiko
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.targets.address import Tunnel
-from gui_importer.targets.database import CONNECT_SECONDS
+from gui_importer.targets.connecting import CONNECT_SECONDS
 from gui_importer.targets.host_keys import KnownHost
 from gui_importer.targets.ssh_login import log_in
 

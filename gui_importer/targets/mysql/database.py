@@ -1,29 +1,19 @@
 """A connection to MySQL or MariaDB."""
 
 import hashlib
-import socket
-import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import pymysql
-from pymysql.constants import CLIENT, ER
 
-from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.targets.address import Address
-from gui_importer.targets.database import (
-    CONNECT_SECONDS,
-    LOCK_SECONDS,
-    Database,
-    already_locked,
-    cannot_connect,
-    describe_server,
-    login_refused,
-)
+from gui_importer.targets.connecting import describe_server
+from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked
 from gui_importer.targets.faults import Fault, refusing
 from gui_importer.targets.mysql import catalog
+from gui_importer.targets.mysql.connecting import open_connection
 from gui_importer.targets.mysql.errors import explain
 from gui_importer.targets.mysql.records import MysqlRecords
 from gui_importer.targets.shape import Table, TableName
@@ -31,11 +21,6 @@ from gui_importer.targets.shape import Table, TableName
 if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
 
-_ANSWER_SECONDS = 300  # a connection that says nothing for so long counts as lost
-_NO_DECODERS: Any = pymysql.converters.encoders  # so that results stay text
-_PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
-_TLS_OPTIONS = ("ssl_cert", "ssl_key", "ssl_key_password", "ssl_disabled", "ssl_verify_cert", "ssl_verify_identity")
-_SET_BY_US = ("charset", "autocommit", "connect_timeout", "read_timeout", "write_timeout", "ssl_check_hostname")
 _TIMEOUTS = ("max_statement_time", "max_execution_time")  # MariaDB's and MySQL's
 # The time zone stays the server's: defaults and triggers that read the clock depend on it.
 _SESSION = """SET SESSION
@@ -49,38 +34,7 @@ _SESSION = """SET SESSION
 class MysqlDatabase(Database):
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         super().__init__(address, link)
-        options: dict[str, Any] = dict(address.options)
-        # One that was passed over might have asked for encryption.
-        if unknown := sorted(options.keys() - {*_PASSED_ON, *_TLS_OPTIONS, *_SET_BY_US}):
-            text = tr("The URL's option {option} is not known. For a verified connection, use ssl_ca=FILE.")
-            raise Refused(text.format(option=unknown[0]))
-        try:
-            self._tls = _tls_context(address, options)
-            self.connection = pymysql.connect(
-                host=address.host,
-                port=address.port or 0,
-                user=address.user,
-                password=(address.password or "").encode(),
-                database=address.database or None,
-                charset="utf8mb4",
-                conv=_NO_DECODERS,
-                autocommit=True,
-                client_flag=CLIENT.FOUND_ROWS | CLIENT.MULTI_STATEMENTS,
-                connect_timeout=CONNECT_SECONDS,
-                read_timeout=_ANSWER_SECONDS,
-                write_timeout=_ANSWER_SECONDS,
-                program_name="gui-importer",
-                ssl=self._tls,
-                ssl_disabled=not self._tls and _is_on(options.get("ssl_disabled")),
-                defer_connect=True,
-                **{name: options[name] for name in _PASSED_ON if name in options},
-            )
-            # PyMySQL keeps the real host's name, which is the one that the certificate must bear.
-            _greet(self.connection, link.dial() if link else None)
-        except (pymysql.Error, OSError, RuntimeError) as error:
-            if error.args and error.args[0] in (ER.ACCESS_DENIED_ERROR, 1698):
-                raise login_refused(address) from None
-            raise cannot_connect(address, str(error.args[-1] if error.args else error)) from None
+        self.connection, self.protection = open_connection(address, link)
         with refusing():
             self.execute(_SESSION.format(seconds=LOCK_SECONDS))
             [(self.version, packet)] = self.execute("SELECT VERSION(), @@max_allowed_packet")
@@ -132,10 +86,8 @@ class MysqlDatabase(Database):
         return MysqlRecords(self, table)
 
     def about(self) -> str:
-        with refusing():
-            [(_, cipher)] = self.execute("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
         server = f"{'MariaDB' if 'MariaDB' in self.version else 'MySQL'} {self.version.partition('-')[0]}"
-        return describe_server(server, bool(cipher), bool(self._tls and self._tls.check_hostname), self.address.tunnel)
+        return describe_server(server, self.protection, self.address.tunnel)
 
     def close(self) -> None:
         with suppress(pymysql.Error):
@@ -150,31 +102,3 @@ class MysqlDatabase(Database):
 
     def _reflect(self, name: TableName) -> Table:
         return catalog.reflect(self, name)
-
-
-def _greet(connection: Any, through: socket.socket | None) -> None:
-    # PyMySQL's connect_timeout ends with the TCP handshake, and a port that is not MySQL's may never greet.
-    connection._read_timeout = CONNECT_SECONDS
-    connection.connect(through)
-    connection._read_timeout = _ANSWER_SECONDS
-
-
-def _is_on(option: str | None) -> bool:
-    return (option or "").lower() in ("1", "true", "yes", "on")
-
-
-def _tls_context(address: Address, options: dict[str, Any]) -> ssl.SSLContext | None:
-    """With a context PyMySQL insists on TLS; with none it uses TLS, unverified, if the server offers it."""
-    verify = bool(address.ca_file) or any(_is_on(options.get(f"ssl_verify_{what}")) for what in ("cert", "identity"))
-    if not verify and "ssl_cert" not in options:
-        return None
-    try:
-        context = ssl.create_default_context(cafile=None if address.ca_file == "system" else address.ca_file)
-    except OSError:
-        raise Refused(tr("The CA file {path} is missing, or is no certificate.").format(path=address.ca_file)) from None
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # MySQL's own certificates lack the extensions that it wants
-    if not verify:
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    if "ssl_cert" in options:
-        context.load_cert_chain(options["ssl_cert"], options.get("ssl_key"), options.get("ssl_key_password"))
-    return context

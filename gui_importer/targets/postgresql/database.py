@@ -9,19 +9,11 @@ import psycopg
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
-from gui_importer.targets.database import (
-    CONNECT_SECONDS,
-    LOCK_SECONDS,
-    Database,
-    already_locked,
-    cannot_connect,
-    connect,
-    describe_server,
-    login_refused,
-    this_user,
-)
+from gui_importer.targets.connecting import connect, describe_server
+from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked, this_user
 from gui_importer.targets.faults import Fault
 from gui_importer.targets.postgresql import catalog
+from gui_importer.targets.postgresql.connecting import open_connection
 from gui_importer.targets.postgresql.errors import explain
 from gui_importer.targets.postgresql.records import PostgresqlRecords
 from gui_importer.targets.shape import Table, TableName
@@ -49,34 +41,7 @@ class PostgresqlDatabase(Database):
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         super().__init__(address, link)
         self._lock_holder: Database | None = None
-        options: dict[str, Any] = {
-            "application_name": "gui-importer",
-            "connect_timeout": CONNECT_SECONDS,
-            "keepalives_idle": 15,
-            "keepalives_interval": 5,
-            "keepalives_count": 3,
-            **{name: value for name, value in vars(address).items() if name in ("host", "port", "user", "password")},
-            "dbname": address.database or None,
-            **dict(address.options),
-            "client_encoding": "utf8",
-        }
-        if address.ca_file:
-            options |= {"sslrootcert": address.ca_file, "sslmode": "verify-full", "gssencmode": "disable"}
-        if link:
-            # libpq dials `hostaddr`, and holds the certificate against `host`.
-            options |= {"host": address.endpoint[0], "hostaddr": link.entrance[0], "port": link.entrance[1]}
-        try:
-            self.connection = psycopg.connect(
-                psycopg.conninfo.make_conninfo(**options),
-                autocommit=True,
-                prepare_threshold=None,
-                cursor_factory=psycopg.RawCursor,
-            )
-        except psycopg.Error as error:
-            # A failed login has no code.
-            if "password authentication failed" in str(error) or (error.pgconn and error.pgconn.needs_password):
-                raise login_refused(address) from None
-            raise cannot_connect(address, str(error).partition("\n")[0].rpartition("failed: ")[2]) from None
+        self.connection, self.protection = open_connection(address, link)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -152,10 +117,7 @@ class PostgresqlDatabase(Database):
     def about(self) -> str:
         info = self.connection.info
         version = (info.parameter_status("server_version") or "").partition(" ")[0]
-        verified = info.get_parameters().get("sslmode") == "verify-full"
-        return describe_server(
-            f"PostgreSQL {version}", self.connection.pgconn.ssl_in_use, verified, self.address.tunnel
-        )
+        return describe_server(f"PostgreSQL {version}", self.protection, self.address.tunnel)
 
     def close(self) -> None:
         self.connection.close()
