@@ -107,6 +107,11 @@ def has_chinese_font() -> bool:
     return Path("/usr/share/fonts/truetype/wqy/wqy-microhei.ttc").exists()
 
 
+def has_locale_sources() -> bool:
+    """The tests compile the locales that they need."""
+    return Path("/usr/share/i18n/locales/de_DE").exists()
+
+
 def has_pip() -> bool:
     return succeeds([VENV / SCRIPTS / "python", "-c", "import pip"], quietly=True)
 
@@ -127,6 +132,8 @@ def missing_packages(command: str) -> list[Missing]:
         missing += [Missing(package, needs_x11) for package, name in X11_LIBRARIES.items() if not has_library(name)]
         if not has_chinese_font():
             missing.append(Missing("fonts-wqy-microhei", False))
+        if command == "test" and not has_locale_sources():
+            missing.append(Missing("locales"))
         if command == "package":
             missing += missing_programs(PACKAGE_PROGRAMS, essential=False)
             if not has_library(f"libpython3.{sys.version_info.minor}.so.1.0"):  # Debian's own Python runs without it

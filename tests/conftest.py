@@ -1,6 +1,8 @@
 """Fixtures for every test: fresh databases on real servers, and none of the user's own settings."""
 
 import os
+from contextlib import ExitStack
+from functools import cache
 
 import keyring
 import pytest
@@ -61,6 +63,14 @@ def mysql_server():
 def postgresql_server():
     with PostgreSQL(url=os.environ.get("GUI_IMPORTER_TEST_POSTGRESQL_URL") or None) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def own_servers():
+    """Gives a family's server that the tests may crash or add locales to. Its clock keeps Berlin's time."""
+    kinds = {"mysql": MySQL, "postgresql": PostgreSQL}
+    with ExitStack() as stack:
+        yield cache(lambda family: stack.enter_context(kinds[family](zone="Europe/Berlin")))
 
 
 def _fresh_database(server, request):

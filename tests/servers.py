@@ -90,7 +90,8 @@ class Server:
     """A server that runs for the length of a `with` block.
 
     `options` are added to its command line. `files` (name: bytes) are put in its folder, private to it, and an
-    option can name one as `{folder}/name`. With `url`, it stands for an existing server and starts nothing.
+    option can name one as `{folder}/name`. `zone` is the time zone of its clock, such as Europe/Berlin.
+    With `url`, it stands for an existing server and starts nothing.
     """
 
     family: str
@@ -98,8 +99,9 @@ class Server:
     stop_signal: int
     crash_signal: int
 
-    def __init__(self, options=(), files=None, url=None):
+    def __init__(self, options=(), files=None, url=None, zone=None):
         self.options = options
+        self.zone = zone
         self.files = files or {}
         self.external = url is not None
         self._url = make_url(url or f"{self.family}://").set(drivername=self.family)
@@ -168,10 +170,10 @@ class Server:
             raise self._failure()
 
     def _spawn(self, command):
+        environment = {**os.environ, "LOCPATH": str(self.folder), **({"TZ": self.zone} if self.zone else {})}
         with (self.folder / "log").open("ab") as log:
-            self._process = subprocess.Popen(
-                command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **self._account
-            )
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            self._process = subprocess.Popen(command, cwd=self.folder, env=environment, **streams, **self._account)
 
     def _failure(self):
         return RuntimeError(f"{self.family} did not start:\n{(self.folder / 'log').read_text(errors='replace')}")
@@ -260,6 +262,15 @@ class PostgreSQL(Server):
 
     def drop_database(self, database):
         self._own.execute(f"DROP DATABASE IF EXISTS {database.name} WITH (FORCE)")
+
+    def locale(self, language):
+        """The name of a locale such as de_DE, which is compiled into the server's folder when first asked for."""
+        if self.external:
+            raise RuntimeError("The tests add locales only to servers that they started.")
+        compiled = self.folder / f"{language}.UTF-8"
+        if not compiled.exists():
+            subprocess.run([find_program("localedef"), "-i", language, "-f", "UTF-8", compiled], check=True, umask=0o22)
+        return compiled.name
 
     def _version(self):
         return f"PostgreSQL {self._own.rows('SHOW server_version')[0][0].split()[0]}"

@@ -34,6 +34,14 @@ def test_a_crash_keeps_just_what_was_committed(kind):
     assert not server.folder.exists()
 
 
+def test_our_own_servers_keep_another_clock_and_take_other_locales(own_servers):
+    mysql, postgresql = (own_servers(family).create_database() for family in ("mysql", "postgresql"))
+    assert mysql.rows("SELECT hour(from_unixtime(0)), hour(from_unixtime(1720000800))") == [(1, 12)]
+    assert postgresql.rows("SELECT to_timestamp(1720000800)::text") == [("2024-07-03 12:00:00+02",)]
+    postgresql.execute(f"ALTER DATABASE {postgresql.name} SET lc_monetary = '{postgresql.server.locale('de_DE')}'")
+    assert postgresql.rows("SELECT 12.5::money::text") == [("12,50 €",)]
+
+
 def test_a_missing_server_is_an_error():
     with pytest.raises(FileNotFoundError, match="bootstrap"):
         find_program("no-such-server")

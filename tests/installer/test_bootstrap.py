@@ -110,6 +110,7 @@ def test_another_system_is_told_what_it_lacks(machine):
             "test",
             [],
             [
+                "locales",
                 "mariadb-server-core",
                 "postgresql",
                 "openssl",
@@ -126,6 +127,7 @@ def test_another_system_is_told_what_it_lacks(machine):
 def test_each_command_installs_only_the_programs_that_it_lacks(monkeypatch, command, present, wanted):
     monkeypatch.setattr(bootstrap, "has_library", lambda _: True)
     monkeypatch.setattr(bootstrap, "has_chinese_font", lambda: True)
+    monkeypatch.setattr(bootstrap, "has_locale_sources", lambda: "initdb" in present and command == "test")
     monkeypatch.setattr(bootstrap, "has_pip", lambda: True)
     monkeypatch.setattr(bootstrap, "find_program", lambda name: name in present)
     assert [each.package for each in bootstrap.missing_packages(command)] == wanted
