@@ -200,7 +200,7 @@ class Mover:
                 self._writer.write(rows, len(rows))
                 self._call_steps(rows)
             except Fault as fault:
-                if fault.ended_transaction and fault.index is not None:
+                if fault.blame is Blame.ROW and fault.ended_transaction and fault.index is not None:
                     self._spoilers[rows[fault.index].number] = [self._writer.refusal(rows[fault.index], fault)]
                     raise _Redo from None
                 raise

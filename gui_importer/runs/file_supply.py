@@ -80,7 +80,7 @@ class FileSupply:
     def _can_work_ahead(self) -> bool:
         """While a server writes, the next chunk can be converted, unless converting needs the connection."""
         records = self._session.records
-        asks = any(feed.lookup or records.columns[feed.column].zoned for feed in self._plan.feeds)
+        asks = any(feed.lookup or records.asks_to_encode(records.columns[feed.column]) for feed in self._plan.feeds)
         return records.database.address.family != "sqlite" and not asks
 
     def rows(self, start: int, edits: Mapping[int, list[Cell]]) -> Iterator[list[Row]]:

@@ -1,6 +1,5 @@
 """The local record of every run, private to the user."""
 
-import datetime as dt
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,10 +25,6 @@ from gui_importer.runs.journal_format import (
 from gui_importer.runs.records import Counts, ListedRow, Run, State, Try
 from gui_importer.runs.storing import home, make_home
 from gui_importer.sources import Cell
-
-UNDO_DAYS = 30
-KEPT_DAYS = 365
-KEPT_RUNS = 500
 
 _LISTED = """
     SELECT number, body FROM listed l
@@ -143,24 +138,12 @@ class Journal:
     def delete(self, run_id: str) -> None:
         with self.claim(self.header(run_id).token):
             self.query("DELETE FROM runs WHERE id = ?", run_id)
-        self._shrink()
+        self.shrink()
 
-    def prune(self, now: dt.datetime) -> None:
-        """Keep the journal from growing without bound."""
-        age = "julianday(?) - julianday(started)"
-        # Counted by table, so that a frequent job does not push a person's own runs out.
-        kind = "json_extract(header, '$.place', '$.table', '$.staged')"
-        place = f"row_number() OVER (PARTITION BY {kind} ORDER BY id DESC)"
-        newest = f"SELECT id FROM (SELECT id, {place} AS place FROM runs) WHERE place <= {KEPT_RUNS}"
-        expired = f"SELECT id FROM runs WHERE {age} > {UNDO_DAYS} AND no_undo IS NULL"
-        reason = tr("This import cannot be undone: undo data is kept for {days} days.").format(days=UNDO_DAYS)
-        with self.transaction():
-            # A run that can still be resumed goes by its age alone.
-            too_many = f"state IN ('finished', 'undone') AND id NOT IN ({newest})"
-            self.query(f"DELETE FROM runs WHERE {age} > {KEPT_DAYS} OR ({too_many})", now.isoformat())
-            self.query(f"UPDATE commits SET changes = NULL WHERE run IN ({expired})", now.isoformat())
-            self.query(f"UPDATE runs SET no_undo = ? WHERE id IN ({expired})", reason, now.isoformat())
-        self._shrink()
+    def shrink(self) -> None:
+        """Give the room of what was deleted back to the disk."""
+        with self._explained():
+            self._connection.executescript("PRAGMA incremental_vacuum")
 
     @contextmanager
     def claim(self, token: str, wait: float = 1) -> Iterator[None]:
@@ -224,10 +207,6 @@ class Journal:
             wanted = {"run": run_id, "list": which, "limit": -1 if limit is None else limit}
             for number, body in self._connection.execute(_LISTED, wanted):
                 yield unpack_listed(number, body)
-
-    def _shrink(self) -> None:
-        with self._explained():
-            self._connection.executescript("PRAGMA incremental_vacuum")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -20,6 +20,7 @@ from gui_importer.runs.journal_format import (
     pack_tries,
     unpack,
 )
+from gui_importer.runs.pruning import prune
 from gui_importer.runs.records import ListedRow, Outcome, Run, State
 
 
@@ -34,7 +35,7 @@ class Log:
     @classmethod
     def create(cls, journal: Journal, header: Header, plan: Plan, notes: Sequence[str], no_undo: str | None) -> Self:
         now = dt.datetime.now().astimezone().replace(microsecond=0)
-        journal.prune(now)
+        prune(journal, now)
         [(run_id,)] = journal.query(
             """INSERT INTO runs (started, state, header, plan, notes, seconds, no_undo)
             VALUES (?, ?, ?, ?, ?, 0, ?) RETURNING id""",

@@ -185,7 +185,8 @@ class Sender:
             except Fault as fault:
                 if fault.blame is Blame.TOO_LARGE and len(rows) == 1:
                     fault.blame = Blame.TRANSIENT  # one row is not slow of itself: it waited for a lock
-                if fault.ended_transaction and fault.index is not None:
+                if fault.blame is Blame.ROW and fault.ended_transaction and fault.index is not None:
+                    self._session.database.rollback()
                     self._condemn(rows[fault.index], fault)
                     raise _Spoiled(fault.message) from None
                 raise

@@ -138,7 +138,7 @@ class _Undoer:
                     self._reverse([each for each in stretch if not each.left])
             except Fault as fault:
                 fault.index = None
-                if fault.ended_transaction:
+                if fault.ended_transaction and fault.blame is Blame.ROW:
                     fault.blame = Blame.FATAL
                 raise
 

@@ -23,5 +23,5 @@ def fill_staging(address: Address, sample: Sample) -> None:
         database.begin()
         while rows := [tuple(cell_text(cell) or None for cell in book) for book in islice(books, CHUNK_ROWS)]:
             records.insert(Book._fields, rows, (), ())
-        database.execute(f"CREATE INDEX {STAGING_TABLE}_flag ON {STAGING_TABLE} (handle_flag, id)")
         database.commit()
+        database.execute(f"CREATE INDEX {STAGING_TABLE}_flag ON {STAGING_TABLE} (handle_flag, id)")

@@ -2,16 +2,17 @@
 
 import getpass
 import socket
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
-from gui_importer.targets.faults import Fault, refusing
+from gui_importer.targets.faults import Fault, refusing, rolled_back
 from gui_importer.targets.records import Records
 from gui_importer.targets.shape import Table, TableName
 from gui_importer.targets.wire import Wires
@@ -23,9 +24,15 @@ LOCK_SECONDS = 5  # the longest wait for any lock
 
 
 class Database(ABC):
+    """One connection, which belongs to one thread. Every use of the driver goes through `explained`."""
+
+    _errors: ClassVar[tuple[type[Exception], ...]]  # the driver's
+
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         self.address = address
         self._link = link
+        self._thread = threading.current_thread()
+        self._begun = False  # a transaction was opened, and we have not ended it
 
     def __enter__(self) -> Self:
         return self
@@ -63,6 +70,29 @@ class Database(ABC):
         raise Refused(_unknown_table(text, found, names))
 
     @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Around any use of the driver's connection: its errors become `Fault`s."""
+        self._check_thread()
+        # What followed would be committed statement by statement, without what went before.
+        if self._begun and not self._in_transaction():
+            raise rolled_back()
+        try:
+            yield
+        except self._errors as error:
+            fault = self._explain(error)
+            fault.ended_transaction = self._begun and not self._in_transaction()
+            raise fault from None
+        finally:
+            self._begun = self._begun or self._in_transaction()
+
+    def _check_thread(self) -> None:
+        """Two threads' statements would mix in one transaction. Only a thread that has ended hands it on."""
+        if (current := threading.current_thread()) is not self._thread:
+            if self._thread.is_alive():
+                raise RuntimeError(f"the connection of the thread {self._thread.name} was used by {current.name}")
+            self._thread = current
+
+    @contextmanager
     def trying(self) -> Iterator[None]:
         """One try: kept if it succeeds, and taken back after a fault that the transaction outlives."""
         try:
@@ -83,12 +113,19 @@ class Database(ABC):
         self.execute("ROLLBACK TO SAVEPOINT try")
 
     def commit(self) -> None:
+        """Raises `Fault` unless all that was done since `begin` is committed."""
+        self._check_thread()
+        if self._begun and not self._can_commit():
+            raise rolled_back()
+        self._begun = False
         self.execute("COMMIT")
 
     def rollback(self) -> bool:
         """End the transaction, if any. False means that the connection is lost, which ends it too."""
+        self._check_thread()
+        self._begun = False
         with suppress(Fault):
-            self.execute("ROLLBACK")
+            self._roll_back()
             return True
         return False
 
@@ -129,6 +166,19 @@ class Database(ABC):
     @abstractmethod
     def about(self) -> str:
         """The server and its version, and whether the connection is encrypted and verified."""
+
+    def _roll_back(self) -> None:
+        self.execute("ROLLBACK")
+
+    def _can_commit(self) -> bool:
+        return self._in_transaction()
+
+    @abstractmethod
+    def _in_transaction(self) -> bool:
+        """As the server last said."""
+
+    @abstractmethod
+    def _explain(self, error: Any) -> Fault: ...
 
     @abstractmethod
     def _table_names(self) -> list[TableName]: ...

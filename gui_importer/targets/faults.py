@@ -34,7 +34,8 @@ class Fault(Exception):
     columns: tuple[str, ...] = ()
     index: int | None = None  # the row that the error names, among those sent
     kept: int = 0  # rows before it that stayed, in a table without transactions
-    ended_transaction: bool = False  # a row's fault that took the earlier tries with it
+    code: int | str | None = None  # the database's own
+    ended_transaction: bool = False  # it took the earlier tries with it
 
     def __str__(self) -> str:
         return self.message
@@ -52,6 +53,10 @@ def diagnose(error: Exception) -> Diagnosis:
 def dropped(index: int | None = None) -> Fault:
     """The database raised no error, but wrote fewer records than it was sent."""
     return Fault(Blame.ROW, tr("The statement succeeded and wrote no record."), Cause.DROPPED, index=index)
+
+
+def rolled_back() -> Fault:
+    return Fault(Blame.TRANSIENT, tr("the database rolled the transaction back"))
 
 
 @contextmanager

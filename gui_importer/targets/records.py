@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from gui_importer.targets.quoting import Quoting
-from gui_importer.targets.shape import Column, Reference, Table, Value
+from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 
 if TYPE_CHECKING:
@@ -46,6 +46,10 @@ class Records(Quoting, ABC):
         if len(types := set(map(type, values))) == 1:
             return list(map(encoders[types.pop()], values))
         return [encoders[type(value)](value) for value in values]
+
+    def asks_to_encode(self, column: Column) -> bool:
+        """Whether `encode` may use the connection for this column, which only the connection's own thread may do."""
+        return column.zoned or column.kind is Kind.OTHER
 
     def is_empty(self) -> bool:
         return not self._query(f"SELECT 1 FROM {self.name} LIMIT 1")

@@ -150,12 +150,3 @@ def test_a_resumed_run_does_not_take_its_own_record_for_a_later_row(load_sqlite)
     load_sqlite.db.execute("CREATE TABLE item (code TEXT DEFAULT 'cash', v INT)")
     run = load_sqlite(["code,v", ",3", ",x", "cash,3"], mode="skip-existing", max_failures=0)
     assert load_sqlite.resume(run).counts == Counts(inserted=2, failed=1)
-
-
-def test_many_runs_into_one_table_push_out_only_their_own(load_sqlite, monkeypatch):
-    monkeypatch.setattr("gui_importer.runs.journal.KEPT_RUNS", 2)
-    load_sqlite.db.execute(ITEM, ITEM.replace("item", "busy"))
-    for table in ["item", *["busy"] * 5]:
-        load_sqlite(numbered(1), table=table)
-    with runs.Journal() as journal:
-        assert [run.id for run in journal.runs()] == ["6", "5", "4", "1"]

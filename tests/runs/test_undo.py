@@ -5,6 +5,7 @@ import pytest
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.runs import State
+from gui_importer.runs.pruning import prune
 from tests.runs.importing import ALL, ITEM, KEYLESS, numbered
 
 CHILD = "CREATE TABLE child (item INTEGER, FOREIGN KEY (item) REFERENCES item (id) ON DELETE CASCADE)"
@@ -145,14 +146,14 @@ def test_undo_data_expires_and_old_runs_go(load_sqlite):
     run = load_sqlite(numbered(3, bad=[1]))
     now = dt.datetime.now().astimezone()
     with runs.Journal() as journal:
-        journal.prune(now + dt.timedelta(days=29))
+        prune(journal, now + dt.timedelta(days=29))
         assert journal.run(run.id).no_undo is None
-        journal.prune(now + dt.timedelta(days=31))
+        prune(journal, now + dt.timedelta(days=31))
         assert journal.query("SELECT count(changes) FROM commits") == [(0,)]
         assert len(list(journal.failed(run.id))) == 1
         with pytest.raises(Refused, match="30 days"):
             load_sqlite.undo(run)
-        journal.prune(now + dt.timedelta(days=366))
+        prune(journal, now + dt.timedelta(days=366))
         assert (journal.runs(), journal.query("SELECT count(*) FROM listed")) == ([], [(0,)])
 
 

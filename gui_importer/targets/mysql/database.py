@@ -1,13 +1,15 @@
 """A connection to MySQL or MariaDB."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import pymysql
+from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
 
 from gui_importer.language import tr
+from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
 from gui_importer.targets.connecting import describe_server
 from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked
@@ -32,6 +34,10 @@ _SESSION = """SET SESSION
 
 
 class MysqlDatabase(Database):
+    """A session on a MySQL or MariaDB server."""
+
+    _errors = (pymysql.Error, UnicodeEncodeError)
+
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         super().__init__(address, link)
         self.connection, self.protection = open_connection(address, link)
@@ -41,13 +47,6 @@ class MysqlDatabase(Database):
             timeouts = self.execute(f"SHOW SESSION VARIABLES WHERE variable_name IN {_TIMEOUTS}")
         self._timeouts = {name: value for name, value in timeouts if float(value)}
         self.max_packet = int(packet)
-
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (pymysql.Error, UnicodeEncodeError) as error:
-            raise explain(error) from None
 
     def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
         with self.explained(), self.connection.cursor() as cursor:
@@ -93,6 +92,17 @@ class MysqlDatabase(Database):
         with suppress(pymysql.Error):
             self.connection.close()
         super().close()
+
+    def _in_transaction(self) -> bool:
+        return bool(vars(self.connection)["server_status"] & SERVER_STATUS_IN_TRANS)
+
+    def _explain(self, error: Any) -> Fault:
+        fault = explain(error)
+        if fault.blame is not Blame.ROW:
+            # An error does not say whether it ended the transaction, as a deadlock does; the next answer will.
+            with suppress(pymysql.Error):
+                self.connection.ping(reconnect=False)
+        return fault
 
     def _table_names(self) -> list[TableName]:
         return catalog.table_names(self)

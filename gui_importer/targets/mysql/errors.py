@@ -36,7 +36,7 @@ def explain(error: pymysql.Error | UnicodeEncodeError) -> Fault:
     code, message = (int(error.args[0]), str(error.args[1])) if coded else (0, str(error))
     state = getattr(error, "sqlstate", None) or ""
     blame = _BLAMES.get(code, Blame.ROW if state[:2] in ("22", "23", "45") else Blame.FATAL)
-    fault = Fault(blame, message or "Lost connection to the server", _CAUSES.get(code, Cause.OTHER))
+    fault = Fault(blame, message or "Lost connection to the server", _CAUSES.get(code, Cause.OTHER), code=code)
     if fault.cause in _CONSTRAINT:
         named = _CONSTRAINT[fault.cause].search(message)
         fault.constraint = named[1] if named else None

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from pymysql.constants import ER
 from pymysql.cursors import SSCursor
-from pymysql.err import Error
 
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
@@ -126,10 +125,11 @@ class MysqlRecords(MysqlQuoting, ServerRecords):
         # Only a user with rights on the whole database is told that a table is not there.
         schema = self.quote(self.table.name.schema or self.database.address.database)
         try:
-            with self.database.connection.cursor() as cursor:
-                cursor.execute(f"EXPLAIN DELETE FROM {schema}.`gui-importer: no such table` WHERE absent")
-        except Error as error:
-            if error.args[0] != ER.NO_SUCH_TABLE:
+            self._query(f"EXPLAIN DELETE FROM {schema}.`gui-importer: no such table` WHERE absent")
+        except Fault as fault:
+            if fault.blame is Blame.TRANSIENT:
+                raise
+            if fault.code != ER.NO_SUCH_TABLE:
                 return tr("this user cannot see every table that may refer to {table}").format(table=self.table.name)
         return None
 

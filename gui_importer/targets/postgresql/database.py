@@ -1,10 +1,11 @@
 """A connection to PostgreSQL. Only the run lock outlasts a transaction, so a transaction pooler may stand between."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import psycopg
+from psycopg.pq import TransactionStatus
 
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
@@ -38,17 +39,14 @@ _LAST_CRASH = "(SELECT extract(epoch FROM stats_reset)::text FROM pg_stat_bgwrit
 
 
 class PostgresqlDatabase(Database):
+    """A session on a PostgreSQL server."""
+
+    _errors = (psycopg.Error, UnicodeEncodeError)
+
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         super().__init__(address, link)
         self._lock_holder: Database | None = None
         self.connection, self.protection = open_connection(address, link)
-
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (psycopg.Error, UnicodeEncodeError) as error:
-            raise explain(error) from None
 
     def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
         with self.explained():
@@ -109,7 +107,7 @@ class PostgresqlDatabase(Database):
             who = tr("{person}, logged in as {user}, session {id}").format(person=person, user=user, id=session_id)
             raise already_locked(table, who) from None
         if not pooled:
-            self.execute("COMMIT")
+            self.commit()
 
     def records(self, table: Table) -> PostgresqlRecords:
         return PostgresqlRecords(self, table)
@@ -125,6 +123,16 @@ class PostgresqlDatabase(Database):
         if self._lock_holder:
             with suppress(Fault), self._lock_holder:
                 self._lock_holder.rollback()
+
+    def _in_transaction(self) -> bool:
+        return self.connection.pgconn.transaction_status != TransactionStatus.IDLE
+
+    def _can_commit(self) -> bool:
+        # After an error the server answers COMMIT by rolling back, and calls that a success.
+        return self.connection.pgconn.transaction_status not in (TransactionStatus.IDLE, TransactionStatus.INERROR)
+
+    def _explain(self, error: Any) -> Fault:
+        return explain(error)
 
     def _table_names(self) -> list[TableName]:
         return catalog.table_names(self)

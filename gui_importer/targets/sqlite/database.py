@@ -3,8 +3,8 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -12,7 +12,6 @@ from filelock import FileLock, Timeout
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
 from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked, this_user
 from gui_importer.targets.faults import Fault
@@ -23,6 +22,10 @@ from gui_importer.targets.sqlite.records import SqliteRecords, fingerprint
 
 
 class SqliteDatabase(Database):
+    """An open SQLite file."""
+
+    _errors = (sqlite3.Error, OverflowError, UnicodeEncodeError)
+
     def __init__(self, address: Address) -> None:
         super().__init__(address)
         self._path = Path(address.database)
@@ -30,33 +33,22 @@ class SqliteDatabase(Database):
         if not self._path.is_file():
             raise Refused(tr("There is no SQLite file {path}.").format(path=self._path))
         try:
-            with self.explained():
-                self.connection = sqlite3.connect(
-                    f"{_uri(self._path)}?mode=rw",
-                    timeout=LOCK_SECONDS,
-                    isolation_level=None,
-                    check_same_thread=False,
-                    uri=True,
-                )
+            self.connection = sqlite3.connect(
+                f"{_uri(self._path)}?mode=rw",
+                timeout=LOCK_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                uri=True,
+            )
             self._held.callback(self.connection.close)
             self.connection.create_function("gui_importer_fingerprint", -1, fingerprint, deterministic=True)
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("SELECT count(*) FROM sqlite_master")
-        except Fault as fault:
+        except (Fault, sqlite3.Error) as error:
             self.close()
             raise Refused(
-                tr("The SQLite file {path} cannot be opened: {reason}.").format(path=self._path, reason=fault.headline)
+                tr("The SQLite file {path} cannot be opened: {reason}.").format(path=self._path, reason=error)
             ) from None
-
-    @contextmanager
-    def explained(self, writing: bool = False) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OverflowError, UnicodeEncodeError) as error:
-            fault = explain(error)
-            # A trigger may RAISE(ROLLBACK).
-            fault.ended_transaction = writing and fault.blame is Blame.ROW and not self.connection.in_transaction
-            raise fault from None
 
     def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
         with self.explained():
@@ -65,9 +57,6 @@ class SqliteDatabase(Database):
     def begin(self) -> None:
         self.execute("BEGIN IMMEDIATE")
         self.execute("SAVEPOINT try")
-
-    def rollback(self) -> bool:
-        return not self.connection.in_transaction or super().rollback()
 
     def lock(self, table: Table, run_token: str) -> None:
         # SQLite has no lock that outlasts a transaction, so a file beside the database stands in.
@@ -97,6 +86,19 @@ class SqliteDatabase(Database):
 
     def close(self) -> None:
         self._held.close()
+
+    def _roll_back(self) -> None:
+        if self._in_transaction():
+            super()._roll_back()
+
+    def _in_transaction(self) -> bool:
+        try:
+            return self.connection.in_transaction
+        except sqlite3.ProgrammingError:  # it is closed
+            return False
+
+    def _explain(self, error: Any) -> Fault:
+        return explain(error)
 
     def _table_names(self) -> list[TableName]:
         return catalog.table_names(self)

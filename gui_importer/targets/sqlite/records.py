@@ -148,7 +148,7 @@ class SqliteRecords(Records):
         unsent = iter(rows)
         returned: list[Wires] = []
         try:
-            with self.database.explained(writing=True):
+            with self.database.explained():
                 if returning:
                     sql += f" RETURNING {self.quote_all(returning)}"
                     returned = [record for row in unsent for record in connection.execute(sql, row)]
