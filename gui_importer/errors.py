@@ -15,6 +15,8 @@ class Topic(StrEnum):
     DB_PASSWORD = "db-password"
     SSH_SECRET = "ssh-secret"  # answered with `give_ssh_secret`
     SSH_HOST = "ssh-host"  # answered with `trust_host`
+    WEAKER_TLS = "weaker-tls"  # answered with `accept_weaker`
+    RUN_PLACE = "run-place"  # answered with `confirm_place`
     DATE_ORDER = "date-order"
     DECIMAL = "decimal"
     ZONE = "tz"
@@ -36,7 +38,7 @@ class Question:
     column: str | None = None
     samples: tuple[str, ...] = ()
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    subject: str = ""  # what the answer is filed under: an SSH account, or a host's line for known_hosts
+    subject: str = ""  # what the answer is filed under: an SSH account, a line for known_hosts, a server
 
 
 class Refused(Exception):

@@ -139,9 +139,8 @@ class PasswordServer(paramiko.ServerInterface):
         with suppress(OSError, EOFError, paramiko.SSHException), paramiko.Transport(client) as transport:
             transport.add_server_key(self._key)
             transport.start_server(server=self)
-            while not (channel := transport.accept(0.05)):
-                if not transport.is_active():
-                    return
-            with socket.create_connection(self._target) as server:
-                while data := (ready := select.select([channel, server], [], [])[0][0]).recv(1 << 16):
-                    (server if ready is channel else channel).sendall(data)
+            while transport.is_active():
+                if channel := transport.accept(0.05):
+                    with channel, socket.create_connection(self._target) as server:
+                        while data := (ready := select.select([channel, server], [], [])[0][0]).recv(1 << 16):
+                            (server if ready is channel else channel).sendall(data)

@@ -26,7 +26,7 @@ ATTEMPTS = 3
 
 # Loose on purpose: it is the mistyped URL that gets quoted back.
 _BEFORE_HOST = re.compile(r"(?:[^:]*:[/\\]+)?[^:]*:(?![/\\])(.+)@", re.DOTALL)
-_AS_PARAMETER = re.compile(r"(?:password|passwd|pwd)=([^&;\s]+)", re.IGNORECASE)
+_AS_PARAMETER = re.compile(r"(?:password|passwd|pwd|secret|token|scram_\w+_key)=([^&;\s]+)", re.IGNORECASE)
 
 
 @dataclass

@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from gui_importer.runs.storing import cannot_write, replacing
+from gui_importer.storing import cannot_write, replacing
 
 
 def store(path: Path, content: bytes) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
+from typing import IO
 
 from gui_importer.language import tr
 from gui_importer.reports.failed import LOST_DIGITS, FailedRow, FailedTable
@@ -16,10 +16,10 @@ _WRAPPED = re.compile(r'="(?:[^"]|"")*"')
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def write(journal: Journal, run: Run, path: Path) -> None:
+def write(journal: Journal, run: Run, into: IO[bytes]) -> None:
     table, layout = FailedTable(run.plan), run.plan.layout
     # Without the BOM, Excel would not read it as UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    with open(into.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as file:
         file.write(_line((header or None for header in table.headers), layout))
         for row in map(table.row, journal.failed(run.id)):
             rest = row.surplus or _guard(row, table, layout)

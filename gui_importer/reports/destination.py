@@ -1,9 +1,12 @@
 """Where a report goes: never over what the run depends on, and never half written."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
@@ -36,6 +39,16 @@ def drafting(path: Path) -> Iterator[Path]:
     """A file to write, which then replaces `path`. Raises `Refused`, leaving `path` as it was."""
     with _refusing(path), replacing(path) as draft:
         yield draft
+
+
+@contextmanager
+def drafting_unseen(path: Path) -> Iterator[IO[bytes]]:
+    """As `drafting`, for slow work: until it is whole the file has no name, so a killed program leaves none of it."""
+    with _refusing(path), tempfile.TemporaryFile(dir=path.resolve().parent) as file:
+        yield file
+        file.seek(0)
+        with replacing(path) as draft, draft.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
 
 
 def _is_same(one: Path, other: Path) -> bool:

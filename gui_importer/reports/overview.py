@@ -4,6 +4,7 @@ import datetime as dt
 
 from gui_importer.language import tr, trn
 from gui_importer.runs import Counts, Run, State
+from gui_importer.targets import Address
 
 
 def state_text(run: Run) -> str:
@@ -58,7 +59,7 @@ def facts(run: Run) -> list[tuple[str, str]]:
     every = [
         (tr("File"), str(run.file)),
         (tr("Sheet"), "" if plan.layout.text_file else plan.layout.options.sheet or ""),
-        (tr("Database"), run.database),
+        (tr("Database"), str(Address.as_written(run.database))),  # 0.1.0 kept some secret options
         (tr("Table"), str(run.table)),
         (tr("Mode"), str(plan.mode)),
         (tr("Key"), ", ".join(plan.key)),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
+from typing import IO
 
 from jinja2 import Environment, StrictUndefined
 
@@ -30,7 +30,7 @@ class Cause:
     reason: str
 
 
-def write(journal: Journal, run: Run, path: Path) -> None:
+def write(journal: Journal, run: Run, into: IO[bytes]) -> None:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters.update(seen=_seen, figure="{:,}".format)
     template = environment.from_string((files("gui_importer.resources") / "templates/report.html").read_text("utf-8"))
@@ -48,7 +48,7 @@ def write(journal: Journal, run: Run, path: Path) -> None:
         correction_headers=overview.correction_headers(),
         corrected=list(journal.corrected(run.id, PAGE_ROWS)),
     )
-    with path.open("w", encoding="utf-8") as file:
+    with open(into.fileno(), "w", encoding="utf-8", closefd=False) as file:
         file.writelines(pieces)
 
 

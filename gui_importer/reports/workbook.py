@@ -1,19 +1,15 @@
 """The report as a workbook, whose Failed sheet can be mended and imported as it is."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
-from pathlib import Path
-from typing import Any
-
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
+from typing import IO, Any
 
 from gui_importer.language import tr
 from gui_importer.mapping import FAILED_SHEET, PLAN_LABEL, plan_to_json
 from gui_importer.reports import overview
 from gui_importer.reports.failed import FailedRow, FailedTable
-from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, ExactSheet, fits, shortened, text_width
+from gui_importer.reports.sheet_cells import LONGEST_TEXT, CellWriter, fits, shortened, text_width
+from gui_importer.reports.traceless import traceless_book
 from gui_importer.runs import Journal, ListedRow, Run
 from gui_importer.sources import SHEET_ROWS, Cell, cell_text
 
@@ -25,29 +21,18 @@ PLAN_PIECE = LONGEST_TEXT // 2
 Line = tuple[list[Cell], set[int]]
 
 
-def write(journal: Journal, run: Run, path: Path) -> None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        options = {
-            "constant_memory": True,
-            "tmpdir": scratch,
-            "date_1904": run.plan.layout.date_1904,
-            "use_zip64": True,
-        }
-        book = xlsxwriter.Workbook(path, options)
+def write(journal: Journal, run: Run, into: IO[bytes]) -> None:
+    with traceless_book(into, run.plan.layout.date_1904) as book:
         sheets = _Sheets(book)
         table = FailedTable(run.plan)
         # Sheet names are not translated: `--sheet Failed` is the same everywhere.
         _write_summary(book, run)
         sheets.add(FAILED_SHEET, table.headers, (_failed_line(table.row(row), table) for row in journal.failed(run.id)))
         sheets.add("Corrected", overview.correction_headers(), _corrected_lines(journal.corrected(run.id)))
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
 
 
 def _write_summary(book: Any, run: Run) -> None:
-    sheet = book.add_worksheet("Summary", ExactSheet)
+    sheet = book.add_worksheet("Summary")
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
     sheet.set_column(1, 1, 100, book.add_format({"text_wrap": True, "valign": "top"}))
@@ -119,7 +104,7 @@ class _Sheets:
             first = list(islice(part, MEASURED_ROWS))
             if number > 1 and not first:
                 return
-            sheet = self._book.add_worksheet(name if number == 1 else f"{name} {number}", ExactSheet)
+            sheet = self._book.add_worksheet(name if number == 1 else f"{name} {number}")
             self._write_header(sheet, headers, first)
             for row, (cells, bad) in enumerate(chain(first, part), 1):
                 for column, cell in enumerate(cells):

@@ -47,8 +47,8 @@ from gui_importer.runs.records import (
 from gui_importer.runs.reimporting import discard, reimport
 from gui_importer.runs.several import Part, PartRefused, prepare_parts, requests_for, start_parts, total_counts
 from gui_importer.runs.starting import resume, start
-from gui_importer.runs.storing import cannot_write, home, replacing
 from gui_importer.runs.undoing import undo
+from gui_importer.storing import cannot_write, home, replacing
 from gui_importer.targets import NEW_KINDS, NewColumn, NewTable
 
 __all__ = [

@@ -18,8 +18,8 @@ from gui_importer.runs.preparing import Request, existing_name, propose_table
 from gui_importer.runs.profiles import save_profile
 from gui_importer.runs.records import Settings, Strategy
 from gui_importer.runs.several import requests_for
-from gui_importer.runs.storing import home, make_home
 from gui_importer.sources import Layout
+from gui_importer.storing import home, make_home
 from gui_importer.targets import Address, NewTable
 
 

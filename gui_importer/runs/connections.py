@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tomli_w
-from filelock import FileLock
 
 from gui_importer.errors import Question, Refused
 from gui_importer.language import tr
 from gui_importer.runs import passwords
-from gui_importer.runs.storing import cannot_read, cannot_write, home, make_home, replacing
+from gui_importer.storing import cannot_read, home, locked, write_private
 from gui_importer.targets import Address
 
 VERSION = 1
@@ -77,9 +76,9 @@ def remove_connection(name: str) -> None:
 def trust_host(question: Question) -> None:
     """Answer an SSH_HOST question with yes: from now on that server must show that key."""
     path = passwords.known_hosts_file()
-    with _locked(path):
+    with locked(path):
         lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
-        _write(path, "\n".join([*lines, question.subject, ""]))
+        write_private(path, "\n".join([*lines, question.subject, ""]))
 
 
 def _spelt(name: str, urls: dict[str, str]) -> str | None:
@@ -125,22 +124,7 @@ def _read() -> dict[str, str]:
 
 @contextmanager
 def _changing() -> Iterator[dict[str, str]]:
-    with _locked(_path()):
+    with locked(_path()):
         urls = _read()
         yield urls
-        _write(_path(), tomli_w.dumps({"version": VERSION, "connections": urls}))
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    try:
-        make_home()
-        with FileLock(path.with_suffix(".lock"), mode=0o600):
-            yield
-    except OSError as error:
-        raise cannot_write(path, error) from None
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path, private=True) as draft:
-        draft.write_text(text, "utf-8")
+        write_private(_path(), tomli_w.dumps({"version": VERSION, "connections": urls}))

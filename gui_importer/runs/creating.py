@@ -10,7 +10,7 @@ from gui_importer.language import tr
 from gui_importer.runs.finding import choose_finder, why_no_undo
 from gui_importer.runs.preparing import Prepared
 from gui_importer.runs.records import Run, State
-from gui_importer.runs.storing import cannot_write
+from gui_importer.storing import cannot_write
 from gui_importer.targets import Address, Fault, NewTable, connect, refusing
 
 

@@ -12,9 +12,9 @@ from gui_importer.runs.log import Log
 from gui_importer.runs.passwords import open_file
 from gui_importer.runs.rows import Row, RowMaker
 from gui_importer.runs.session import Session
-from gui_importer.runs.storing import cannot_read
 from gui_importer.runs.twins import Twins
 from gui_importer.sources import Cell, Chunk, Source
+from gui_importer.storing import cannot_read
 
 
 class FileState:

@@ -23,8 +23,8 @@ from gui_importer.runs.journal_format import (
     unpack_tries,
 )
 from gui_importer.runs.records import Counts, ListedRow, Run, State, Try
-from gui_importer.runs.storing import home, make_home
 from gui_importer.sources import Cell
+from gui_importer.storing import home, make_home
 
 _LISTED = """
     SELECT number, body FROM listed l

@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from gui_importer.runs.storing import home
 from gui_importer.sources import Book, open_book
+from gui_importer.storing import home
 from gui_importer.targets import Address
 
 _KEYRING_ERRORS = Exception  # some backends let their own errors through
 _SERVICE = "gui-importer"
+_SYSTEM_SOCKETS = ("/run/postgresql", "/var/run/postgresql", "/run/mysqld/", "/var/run/mysqld/", "/var/lib/mysql/")
 # By account, until the program ends: every run, resume and undo opens tunnels of its own.
 _ssh_secrets: dict[str, str] = {}
 
@@ -43,7 +44,10 @@ def can_save_passwords() -> bool:
 
 
 def saved_password(address: Address) -> str | None:
-    return _saved(password_account(address))
+    if (found := _saved(password_account(address))) or not (address.socket or "").startswith(_SYSTEM_SOCKETS):
+        return found
+    # 0.1.0 filed a socket's password under localhost. Only the system's own server can listen in these folders.
+    return _saved(password_account(replace(address, host=None, options=())))
 
 
 def save_password(address: Address, password: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, fold, profile_from_toml, profile_to_toml
-from gui_importer.runs.storing import cannot_read, cannot_write, home, make_home, replacing
+from gui_importer.storing import cannot_read, cannot_write, home, make_home, replacing
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from gui_importer.mapping import Mode, Plan, Rule, choose_key
 from gui_importer.runs.file_supply import FileSupply, compares_whole_rows, reopen
 from gui_importer.runs.journal_format import Commit
 from gui_importer.runs.log import Log
-from gui_importer.runs.passwords import unlocked
+from gui_importer.runs.places import address_of
 from gui_importer.runs.preparing import Prepared, Request, existing_name, prepare_planned
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Run, State, Watcher
 from gui_importer.runs.rows import Row, RowMaker
@@ -20,7 +20,7 @@ from gui_importer.runs.session import Session
 from gui_importer.runs.starting import open_session, refuse_staged, start
 from gui_importer.runs.twins import Twins
 from gui_importer.sources import CHUNK_ROWS, Chunk
-from gui_importer.targets import Address, Names, Table, connect
+from gui_importer.targets import Names, Table, connect
 
 
 def reimport(
@@ -154,7 +154,7 @@ def _for_real(
 ) -> Prepared:
     started, run = time.monotonic(), log.run()
     source, file = reopen(log, passwords[1])
-    address = unlocked(Address.parse(run.database, passwords[0]))
+    address = address_of(log.header, passwords[0])
     request = Request(run.file, address, run.table, settings=replace(run.settings, dry_run=False))
     if (new := plan.new_table) and not existing_name(new.name, address):
         request, table = replace(request, table=new.name, create=new), new.shape()

@@ -157,7 +157,7 @@ def _naming(part: Part, among_several: bool) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        logins = (Topic.DB_PASSWORD, Topic.SSH_SECRET, Topic.SSH_HOST)
+        logins = (Topic.DB_PASSWORD, Topic.SSH_SECRET, Topic.SSH_HOST, Topic.WEAKER_TLS)
         if not among_several or (refusal.question and refusal.question.topic in logins):
             raise
         raise PartRefused(part, refusal) from None

@@ -9,6 +9,7 @@ from gui_importer.targets.creating import MOST_DECIMALS, MOST_DIGITS, NAME_BYTES
 from gui_importer.targets.database import Database
 from gui_importer.targets.faults import Cause, Fault, diagnose, refusing
 from gui_importer.targets.names import distinct_values, named
+from gui_importer.targets.protection import accept_weaker
 from gui_importer.targets.records import Found, Names, Records, Update
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName, Value
 from gui_importer.targets.wire import Wire, Wires, as_single, comparable, decode, shortest_single
@@ -38,6 +39,7 @@ __all__ = [
     "Value",
     "Wire",
     "Wires",
+    "accept_weaker",
     "as_single",
     "comparable",
     "connect",

@@ -1,25 +1,24 @@
 """Opens a connection to any family of database, and says why that failed or how well it is protected."""
 
-from enum import IntEnum
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.targets.address import Address, Tunnel
 from gui_importer.targets.database import Database
+from gui_importer.targets.protection import KnownServer, Lacking, Protection, Terms, authorities_file
 
 if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
 
+T = TypeVar("T")
+
 CONNECT_SECONDS = 10
-
-
-class Protection(IntEnum):
-    """How well TLS guards a connection, from worst to best."""
-
-    PLAIN = 0
-    ENCRYPTED = 1
-    VERIFIED = 2
+_RETRY_VERIFYING_SECONDS = 60
+# When verifying last failed, by server and authorities. One import connects several times, and need not fail each time.
+_unverified: dict[tuple[str, str | None], float] = {}
 
 
 def connect(address: Address) -> Database:
@@ -51,6 +50,49 @@ def _connect_server(address: Address, link: "Link | None") -> Database:
     return PostgresqlDatabase(address, link)
 
 
+def negotiate(
+    address: Address, terms: Terms, dial: Callable[[Protection, Protection], tuple[T, Protection]]
+) -> tuple[T, Protection]:
+    """Log in with the best protection that the server gives, and never with less than the terms and last time allow.
+
+    `dial(tried, least)` gives a connection with at least `least`, or raises `Lacking` before it sends the password.
+    """
+    known = None if address.socket else KnownServer(address)
+    least = terms.least
+    if known:
+        least = max(least, known.last if terms.agreed is None else min(known.last, terms.agreed))
+        if terms.best < least:  # a variable or a service file turns TLS down, and only the URL may
+            raise known.refusal(terms.best)
+    tried, key = terms.best, (known.name if known else address.place, authorities_file())
+    if time.monotonic() < _unverified.get(key, 0):
+        tried = max(least, min(tried, Protection.ENCRYPTED))
+    while True:
+        try:
+            connection, reached = dial(tried, least)
+            break
+        except Lacking as lacking:
+            if lacking.offered < least:
+                if known and lacking.offered >= terms.least:
+                    raise known.refusal(lacking.offered) from None
+                raise cannot_connect(address, str(lacking)) from None
+            if lacking.offered >= tried:  # the user's own root.crt, or verify-ca, has turned it away
+                raise cannot_connect(address, str(lacking)) from None
+            tried = lacking.offered
+            if tried is Protection.ENCRYPTED:
+                _unverified[key] = time.monotonic() + _RETRY_VERIFYING_SECONDS
+    if known:
+        known.reached(reached)
+    return connection, reached
+
+
+def clear_text_refused(address: Address) -> Refused:
+    text = tr(
+        "The server at {place} asks for the password as clear text, and the connection is not encrypted, so it was "
+        "not sent. Use TLS or an SSH tunnel to that computer."
+    )
+    return Refused(text.format(place=address.place))
+
+
 def login_refused(address: Address) -> Refused:
     text = (
         tr("The server at {place} refused the user name or password.")
@@ -62,8 +104,8 @@ def login_refused(address: Address) -> Refused:
 
 def cannot_connect(address: Address, reason: str) -> Refused:
     reason = " ".join(reason.split()).rstrip(".")
-    if address.password:
-        reason = reason.replace(address.password, "***")
+    for secret in address.secrets:
+        reason = reason.replace(secret, "***")
     return Refused(tr("Cannot connect to {place}: {reason}.").format(place=address.place, reason=reason))
 
 

@@ -51,23 +51,24 @@ class ConnectionForm(QWidget):
             if not self.file.text().strip():
                 raise Refused(tr("Choose the database file first."))
             return Address.build("sqlite", database=self.file.text().strip())
-        address = Address.build(
-            self.family.value(),
-            self.host.text().strip() or "localhost",
+        family, host, filled = self.family.value(), self.host.text().strip(), self._filled
+        # A URL's options, such as sslmode, have no field here, and must not be lost on the way through the form.
+        same = filled and (filled.family, filled.host or "localhost") == (family, host or "localhost")
+        tunnel = None
+        if self.by_ssh.isChecked():
+            tunnel = Tunnel.parse(self.ssh_server.text(), self.ssh_key.text().strip())
+            tunnel = replace(tunnel, secret=self.ssh_secret.text() or None)
+        return Address.build(
+            family,
+            host or "localhost",
             int(self.port.text()) if self.port.text() else None,
             self.database.text().strip(),
             self.user.text().strip(),
             self.password.text(),
             self.ca_file.text().strip(),
+            tunnel,
+            filled.options if filled and same else (),
         )
-        # A URL's options, such as sslmode, have no field here, and must not be lost on the way through the form.
-        filled = self._filled
-        if filled and (filled.family, filled.host or "localhost") == (address.family, address.host):
-            address = replace(address, options=filled.options)
-        if not self.by_ssh.isChecked():
-            return address
-        tunnel = Tunnel.parse(self.ssh_server.text(), self.ssh_key.text().strip())
-        return address.through(replace(tunnel, secret=self.ssh_secret.text() or None))
 
     def fill(self, address: Address | None) -> None:
         self._filled = address

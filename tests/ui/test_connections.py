@@ -77,3 +77,17 @@ def test_a_template_is_saved_for_the_chosen_table(user, sqlite_db, tmp_path):
     user.press("Connect", "Save a template…")
     user.name_file(tmp_path / "blank")
     assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "blank.xlsx").active[1]] == ["code *", "note"]
+
+
+def test_less_protection_than_last_time_is_asked_about(user, postgresql_db):
+    postgresql_db.execute("CREATE TABLE t (a INT)")
+    server = postgresql_db.server
+    last_time = f'"postgresql://{server.host}:{server.port}" = {{ last = "verified", refused = false }}'
+    (runs.home() / "servers.toml").write_text(f"version = 1\n[servers]\n{last_time}")
+    user.fill_in(postgresql_db)
+    user.press("Connect")
+    assert "posing as the server" in user.sees()
+    QTest.keyClick(user.dialog, Qt.Key.Key_Return)
+    assert "last time" in user.window.database_page.banner.text()
+    user.press("Connect", "Connect anyway")
+    assert texts(user.window.database_page.tables.view.model(), 0) == ["t"]

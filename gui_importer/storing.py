@@ -38,6 +38,24 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other processes from changing this file in `home`. Raises `Refused`."""
+    from filelock import FileLock
+
+    try:
+        make_home()
+        with FileLock(path.with_suffix(".lock"), mode=0o600):
+            yield
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def write_private(path: Path, text: str) -> None:
+    with replacing(path, private=True) as draft:
+        draft.write_text(text, "utf-8")
+
+
 def cannot_read(path: Path, error: OSError) -> Refused:
     return Refused(tr("{file} cannot be read: {reason}.").format(file=path, reason=error.strerror))
 
