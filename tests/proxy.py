@@ -1,4 +1,4 @@
-"""A loopback proxy in front of a test server, to cut connections and to make the server seem far away."""
+"""A loopback proxy in front of a test server, to cut or silence connections and to make the server seem far away."""
 
 import socket
 import threading
@@ -18,6 +18,7 @@ class Proxy:
         self.on_request = on_request
         self.delay = delay
         self.round_trips = 0
+        self.silent = False  # every link swallows what it gets, as a network that has gone does
         url = make_url(db.url).set(host="127.0.0.1", port=self._listener.getsockname()[1])
         self.url = url.render_as_string(hide_password=False)
 
@@ -45,6 +46,7 @@ class Link:
         self._proxy = proxy
         self._server_lingers = False
         self._asked = False
+        self.silent = False
         for end in (client, server):
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         for ends in ((client, server), (server, client)):
@@ -61,6 +63,8 @@ class Link:
             while data := source.recv(1 << 20):
                 if asking and proxy.on_request and proxy.on_request(self, data) is False:
                     break
+                if self.silent or proxy.silent:
+                    continue
                 # Data that follows on in one direction travels with what went before, so only a turn is delayed.
                 if asking != self._asked:
                     self._asked = asking
@@ -68,7 +72,7 @@ class Link:
                     time.sleep(proxy.delay)
                 sink.sendall(data)
         _close(self.client)
-        if not self._server_lingers:
+        if not (self._server_lingers or self.silent or proxy.silent):
             with suppress(OSError):
                 self.server.shutdown(socket.SHUT_WR)
 

@@ -9,7 +9,8 @@ from gui_importer import rollup
 from gui_importer.cli import terminal
 from gui_importer.cli.passwords import with_address
 from gui_importer.cli.status import Status
-from gui_importer.errors import Cancelled, Refused
+from gui_importer.cli.watching import TerminalWatcher, stopped_by_signals
+from gui_importer.errors import Refused
 from gui_importer.language import tr, trn
 from gui_importer.rollup import Answer, Definition, Query, Rollup
 from gui_importer.targets import Address
@@ -132,6 +133,7 @@ def _as_json(each: Rollup) -> dict[str, object]:
 class _Following(rollup.Follower):
     def __init__(self) -> None:
         self.spinner = None
+        self.stopper = TerminalWatcher(None)
         self._said = ""
         if sys.stderr.isatty():
             from rich.console import Console
@@ -147,6 +149,9 @@ class _Following(rollup.Follower):
             terminal.say(message)
         self._said = message
 
+    def should_stop(self) -> bool:
+        return self.stopper.should_stop()
+
 
 @contextmanager
 def _following() -> Iterator[rollup.Follower]:
@@ -155,7 +160,5 @@ def _following() -> Iterator[rollup.Follower]:
         if follower.spinner:
             stack.enter_context(follower.spinner)
             follower.spinner.console.show_cursor()  # or a killed build would leave the shell without one
-        try:
-            yield follower
-        except KeyboardInterrupt:
-            raise Cancelled from None
+        stack.enter_context(stopped_by_signals(follower.stopper))
+        yield follower

@@ -103,6 +103,13 @@ def watching(activity: str, trace: Trace | None = None) -> Iterator[TerminalWatc
         watcher = TerminalWatcher(bar)
         watcher.trace_to(trace)
         stack.callback(watcher.trace_to, None)
+        stack.enter_context(stopped_by_signals(watcher))
+        yield watcher
+
+
+@contextmanager
+def stopped_by_signals(watcher: TerminalWatcher) -> Iterator[None]:
+    with ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, watcher.on_signal))
-        yield watcher
+        yield

@@ -30,7 +30,7 @@ def integrate(job: Integration, watcher: Watcher | None = None, clock: Callable[
     With several workers, the watcher's `should_stop` and `on_wait` are called from their threads too.
     """
     started, watcher = time.monotonic(), watcher or Watcher()
-    with connect(unlocked(job.address)) as database, refusing():
+    with connect(unlocked(job.address), watcher) as database, refusing():
         route = find_route(job, database)
     header = _header(route)
     with ExitStack() as stack:

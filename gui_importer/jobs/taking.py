@@ -112,7 +112,7 @@ class _Taking(Watcher):
         try:
             prepared = prepare(Request(self._path, address, self._job.table, profile), self)
         except Refused as refused:
-            with connect(address) as database:
+            with connect(address, self) as database:
                 database.table(self._job.table)
             raise _Unfit(str(refused)) from None
         if prepared.file.digest != self._digest:

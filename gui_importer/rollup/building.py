@@ -12,7 +12,7 @@ from gui_importer.rollup.dictionary import prefix_of
 from gui_importer.rollup.listing import Rollup, describe
 from gui_importer.rollup.store import Store, Stored
 from gui_importer.rollup.working import Busy, Follower, find, look_up, now, patiently, transaction
-from gui_importer.targets import Address, Fault, Table, TableName, connect
+from gui_importer.targets import Address, Database, Fault, Table, TableName, connect
 from gui_importer.targets.buckets import NO_TIME, SECONDS, UNREADABLE
 from gui_importer.targets.rollup_sql import RollupSql, marks_of, rollup_sql
 
@@ -24,11 +24,13 @@ def build(
     check_name(name)
     follower = follower or Follower()
     try:
-        with connect(address) as database:
+        with connect(address, follower) as database:
             sql = rollup_sql(database)
             store = patiently(database, follower, lambda: _build(sql, name, definition, follower))
             with transaction(database, sql.begin_reading):
                 return describe(store, store.get(name) or find(sql, name)[1])
+    except Cancelled:
+        raise
     except Fault as fault:
         text = tr("The roll-up {name} could not be built: {message}.")
         raise Refused(text.format(name=name, message=fault.headline)) from None
@@ -77,7 +79,7 @@ def _build(sql: RollupSql, name: str, wanted: Definition | None, follower: Follo
 @contextmanager
 def _introducing(store: Store, name: str, table: Table, counter: Counter) -> Iterator[None]:
     """Imports wait outside. Integrations take no run lock, and look for the announcement before each commit."""
-    with _no_import(store.sql.database.address, table):
+    with _no_import(store.sql.database, table):
         try:
             _create_tables(store, table, counter)
             store.announce(table.name, name)
@@ -127,7 +129,7 @@ def _check_times(store: Store, stored: Stored) -> None:
 def _drop(sql: RollupSql, name: str) -> None:
     store, stored = find(sql, name)
     table = sql.database.table(stored.table) if stored.table in sql.database.tables() else None
-    with _no_import(sql.database.address, table) if table else nullcontext():
+    with _no_import(sql.database, table) if table else nullcontext():
         with transaction(sql.database, sql.begin_writing):
             if current := store.lock(name):
                 store.remove(current)
@@ -150,9 +152,9 @@ def _tidy(store: Store, name: str, table: TableName) -> None:
 
 
 @contextmanager
-def _no_import(address: Address, table: Table) -> Iterator[None]:
+def _no_import(beside: Database, table: Table) -> Iterator[None]:
     """The run lock lasts as long as its connection, so it gets one of its own."""
-    with connect(address) as holder:
+    with connect(beside.address, beside.watchdog.waiter) as holder:
         try:
             holder.lock(table, secrets.token_hex(6))
         except Refused as refusal:

@@ -20,7 +20,7 @@ _PAUSE_SECONDS = 0.1
 
 
 class Follower:
-    """Follows a build and may stop it. It is called on the thread that does the work."""
+    """Follows a build and may stop it. During a slow statement it is called from another thread."""
 
     def on_read(self, rows: int) -> None:
         """So many rows have been read."""

@@ -65,7 +65,7 @@ def check_ahead(request: Request, book: Book | None = None, watcher: Watcher | N
     plan, obstacles = survey_columns(source, table, profile, watcher.should_stop, carried, request.file)
     checked = Checked(plan, table, {name: ColumnCheck() for name in (*plan.columns, *obstacles, None)})
     if any(feed.lookup for feed in plan.feeds):
-        with connect(request.address) as database, refusing():
+        with connect(request.address, watcher) as database, refusing():
             _count(checked, source, _finders(checked, database, obstacles), watcher)
     else:
         _count(checked, source, {}, watcher)

@@ -24,7 +24,7 @@ def count_existing(prepared: Prepared, watcher: Watcher | None = None) -> Existi
     keys = [plan.key] if plan.key else mapped_keys(prepared.table, plan.columns)
     if not keys or prepared.request.create:
         return None
-    with connect(prepared.request.address) as database, refusing():
+    with connect(prepared.request.address, watcher) as database, refusing():
         records = database.records(prepared.table)
         if not records.is_readable() or records.is_empty():
             return Existing(keys[0], 0, total)

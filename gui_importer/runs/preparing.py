@@ -72,23 +72,30 @@ def prepare(request: Request, watcher: Watcher | None = None, book: Book | None 
     plan = replace(surveyed.plan, new_table=new)
     file.check()
     notes = [*source.notes(), *surveyed.notes]
-    return prepare_planned(replace(request, create=new or False), table, source, plan, notes, file, started)
+    return prepare_planned(replace(request, create=new or False), table, source, plan, notes, file, started, watcher)
 
 
 def prepare_planned(
-    request: Request, table: Table, source: Source, plan: Plan, notes: list[str], file: FileState, started: float
+    request: Request,
+    table: Table,
+    source: Source,
+    plan: Plan,
+    notes: list[str],
+    file: FileState,
+    started: float,
+    watcher: Watcher,
 ) -> Prepared:
     """What is left to ask the database once the plan is settled. `started` is on the monotonic clock."""
     settings = request.settings
     if request.create:
         if any(feed.lookup for feed in plan.feeds):
-            with connect(request.address) as database, refusing():
+            with connect(request.address, watcher) as database, refusing():
                 check_lookups(plan, table, database)
         finder = Finder(())
         no_undo = None if table.keys else cannot_undo(tr("the new table has no key"))
     else:
         # A new connection: a large file takes long enough for an idle one to be dropped.
-        with connect(request.address) as database, refusing():
+        with connect(request.address, watcher) as database, refusing():
             check_lookups(plan, table, database)
             records = database.records(table)
             finder = choose_finder(plan, records)
@@ -109,11 +116,11 @@ def open_target(request: Request, book: Book, watcher: Watcher) -> tuple[Table, 
     """The table's shape, what the file has for it, the profile that joins them, and the table to make, if any."""
     profile = request.profile
     if not request.create:
-        with connect(request.address) as database:
+        with connect(request.address, watcher) as database:
             table = database.table(request.table)
         return table, book.source(profile.reading, knows(table, profile)), profile, None
     new = request.create if isinstance(request.create, NewTable) else propose_table(request, book, watcher)
-    _refuse_taken(new.name, request.address)
+    _refuse_taken(new.name, request.address, watcher)
     source = book.source(profile.reading)
     return new.shape(), source, profile_for(new, profile, source.layout), new
 
@@ -124,14 +131,14 @@ def propose_table(
     """A table for every row of the file, and of `others` that are to follow it. Its `sql` is for showing."""
     address = unlocked(request.address)
     name = _new_name(request.table, address.family)
-    _refuse_taken(name, address)
+    _refuse_taken(name, address, watcher)
     first = current_book(request, book)
     sources = (current_book(each, first).source(each.profile.reading) for each in (request, *others))
     new = propose(sources, name, address.family, request.profile, (watcher or Watcher()).should_stop)
     columns = list(new.columns)
     for wanted, options in request.profile.columns.items():
         if options.lookup:
-            with connect(address) as database:
+            with connect(address, watcher) as database:
                 parent = database.table(options.lookup.table)
             numbered = parent.keys and parent.column(parent.keys[0].columns[0]).kind is Kind.INTEGER
             for at in find_headers(wanted, [column.name for column in columns]):
@@ -149,17 +156,17 @@ def _new_name(wanted: TableName | str, family: str) -> TableName:
     return TableName(name, schema or None)
 
 
-def existing_name(name: TableName, address: Address) -> TableName | None:
+def existing_name(name: TableName, address: Address, watcher: Watcher | None = None) -> TableName | None:
     """The table that `name` would be taken for, if there is one."""
     if address.family == "sqlite" and not Path(address.database).exists():
         return None
-    with connect(address) as database, suppress(Refused):
+    with connect(address, watcher) as database, suppress(Refused):
         return database.table(name).name
     return None
 
 
-def _refuse_taken(name: TableName, address: Address) -> None:
-    if there := existing_name(name, address):
+def _refuse_taken(name: TableName, address: Address, watcher: Watcher | None) -> None:
+    if there := existing_name(name, address, watcher):
         text = tr("The table {table} is there already. Import into it, or choose another name.")
         raise Refused(text.format(table=there))
 

@@ -146,7 +146,10 @@ class Progress:
 
 
 class Watcher:
-    """Follows long work and may stop it. It is called on the thread that does the work."""
+    """Follows long work and may stop it.
+
+    It is called on the thread that does the work, and during a slow statement `on_wait` and `should_stop` on another.
+    """
 
     def on_try(self, made: Try) -> None:
         """A try has ended."""

@@ -43,7 +43,7 @@ def reimport(
         run = _mendable(log)
         plan = _with_rules(run.plan, rules or {})
         if run.rolled_back:
-            prepared = _for_real(log, plan, mode, key, (password, file_password))
+            prepared = _for_real(log, plan, mode, key, (password, file_password), watcher)
             return start(prepared, watcher, log.journal.edits(log.id))
         with open_session(log, password, watcher) as session:
             log.set_plan(plan)
@@ -150,16 +150,16 @@ def _number(row: ListedRow) -> int:
 
 
 def _for_real(
-    log: Log, plan: Plan, mode: Mode | None, key: Names, passwords: tuple[str | None, str | None]
+    log: Log, plan: Plan, mode: Mode | None, key: Names, passwords: tuple[str | None, str | None], watcher: Watcher
 ) -> Prepared:
     started, run = time.monotonic(), log.run()
     source, file = reopen(log, passwords[1])
     address = address_of(log.header, passwords[0])
     request = Request(run.file, address, run.table, settings=replace(run.settings, dry_run=False))
-    if (new := plan.new_table) and not existing_name(new.name, address):
+    if (new := plan.new_table) and not existing_name(new.name, address, watcher):
         request, table = replace(request, table=new.name, create=new), new.shape()
     else:
-        with connect(address) as database:
+        with connect(address, watcher) as database:
             table = database.table(run.table)
     plan = _with_mode(plan, table, mode, key) if mode else plan
-    return prepare_planned(request, table, source, plan, log.journal.notes(log.id), file, started)
+    return prepare_planned(request, table, source, plan, log.journal.notes(log.id), file, started, watcher)

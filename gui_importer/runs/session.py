@@ -12,7 +12,7 @@ from gui_importer.runs.journal_format import Header
 from gui_importer.runs.places import address_of
 from gui_importer.runs.records import Watcher
 from gui_importer.stepping import Blame
-from gui_importer.targets import Address, Database, Fault, Records, Table, connect, refusing
+from gui_importer.targets import Address, Database, Fault, Interrupted, Records, Table, connect, refusing
 
 PATIENCE_SECONDS = 60.0  # with no commit, before a run gives up
 FIRST_WAIT = 0.1
@@ -28,6 +28,8 @@ class GaveUp(Stopped):
 
 
 class Session:
+    """A run's connection, with the table's records and hooks as that connection has them."""
+
     database: Database
     records: Records
     hooks: list[Hook]
@@ -41,7 +43,7 @@ class Session:
             try:
                 self._open()
             except Fault as fault:  # it was reached, and then cut off
-                if fault.blame is not Blame.TRANSIENT:
+                if fault.blame is not Blame.TRANSIENT or isinstance(fault, Interrupted):
                     raise
                 self._open()
 
@@ -80,6 +82,8 @@ class Session:
                 return work()
             except Fault as fault:
                 connected = connected and self.database.rollback()
+                if isinstance(fault, Interrupted):
+                    raise Stopped(tr("Stopped on request.")) from None
                 if fault.blame is not Blame.TRANSIENT:
                     raise Stopped(
                         tr("The database stopped the work: {message}.").format(message=fault.headline)
@@ -117,7 +121,7 @@ class Session:
             raise Fault(Blame.FATAL if refused.question else Blame.TRANSIENT, str(refused)) from None
 
     def _open(self) -> None:
-        self.database = connect(self._address)
+        self.database = connect(self._address, self._watcher)
         try:
             self._table = self._table or self.database.table(self._header.table)
             self._lock(self._table)

@@ -7,7 +7,7 @@ from gui_importer.targets.address import Address, Tunnel
 from gui_importer.targets.connecting import connect
 from gui_importer.targets.creating import MOST_DECIMALS, MOST_DIGITS, NAME_BYTES, NEW_KINDS, NewColumn, NewTable
 from gui_importer.targets.database import Database
-from gui_importer.targets.faults import Cause, Fault, diagnose, refusing
+from gui_importer.targets.faults import Cause, Fault, Interrupted, diagnose, refusing
 from gui_importer.targets.names import distinct_values, named
 from gui_importer.targets.protection import accept_weaker
 from gui_importer.targets.records import Found, Names, Records, Update
@@ -25,6 +25,7 @@ __all__ = [
     "Database",
     "Fault",
     "Found",
+    "Interrupted",
     "Key",
     "Kind",
     "Names",

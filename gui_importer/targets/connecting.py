@@ -9,6 +9,7 @@ from gui_importer.language import tr
 from gui_importer.targets.address import Address, Tunnel
 from gui_importer.targets.database import Database
 from gui_importer.targets.protection import KnownServer, Lacking, Protection, Terms, authorities_file
+from gui_importer.targets.waiting import Waiter, opened_for
 
 if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
@@ -21,8 +22,10 @@ _RETRY_VERIFYING_SECONDS = 60
 _unverified: dict[tuple[str, str | None], float] = {}
 
 
-def connect(address: Address) -> Database:
-    """Open a connection, loading only that family's driver."""
+def connect(address: Address, waiter: Waiter | None = None) -> Database:
+    """Open a connection, loading only that family's driver. The `waiter` is told of long waits, and may stop them."""
+    if waiter:
+        return opened_for(waiter, lambda: connect(address))
     if address.family == "sqlite":
         from gui_importer.targets.sqlite.database import SqliteDatabase
 

@@ -3,10 +3,11 @@
 import getpass
 import socket
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
@@ -15,10 +16,13 @@ from gui_importer.targets.address import Address
 from gui_importer.targets.faults import Fault, refusing, rolled_back
 from gui_importer.targets.records import Records
 from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.waiting import Activity, Watchdog
 from gui_importer.targets.wire import Wires
 
 if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
+
+T = TypeVar("T")
 
 LOCK_SECONDS = 5  # the longest wait for any lock
 
@@ -31,6 +35,7 @@ class Database(ABC):
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         self.address = address
         self._link = link
+        self.watchdog = Watchdog(self.cut, self if isinstance(self, ServerDatabase) else None)
         self._thread = threading.current_thread()
         self._begun = False  # a transaction was opened, and we have not ended it
 
@@ -71,19 +76,31 @@ class Database(ABC):
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        """Around any use of the driver's connection: its errors become `Fault`s."""
+        """Around any use of the driver's connection: the wait is watched, and its errors become `Fault`s."""
         self._check_thread()
         # What followed would be committed statement by statement, without what went before.
         if self._begun and not self._in_transaction():
             raise rolled_back()
+        self.watchdog.begin()
         try:
             yield
         except self._errors as error:
             fault = self._explain(error)
+            fault = self.watchdog.verdict or fault
             fault.ended_transaction = self._begun and not self._in_transaction()
             raise fault from None
         finally:
+            self.watchdog.end()
             self._begun = self._begun or self._in_transaction()
+
+    def streamed(self, pages: Iterable[T]) -> Iterator[T]:
+        """Within `explained`: the time that the caller spends on each page is no wait for the database."""
+        for page in pages:
+            self.watchdog.end()
+            try:
+                yield page
+            finally:
+                self.watchdog.begin()
 
     def _check_thread(self) -> None:
         """Two threads' statements would mix in one transaction. Only a thread that has ended hands it on."""
@@ -167,6 +184,10 @@ class Database(ABC):
     def about(self) -> str:
         """The server and its version, and whether the connection is encrypted and verified."""
 
+    @abstractmethod
+    def cut(self) -> None:
+        """From any thread: make the statement under way fail at once, at the cost of the connection if need be."""
+
     def _roll_back(self) -> None:
         self.execute("ROLLBACK")
 
@@ -188,6 +209,50 @@ class Database(ABC):
 
     @abstractmethod
     def _reflect(self, name: TableName) -> Table: ...
+
+
+class ServerDatabase(Database):
+    """A connection over a network, about which the watchdog can ask the server on a second one."""
+
+    _opened: float  # on the monotonic clock: a session younger than that has our id from after a restart
+
+    def second(self) -> Database:
+        from gui_importer.targets.connecting import connect
+
+        other = connect(self.address)
+        other.watchdog.asks = False
+        return other
+
+    def cut(self) -> None:
+        with suppress(OSError, *self._errors):
+            end = socket.socket(fileno=self._fileno())
+            try:
+                end.shutdown(socket.SHUT_RDWR)
+            finally:
+                end.detach()  # it is the driver's to close
+
+    def is_answer(self, error: BaseException | None) -> bool:
+        """Whether a second connection failed because the server said no, and so is there."""
+        while error and not isinstance(error, self._errors):
+            error = error.__context__
+        return bool(error) and self._is_refusal(error)
+
+    def _age(self) -> float:
+        return time.monotonic() - self._opened
+
+    @abstractmethod
+    def activity(self, other: Database) -> Activity:
+        """What this session is doing, as `other` finds."""
+
+    @abstractmethod
+    def cancel(self, other: Database) -> None:
+        """Have `other` end this session's statement."""
+
+    @abstractmethod
+    def _fileno(self) -> int: ...
+
+    @abstractmethod
+    def _is_refusal(self, error: Any) -> bool: ...
 
 
 def already_locked(table: Table, holder: str) -> Refused:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 from gui_importer.stepping import Blame, Diagnosis
 
@@ -45,6 +45,13 @@ class Fault(Exception):
         return self.message.partition("\n")[0].rstrip(". ")
 
 
+class Interrupted(Fault, Cancelled):
+    """The user stopped a wait. To work that writes it is like a lost connection; other work is cancelled."""
+
+    def __init__(self) -> None:
+        super().__init__(Blame.TRANSIENT, tr("stopped on request"))
+
+
 def diagnose(error: Exception) -> Diagnosis:
     """For `stepping`. What is not the database's doing is never a row's fault."""
     return Diagnosis(error.blame, error.index, error.kept) if isinstance(error, Fault) else Diagnosis(Blame.FATAL)
@@ -64,5 +71,7 @@ def refusing() -> Iterator[None]:
     """For work that writes nothing, where any fault is a refusal."""
     try:
         yield
+    except Interrupted:
+        raise
     except Fault as fault:
         raise Refused(tr("The database could not be read: {message}.").format(message=fault.headline)) from None

@@ -24,7 +24,6 @@ from gui_importer.targets.protection import Lacking, Protection, Terms
 if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
 
-_ANSWER_SECONDS = 300  # a connection that says nothing for so long counts as lost
 _NO_DECODERS: Any = pymysql.converters.encoders  # so that results stay text
 _CLEAR_TEXT_PLUGINS = (b"mysql_clear_password", b"dialog")
 _PASSED_ON = ("unix_socket", "server_public_key", "bind_address")
@@ -96,8 +95,6 @@ def _dial(
             autocommit=True,
             client_flag=CLIENT.FOUND_ROWS | CLIENT.MULTI_STATEMENTS,
             connect_timeout=CONNECT_SECONDS,
-            read_timeout=_ANSWER_SECONDS,
-            write_timeout=_ANSWER_SECONDS,
             program_name="gui-importer",
             ssl=tls,
             ssl_disabled=not tls,
@@ -118,7 +115,7 @@ def _greet(connection: Any, through: socket.socket | None) -> None:
     # PyMySQL's connect_timeout ends with the TCP handshake, and a port that is not MySQL's may never greet.
     connection._read_timeout = CONNECT_SECONDS
     connection.connect(through)
-    connection._read_timeout = _ANSWER_SECONDS
+    connection._read_timeout = None  # from here on the watchdog tells silence from slow work
 
 
 def _is_on(option: str | None) -> bool:

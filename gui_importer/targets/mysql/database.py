@@ -1,6 +1,7 @@
 """A connection to MySQL or MariaDB."""
 
 import hashlib
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -12,17 +13,19 @@ from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
 from gui_importer.targets.connecting import describe_server
-from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked
+from gui_importer.targets.database import LOCK_SECONDS, Database, ServerDatabase, already_locked
 from gui_importer.targets.faults import Fault, refusing
 from gui_importer.targets.mysql import catalog
 from gui_importer.targets.mysql.connecting import open_connection
 from gui_importer.targets.mysql.errors import explain
 from gui_importer.targets.mysql.records import MysqlRecords
 from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.waiting import Activity
 
 if TYPE_CHECKING:
     from gui_importer.targets.tunnel import Link
 
+_ON_THE_NETWORK = ("Reading from net", "Writing to net", "Receiving from client", "Sending to client")
 _TIMEOUTS = ("max_statement_time", "max_execution_time")  # MariaDB's and MySQL's
 # The time zone stays the server's: defaults and triggers that read the clock depend on it.
 _SESSION = """SET SESSION
@@ -33,17 +36,19 @@ _SESSION = """SET SESSION
     SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"""
 
 
-class MysqlDatabase(Database):
+class MysqlDatabase(ServerDatabase):
     """A session on a MySQL or MariaDB server."""
 
     _errors = (pymysql.Error, UnicodeEncodeError)
+    _id = "0"
 
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         super().__init__(address, link)
         self.connection, self.protection = open_connection(address, link)
+        self._opened = time.monotonic()
         with refusing():
             self.execute(_SESSION.format(seconds=LOCK_SECONDS))
-            [(self.version, packet)] = self.execute("SELECT VERSION(), @@max_allowed_packet")
+            [(self.version, packet, self._id)] = self.execute("SELECT VERSION(), @@max_allowed_packet, CONNECTION_ID()")
             timeouts = self.execute(f"SHOW SESSION VARIABLES WHERE variable_name IN {_TIMEOUTS}")
         self._timeouts = {name: value for name, value in timeouts if float(value)}
         self.max_packet = int(packet)
@@ -75,6 +80,8 @@ class MysqlDatabase(Database):
         whole_name = f"{table.name.schema or self.address.database}.{table.name.name}"
         name = f"gui-importer {hashlib.sha256(whole_name.encode()).hexdigest()[:40]}"
         [(taken, holder)] = self.execute(f"SELECT GET_LOCK(%s, {LOCK_SECONDS}), IS_USED_LOCK(%s)", [name, name])
+        if self.watchdog.verdict:  # a wait that was broken off gives NULL, and no error
+            raise self.watchdog.verdict
         if taken != "1":
             seen = self.execute("SELECT user, host FROM information_schema.processlist WHERE id = %s", [holder])
             user = "@".join(seen[0]) if seen else tr("another user")
@@ -92,6 +99,26 @@ class MysqlDatabase(Database):
         with suppress(pymysql.Error):
             self.connection.close()
         super().close()
+
+    def activity(self, other: Database) -> Activity:
+        age = self._age()
+        [(_, uptime)] = other.execute("SHOW GLOBAL STATUS LIKE 'Uptime'")
+        found = other.execute("SELECT command, state FROM information_schema.processlist WHERE id = %s", [self._id])
+        command, state = found[0] if found and int(uptime) + 2 > age else ("Sleep", None)
+        if command == "Sleep" or state in _ON_THE_NETWORK:
+            return Activity.IDLE
+        return Activity.LOCKED if (state or "").endswith(" lock") and state != "System lock" else Activity.WORKING
+
+    def cancel(self, other: Database) -> None:
+        other.execute(f"KILL QUERY {int(self._id)}")
+
+    def _fileno(self) -> int:
+        if not (end := vars(self.connection)["_sock"]) or end.fileno() < 0:
+            raise OSError
+        return int(end.fileno())
+
+    def _is_refusal(self, error: Any) -> bool:
+        return isinstance(code := next(iter(error.args), 0), int) and code > 0 and code not in range(2000, 3000)
 
     def _in_transaction(self) -> bool:
         return bool(vars(self.connection)["server_status"] & SERVER_STATUS_IN_TRANS)

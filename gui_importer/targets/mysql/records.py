@@ -114,7 +114,8 @@ class MysqlRecords(MysqlQuoting, ServerRecords):
         wanted = ", ".join(self.read_sql(self.columns[name]) for name in columns)
         with self.database.explained(), self.database.connection.cursor(SSCursor) as cursor:
             cursor.execute(f"SELECT {wanted} FROM {self.name} t")
-            yield from cursor
+            for page in self.database.streamed(iter(lambda: list(cursor.fetchmany(1000)), [])):
+                yield from page
 
     def referrers(self) -> list[Reference]:
         return catalog.referrers(self.database, self.table.name)

@@ -43,8 +43,7 @@ class MysqlRollupSql(MysqlQuoting, RollupSql):
     def pages(self, query: str, size: int) -> Pages:
         with self.database.explained(), self.database.connection.cursor(SSCursor) as cursor:
             cursor.execute(query)
-            while page := cursor.fetchmany(size):
-                yield page
+            yield from self.database.streamed(iter(lambda: list(cursor.fetchmany(size)), []))
 
     def bucket(self, column: Column) -> str:
         name = self.field(column)

@@ -1,5 +1,6 @@
 """A connection to PostgreSQL. Only the run lock outlasts a transaction, so a transaction pooler may stand between."""
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -11,13 +12,14 @@ from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
 from gui_importer.targets.connecting import connect, describe_server
-from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked, this_user
-from gui_importer.targets.faults import Fault
+from gui_importer.targets.database import LOCK_SECONDS, Database, ServerDatabase, already_locked, this_user
+from gui_importer.targets.faults import Fault, Interrupted
 from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.connecting import open_connection
 from gui_importer.targets.postgresql.errors import explain
 from gui_importer.targets.postgresql.records import PostgresqlRecords
 from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.waiting import Activity
 from gui_importer.targets.wire import Wires
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ _BEGIN = """
 _LAST_CRASH = "(SELECT extract(epoch FROM stats_reset)::text FROM pg_stat_bgwriter)"
 
 
-class PostgresqlDatabase(Database):
+class PostgresqlDatabase(ServerDatabase):
     """A session on a PostgreSQL server."""
 
     _errors = (psycopg.Error, UnicodeEncodeError)
@@ -47,6 +49,7 @@ class PostgresqlDatabase(Database):
         super().__init__(address, link)
         self._lock_holder: Database | None = None
         self.connection, self.protection = open_connection(address, link)
+        self._opened, self._pid = time.monotonic(), self.connection.info.backend_pid
 
     def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
         with self.explained():
@@ -90,7 +93,7 @@ class PostgresqlDatabase(Database):
         pooled = pid != self.connection.info.backend_pid
         session: Database = self
         if pooled:
-            session = self._lock_holder = connect(self.address)
+            session = self._lock_holder = connect(self.address, self.watchdog.waiter)
         try:
             session.execute(
                 f"""BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s';
@@ -98,6 +101,8 @@ class PostgresqlDatabase(Database):
             )
             session.execute("SELECT set_config('application_name', $1, $2)", [name, pooled])
             session.execute(f"SELECT pg_advisory{'_xact' if pooled else ''}_lock({_LOCK_CLASS}, {oid})")
+        except Interrupted:
+            raise
         except Fault:
             session.rollback()
             found = self.execute(f"SELECT usename, pid, split_part(application_name, ' ', 3) {holder}")
@@ -123,6 +128,29 @@ class PostgresqlDatabase(Database):
         if self._lock_holder:
             with suppress(Fault), self._lock_holder:
                 self._lock_holder.rollback()
+
+    def activity(self, other: Database) -> Activity:
+        assert isinstance(other, PostgresqlDatabase)
+        # Behind a pooler, which makes ids up, any session of this user in this database may be ours.
+        waits = other.execute(
+            """SELECT wait_event_type FROM pg_stat_activity WHERE CASE WHEN pg_backend_pid() = $1
+            THEN pid = $2 AND coalesce(extract(epoch FROM now() - backend_start) + 60 > $3, true)
+            ELSE pid <> pg_backend_pid() AND usename = session_user AND datname = current_database()
+                AND application_name LIKE split_part(current_setting('application_name'), ' ', 1) || '%' END""",
+            [other._pid, self._pid, self._age()],
+        )
+        kinds = {kind for (kind,) in waits} - {"Client"}
+        return Activity.WORKING if kinds - {"Lock"} else Activity.LOCKED if kinds else Activity.IDLE
+
+    def cancel(self, other: Database) -> None:
+        other.execute("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE pid = $1", [self._pid])
+
+    def _fileno(self) -> int:
+        return self.connection.fileno()
+
+    def _is_refusal(self, error: Any) -> bool:
+        # An error while connecting has no code, but libpq sets the server's own words off by two spaces.
+        return bool(getattr(error, "sqlstate", None)) or ":  " in str(error)
 
     def _in_transaction(self) -> bool:
         return self.connection.pgconn.transaction_status != TransactionStatus.IDLE

@@ -129,8 +129,17 @@ class PostgresqlRecords(ServerRecords):
             return tr("this user may not delete from {table}").format(table=self.table.name)
         for reference in self.referrers():
             child = self.quote_table(reference.child)
-            readable = self._allows(f"SELECT {self.quote_all(reference.columns)} FROM {child} LIMIT 0")
-            if not readable or self.database.execute("SELECT row_security_active($1)", [child])[0][0]:
+            # The catalogue is asked, since a trial would wait for whoever has locked that table.
+            sees = "SELECT bool_and(has_column_privilege($1, c, 'SELECT')) AND NOT row_security_active($1)"
+            try:
+                [(whole,)] = self.database.execute(
+                    f"{sees} FROM unnest($2::text[]) c", [child, _array(reference.columns)]
+                )
+            except Fault as fault:
+                if fault.blame is Blame.TRANSIENT:
+                    raise
+                whole = False  # its schema is closed to this user
+            if not whole:
                 return tr("this user cannot see all of {child}, which refers to {table}").format(
                     child=reference.child, table=self.table.name
                 )

@@ -58,8 +58,8 @@ class PostgresqlRollupSql(RollupSql):
     def pages(self, query: str, size: int) -> Pages:
         self.database.execute(f"DECLARE pages NO SCROLL CURSOR FOR {query}")
         with self.database.explained():
-            while page := self.database.connection.execute(f"FETCH {size} FROM pages", binary=True).fetchall():
-                yield page
+            fetch, connection = f"FETCH {size} FROM pages", self.database.connection
+            yield from self.database.streamed(iter(lambda: connection.execute(fetch, binary=True).fetchall(), []))
         self.database.execute("CLOSE pages")
 
     def bucket(self, column: Column) -> str:

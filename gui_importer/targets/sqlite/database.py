@@ -20,6 +20,8 @@ from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.errors import explain
 from gui_importer.targets.sqlite.records import SqliteRecords, fingerprint
 
+_STEPS_BETWEEN_SIGNALS = 1_000_000
+
 
 class SqliteDatabase(Database):
     """An open SQLite file."""
@@ -42,6 +44,8 @@ class SqliteDatabase(Database):
             )
             self._held.callback(self.connection.close)
             self.connection.create_function("gui_importer_fingerprint", -1, fingerprint, deterministic=True)
+            # Python hears Ctrl-C only while its own code runs.
+            self.connection.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("SELECT count(*) FROM sqlite_master")
         except (Fault, sqlite3.Error) as error:
@@ -86,6 +90,9 @@ class SqliteDatabase(Database):
 
     def close(self) -> None:
         self._held.close()
+
+    def cut(self) -> None:
+        self.connection.interrupt()
 
     def _roll_back(self) -> None:
         if self._in_transaction():

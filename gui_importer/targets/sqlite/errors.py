@@ -4,7 +4,7 @@ import re
 import sqlite3
 
 from gui_importer.stepping import Blame
-from gui_importer.targets.faults import Cause, Fault
+from gui_importer.targets.faults import Cause, Fault, Interrupted
 
 # The stand-ins for deferred foreign keys raise these.
 NO_PARENT = "FOREIGN KEY constraint failed"
@@ -33,6 +33,8 @@ def explain(error: Exception) -> Fault:
     if not isinstance(error, sqlite3.Error) or _BAD_VALUE.match(message):
         return Fault(Blame.ROW, message)
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+    if code == sqlite3.SQLITE_INTERRUPT:
+        return Interrupted()
     cause = {NO_PARENT: Cause.NO_PARENT, REFERRED_TO: Cause.REFERRED_TO}.get(message, _CAUSES.get(code, Cause.OTHER))
     fault = Fault(_BLAMES.get(code & 255, Blame.FATAL), message, cause)
     subject = message.partition(": ")[2]

@@ -130,7 +130,9 @@ class SqliteRecords(Records):
 
     def scan(self, columns: Names) -> Iterator[Wires]:
         with self.database.explained():
-            yield from self.database.connection.execute(f"SELECT {self.quote_all(columns)} FROM {self.name}")
+            cursor = self.database.connection.execute(f"SELECT {self.quote_all(columns)} FROM {self.name}")
+            for page in self.database.streamed(iter(lambda: cursor.fetchmany(1000), [])):
+                yield from page
 
     def referrers(self) -> list[Reference]:
         return [

@@ -47,8 +47,7 @@ class SqliteRollupSql(RollupSql):
 
     def pages(self, query: str, size: int) -> Pages:
         with self.database.explained(), closing(self.database.connection.execute(query)) as cursor:
-            while page := cursor.fetchmany(size):
-                yield page
+            yield from self.database.streamed(iter(lambda: cursor.fetchmany(size), []))
 
     def bucket(self, column: Column) -> str:
         return f"gui_importer_bucket({self.field(column)}, {int(column.kind is Kind.INTEGER)})"
