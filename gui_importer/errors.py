@@ -23,6 +23,7 @@ class Topic(StrEnum):
     KEY = "key"
     AGAIN = "again"
     DOUBT = "doubt"
+    ANYWAY = "anyway"
 
 
 @dataclass(frozen=True)

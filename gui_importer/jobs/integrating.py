@@ -17,7 +17,7 @@ from gui_importer.runs import Counts, Journal, Progress, Run, Settings, State, W
 from gui_importer.runs.finding import cannot_undo
 from gui_importer.runs.hooks import hooks_for
 from gui_importer.runs.journal import JournalError
-from gui_importer.runs.journal_format import Commit, Header
+from gui_importer.runs.journal_format import Commit, Header, Target
 from gui_importer.runs.log import Log
 from gui_importer.runs.session import Session, Stopped
 from gui_importer.targets import Fault, Table, connect, refusing
@@ -69,11 +69,9 @@ def _header(route: Route) -> Header:
         file_digest="",
         database=str(route.address),
         place=route.address.place,
-        table=route.table.name,
+        targets=(Target.of(route.table, route.finder),),
         settings=Settings(undo=False),
         total=0,
-        finder=route.finder,
-        fingerprinted=route.table.fingerprinted,
         staged=True,
     )
 

@@ -237,10 +237,11 @@ class Mover:
 
     def _commit(self) -> None:
         session, rows = self._session, self._open
+        session.check_table()
         self._mark(rows)
         for hook in session.hooks:
             hook.before_commit(self._route.plan.columns, self._route.finder.columns, rows)
-        self._moved.notes += session.records.before_commit()
+        self._moved.notes += [*session.records.before_commit(), *self._writer.read_back.note()]
         self._in_doubt = rows
         session.database.commit()
         self._in_doubt, self._open, self._begun = [], [], None

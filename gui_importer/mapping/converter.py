@@ -1,6 +1,7 @@
 """Turns a chunk of cells into each column's values, with what failed and what was corrected."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -130,6 +131,7 @@ class ColumnConverter:
         self.feed = feed
         self._cast = CASTS[column.kind](column, feed, plan, table)
         self._verbatim = plan.layout.options.exact and self._cast.takes_text
+        self._own_values = re.compile(column.own_values) if plan.layout.options.exact and column.own_values else None
         self._wrapped = plan.layout.text_file
         self._nulls = _null_cells((*plan.nulls, *feed.nulls))
         self._empty = self._outcome_of_empty() if Rule.EMPTY in feed.rules else (None, None)
@@ -199,6 +201,8 @@ class ColumnConverter:
             return self._listed[full_text(content)]
         if isinstance(content, str) and not self._verbatim and content.startswith(_PICTURE_FORMULAS):
             content = PICTURE
+        if self._own_values and isinstance(content, str) and self._own_values.fullmatch(content):
+            return content, None
         try:
             if isinstance(content, ErrorCell):
                 raise _no_value(content)

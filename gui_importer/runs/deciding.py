@@ -13,13 +13,14 @@ from gui_importer.runs.records import Outcome
 from gui_importer.runs.rows import Row
 from gui_importer.sources import cell_text
 from gui_importer.stepping import Blame
-from gui_importer.targets import Column, Fault, Found, Kind, Names, Records, Value, Wire, Wires, comparable
+from gui_importer.targets import Column, Fault, Found, Kind, Lock, Names, Records, Value, Wire, Wires, comparable
 
 
 class Decider:
     """Sets each row's outcome. An updated row also gets the handle and old values of its record."""
 
-    def __init__(self, plan: Plan, records: Records, finder: Finder) -> None:
+    def __init__(self, plan: Plan, records: Records, finder: Finder, generated: dict[Wires, int]) -> None:
+        """`generated` has the ids that the database has made up in this run so far, each with its row."""
         self._plan = plan
         self._records = records
         self._finder = finder
@@ -33,7 +34,8 @@ class Decider:
         self._unfed = [c.name for c in records.table.columns if c.required and c.name not in self._names]
         self._updatable = [i for i, name in enumerate(self._names) if name not in plan.key]
         self._read = self._names + tuple(name for name in finder.columns if name not in self._names)
-        self._generated: dict[Wires, int] = {}
+        self._generated = generated
+        self.latest = False  # see what others have committed since the transaction began
         self._stamped = [i for i, column in enumerate(self._columns) if column.touched_on_update]
         self._meanings = [_meaning_in(column) for column in self._columns]
         self._updated = tr("the existing record was updated")
@@ -41,6 +43,11 @@ class Decider:
 
     def values(self, row: Row) -> dict[str, Wire]:
         return dict(zip(self._names, row.values, strict=True))
+
+    def found(self, row: Row) -> dict[str, Wire]:
+        """What the record that `row` updates held."""
+        assert row.found
+        return dict(zip(self._read, row.found[2:], strict=True))
 
     def pick(self, columns: Names, rows: Sequence[Row]) -> list[Wires]:
         """Each row's values for these mapped columns."""
@@ -87,7 +94,7 @@ class Decider:
 
     def note_inserts(self, rows: list[Row]) -> None:
         """Remember the ids that the database has just made up: a later row that has one means another record."""
-        if self._plan.mode is Mode.UPSERT and self._finder.columns == self._plan.key:
+        if self._plan.key and self._finder.columns == self._plan.key:
             for row, key in zip(rows, self.pick(self._plan.key, rows), strict=True):
                 if None in key and row.handle:
                     self._generated[row.handle] = row.number
@@ -114,19 +121,20 @@ class Decider:
         updating = self._plan.mode is not Mode.SKIP_EXISTING
         matches: dict[int, list[Found]] = defaultdict(list)
         wanted = self._read if updating else ()
-        for found in self._records.find(self._plan.key, [keys[index] for index in asked], wanted, lock=updating):
+        lock = Lock.UPDATE if updating else Lock.SHARE if self.latest else Lock.NONE
+        for found in self._records.find(self._plan.key, [keys[index] for index in asked], wanted, lock):
             matches[asked[found[0]]].append(found)
         touched = set()
         for index, row in enumerate(rows):
             if not (records := matches.get(index)):
                 self._decide_absent(row, keys[index])
+            elif maker := self._generated.get(keys[index]):
+                _decide(row, Outcome.FAILED, [self.reasons.taken(self._plan.key, self.values(row), maker)])
+                row.handle = keys[index]
             elif not updating:
                 _decide(row, Outcome.SKIPPED)
             elif len(records) > 1:
                 _decide(row, Outcome.FAILED, [self.reasons.ambiguous(self._plan.key, self.values(row), len(records))])
-                row.handle = keys[index]
-            elif maker := self._generated.get(keys[index]):
-                _decide(row, Outcome.FAILED, [self.reasons.taken(self._plan.key, self.values(row), maker)])
                 row.handle = keys[index]
             elif records[0][1] in touched:
                 return index
@@ -158,7 +166,7 @@ class Decider:
     def _decide_edit(self, row: Row) -> None:
         """An edit to a corrected row goes to the record that the row made, and only the edited cells do."""
         assert row.was and row.was.handle
-        found = self._records.find(self._finder.columns, [row.was.handle], self._read, lock=True)
+        found = self._records.find(self._finder.columns, [row.was.handle], self._read, Lock.UPDATE)
         if not found:
             return _decide(row, Outcome.FAILED, [reasons.record_gone()])
         old, new = row.was.cells, row.cells
@@ -190,7 +198,8 @@ class Decider:
         _decide(row, Outcome.FAILED if failures else Outcome.UPDATED if old else Outcome.UNCHANGED, failures)
         row.handle = as_handle([record[place] for place in self._handle_places])
         if row.outcome is Outcome.UPDATED:
-            row.old_values, row.old_fingerprint, row.updates = old, record[1], updates
+            row.old_values, row.old_fingerprint, row.updates, row.found = old, record[1], updates, record
+            row.old_handle = row.handle
             if row.handle is None:  # a re-import in another mode, by a key that this record lacks
                 _decide(row, Outcome.FAILED, [reasons.unfindable()])
 
@@ -214,7 +223,7 @@ def _meaning_in(column: Column) -> Callable[[Wire], tuple[Value, str | None]]:
 def _decide(row: Row, outcome: Outcome, failures: Sequence[Failure] = ()) -> None:
     row.outcome, row.failures = outcome, failures
     row.updates = ()
-    row.handle = row.old_values = row.old_fingerprint = None
+    row.handle = row.old_handle = row.old_values = row.old_fingerprint = row.found = row.fingerprint = None
 
 
 def _edits_record(row: Row) -> bool:

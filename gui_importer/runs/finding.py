@@ -8,11 +8,12 @@ from gui_importer.targets import Key, Records
 
 
 def choose_finder(plan: Plan, records: Records) -> Finder:
-    def rank(key: Key) -> tuple[bool, bool, bool]:
+    def rank(key: Key) -> tuple[bool, ...]:
         columns = [records.columns[name] for name in key.columns]
-        # A key that the rows bring spares asking the database for generated ids.
+        # Triggers seldom touch a generated id. Elsewhere, a key that the rows bring spares asking for ids.
+        steady = records.table.has_triggers and all(column.generates_ids for column in columns)
         brought = all(column.name in plan.columns and column.required for column in columns)
-        return not set(key.columns) <= set(plan.key), any(column.nullable for column in columns), not brought
+        return not steady, not set(key.columns) <= set(plan.key), any(each.nullable for each in columns), not brought
 
     def usable(key: Key) -> bool:
         if set(key.columns) <= set(plan.key):

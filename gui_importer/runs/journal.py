@@ -22,16 +22,17 @@ from gui_importer.runs.journal_format import (
     unpack_listed,
     unpack_tries,
 )
+from gui_importer.runs.journal_migrations import MIGRATIONS
 from gui_importer.runs.records import Counts, ListedRow, Run, State, Try
 from gui_importer.sources import Cell
 from gui_importer.storing import home, make_home
 
 _LISTED = """
-    SELECT number, body FROM listed l
-    WHERE run = :run AND list = :list AND in_commit = (
+    SELECT number, part, body FROM listed l
+    WHERE run = :run AND (list = :list OR :list IS NULL) AND in_commit = (
         SELECT max(in_commit) FROM listed JOIN commits c ON c.id = in_commit AND landed
-        WHERE listed.run = :run AND number = l.number)
-    ORDER BY number LIMIT :limit"""
+        WHERE listed.run = :run AND number = l.number AND part = l.part)
+    ORDER BY number, part LIMIT :limit"""
 
 
 class JournalError(Refused):
@@ -107,15 +108,22 @@ class Journal:
         return msgspec.json.decode(self.query("SELECT notes FROM runs WHERE id = ?", run_id)[0][0], type=list[str])
 
     def failed(self, run_id: str, limit: int | None = None) -> Iterator[ListedRow]:
-        return self._listed(run_id, "failed", limit)
+        return self.listed(run_id, "failed", limit)
 
     def corrected(self, run_id: str, limit: int | None = None) -> Iterator[ListedRow]:
-        return self._listed(run_id, "corrected", limit)
+        return self.listed(run_id, "corrected", limit)
+
+    def listed(self, run_id: str, which: str | None = None, limit: int | None = None) -> Iterator[ListedRow]:
+        """The rows of one list or, with none named, all that have ever been listed: each as it is now."""
+        with self._explained():
+            wanted = {"run": run_id, "list": which, "limit": -1 if limit is None else limit}
+            for number, part, body in self._connection.execute(_LISTED, wanted):
+                yield unpack_listed(number, part, body)
 
     def first_cells(self, run_id: str, number: int) -> list[Cell]:
         """A listed row's cells before any re-import."""
         first = "SELECT body FROM listed WHERE run = ? AND number = ? ORDER BY in_commit LIMIT 1"
-        return unpack_listed(number, self.query(first, run_id, number)[0][0]).cells
+        return unpack_listed(number, 0, self.query(first, run_id, number)[0][0]).cells
 
     def tries(self, run_id: str) -> list[Try]:
         packed = self.query("SELECT tries FROM commits WHERE run = ? AND landed ORDER BY id", run_id)
@@ -179,16 +187,22 @@ class Journal:
     def _open(self) -> None:
         self.query("PRAGMA foreign_keys = ON")
         self.query("PRAGMA synchronous = FULL")
-        if not self.query("PRAGMA user_version")[0][0]:
+        if self._version() < VERSION:
             # Two programs may be first at once, and the journal mode cannot be waited for.
             with FileLock(self.path.parent / "locks" / "new"):
-                if not self.query("PRAGMA user_version")[0][0]:
-                    self._connection.executescript(
-                        f"""PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;
-                        BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT;"""
-                    )
-        if self.query("PRAGMA user_version")[0][0] > VERSION:
+                if not self._version():
+                    self._connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
+                    self._advance(SCHEMA, VERSION)
+                while (version := self._version()) < VERSION:
+                    self._advance(MIGRATIONS[version], version + 1)
+        if self._version() > VERSION:
             raise Refused(tr("The journal {path} is from a later version of the program.").format(path=self.path))
+
+    def _version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def _advance(self, script: str, version: int) -> None:
+        self._connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {version}; COMMIT;")
 
     def _state(self, run_id: str, header: Header) -> State:
         def stored() -> State:
@@ -201,12 +215,6 @@ class Journal:
                 return State.INTERRUPTED if stored() is State.RUNNING else stored()
         except Refused:
             return State.RUNNING
-
-    def _listed(self, run_id: str, which: str, limit: int | None) -> Iterator[ListedRow]:
-        with self._explained():
-            wanted = {"run": run_id, "list": which, "limit": -1 if limit is None else limit}
-            for number, body in self._connection.execute(_LISTED, wanted):
-                yield unpack_listed(number, body)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

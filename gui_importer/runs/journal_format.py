@@ -1,19 +1,20 @@
 """What the journal stores. Every later release must open this, so a change needs a new version and a migration."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from enum import Enum, auto
+from typing import Any
 
 import msgspec
 
 from gui_importer.mapping import Correction, Failure
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Settings, Try
 from gui_importer.sources import Cell, cell_from_plain, cell_to_plain
-from gui_importer.targets import Names, TableName, Wire, Wires
+from gui_importer.targets import Fingerprinting, Names, Table, TableName, Wire, Wires
 
-VERSION = 1
+VERSION = 2
 
 # A commit is journalled before the database is asked to commit, and counts once it has landed.
-# A row's latest landed entry in `listed` is the one that holds.
+# An item is a row and a part, since a row can give several records. Its latest landed entry in `listed` holds.
 SCHEMA = """
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -38,17 +39,19 @@ CREATE TABLE commits (
     witness BLOB,           -- MessagePack: Witness
     undoing BLOB,           -- MessagePack: an undo's Witness, and the Changes that it leaves
     tries BLOB NOT NULL,    -- MessagePack: each Try as an array
-    changes BLOB            -- MessagePack: each Change as an array
+    changes BLOB,           -- MessagePack: each Change as an array
+    restamped BLOB          -- MessagePack: pairs of fingerprints, of a record as an undo left it and as it once was
 );
 CREATE INDEX commits_of_run ON commits (run);
 CREATE TABLE listed (
     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     number INTEGER NOT NULL,
+    part INTEGER NOT NULL,
     in_commit INTEGER NOT NULL,
     list TEXT,              -- failed, corrected, or none once the row has left both
     uses_edit INTEGER NOT NULL,  -- the row's edit, if any, is in these cells
     body BLOB NOT NULL,     -- MessagePack: see pack_listed
-    PRIMARY KEY (run, number, in_commit)
+    PRIMARY KEY (run, number, part, in_commit)
 ) WITHOUT ROWID;
 CREATE TABLE edits (
     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
@@ -68,6 +71,21 @@ class Finder:
 
 
 @dataclass(frozen=True)
+class Target:
+    """A table that a run writes to, as the run found it."""
+
+    name: TableName
+    finder: Finder
+    fingerprinting: Fingerprinting
+    types: dict[str, str] = field(default_factory=dict)  # by column; a run of version 1 has none
+    records_before: int = 0  # counted only where the run's records get no handles
+
+    @classmethod
+    def of(cls, table: Table, finder: Finder) -> "Target":
+        return cls(table.name, finder, Fingerprinting(table.fingerprinted), table.types)
+
+
+@dataclass(frozen=True)
 class Header:
     """What is settled when a run starts."""
 
@@ -76,23 +94,51 @@ class Header:
     file_digest: str
     database: str
     place: str
-    table: TableName
+    targets: tuple[Target, ...]  # first the one that the user chose
     settings: Settings
     total: int
-    finder: Finder
-    fingerprinted: Names
+    identity: str = ""  # `Database.identity`; a run of version 1 has none
     staged: bool = False  # the rows came from a staging table, which `file` names
     transactional: bool = True  # noted for the sake of a dry run, whose summary depends on it
 
+    @property
+    def target(self) -> Target:
+        return self.targets[0]
 
-class Change(NamedTuple):
-    """What one row did to one record."""
+    @property
+    def table(self) -> TableName:
+        return self.target.name
+
+    @property
+    def finder(self) -> Finder:
+        return self.target.finder
+
+
+class ChangeKind(Enum):
+    """What was done to a record."""
+
+    INSERT = auto()
+    UPDATE = auto()
+    DELETE = auto()
+
+
+class Change(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    """What one item did to one record."""
 
     number: int
-    handle: Any
+    handle: tuple[Any, ...] | None
     fingerprint: Any  # None if the record could not be found again
-    old_fingerprint: Any  # None for an insert
-    old_values: dict[str, Any] | None
+    old_fingerprint: Any = None  # None for an insert
+    old_values: dict[str, Any] | None = None
+    brought: bool = False  # the handle is known to be the row's own, and not made up by the database
+    part: int = 0
+    target: int = 0  # its place in `Header.targets`
+    deleted: bool = False
+
+    @property
+    def kind(self) -> ChangeKind:
+        inserted = self.old_fingerprint is None
+        return ChangeKind.DELETE if self.deleted else ChangeKind.INSERT if inserted else ChangeKind.UPDATE
 
 
 @dataclass(frozen=True)
@@ -154,7 +200,7 @@ def pack_listed(row: ListedRow) -> bytes:
     return pack((row.position, row.try_number, row.outcome, _plain(row.cells), failures, corrections, row.handle))
 
 
-def unpack_listed(number: int, packed: bytes) -> ListedRow:
+def unpack_listed(number: int, part: int, packed: bytes) -> ListedRow:
     position, try_number, outcome, cells, failures, corrections, handle = unpack(packed)
     return ListedRow(
         number,
@@ -165,6 +211,7 @@ def unpack_listed(number: int, packed: bytes) -> ListedRow:
         [Failure(*fields) for fields in failures],
         [Correction(*fields) for fields in corrections],
         as_handle(handle),
+        part,
     )
 
 

@@ -14,13 +14,15 @@ from gui_importer.runs.log import Log
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Try
 from gui_importer.runs.rows import Row
 from gui_importer.runs.session import Session
-from gui_importer.targets import Wire
+from gui_importer.targets import Value, Wire
 
 MOST_TRIES = 60  # that succeed: PostgreSQL slows down past 64 live subtransactions
 MOST_SECONDS = 1.0
 
 
 class Ledger:
+    """Gathers the rows that the open transaction has settled, and commits them together with the journal."""
+
     def __init__(self, log: Log, session: Session, tentative: bool, hooks: list[Hook]) -> None:
         """A `tentative` ledger keeps one transaction open to the end."""
         run = log.run()
@@ -36,9 +38,10 @@ class Ledger:
         self._tentative = tentative
         self._columns = run.plan.columns
         self._finder = log.header.finder
-        self._keeps_undo = not (run.no_undo or run.settings.dry_run)
+        self._keeps_old_values = not run.no_undo
         self._hooks = hooks
         self._readable = self._finder.lasting or session.records.is_readable()
+        self._keeps_changes = self._readable and bool(self._finder.columns) and not run.settings.dry_run
         self._begun: float | None = None
         self._journalled = time.monotonic()
         self._last_written: list[Row] = []
@@ -50,6 +53,8 @@ class Ledger:
             # A view may hide a table that has transactions; what is sent must then stay, as in one without.
             if self._session.records.table.transactional:
                 self._session.begin()
+            else:
+                self._session.check_table()
             self._begun = time.monotonic()
 
     def note(self, made: Try) -> None:
@@ -77,6 +82,8 @@ class Ledger:
     def commit(self, last: bool = False) -> list[ListedRow]:
         """Gives the rows that are newly listed. A tentative ledger only journals, until the `last` commit."""
         rows, database = self.rows, self._session.database
+        if self._begun is not None and self._session.records.table.transactional:
+            self._session.check_table()
         written = writing.written(rows)
         self._last_written = written or (self._last_written if self._tentative else [])
         self._numbers = (self._numbers[:1] if self._tentative else []) + [row.number for row in rows[:1] + rows[-1:]]
@@ -84,7 +91,7 @@ class Ledger:
         commit = self._draw_up(rows)
         if for_good and self._last_written:
             database.lift_timeout()
-        if written and self._keeps_undo:
+        if written and self._keeps_changes:
             commit.changes = self._changes(written)
         for hook in self._hooks if self._begun is not None else ():
             hook.before_commit(self._columns, self._finder.columns, rows)
@@ -135,7 +142,9 @@ class Ledger:
         outcome, corrections = row.outcome, [*row.repairs, *row.updates]
         if was:  # the row is still what it was, with an edit
             outcome = row.outcome if was.outcome is Outcome.UNCHANGED else was.outcome
-            corrections = [*row.repairs, *(each for each in was.corrections if each.kind == "updated")] or corrections
+            earlier = [each for each in was.corrections if each.kind == "updated"]
+            altered = [each for each in row.updates if each.kind == "trigger"]
+            corrections = [*row.repairs, *earlier, *altered] if row.repairs or earlier else corrections
         got_in = outcome not in (Outcome.FAILED, Outcome.SKIPPED)
         return ListedRow(
             *(row.number, row.position, row.try_number, outcome, row.cells, list(row.failures)),
@@ -144,18 +153,34 @@ class Ledger:
         )
 
     def _changes(self, written: list[Row]) -> list[Change]:
-        fingerprints = self._session.records.fingerprints(self._finder.columns, [row.handle for row in written])
-        if len(set(fingerprints)) < len(fingerprints):
-            # Of a record that changed twice, the first change left what the second one found.
-            next_found: dict[Wire, Wire] = {}
-            for index, final in reversed(list(enumerate(fingerprints))):
-                if final is not None:
-                    fingerprints[index] = next_found.get(final, final)
-                    next_found[final] = written[index].old_fingerprint
+        by, records = self._finder.columns, self._session.records
+        if records.table.may_alter:
+            fingerprints = [row.fingerprint for row in written]
+        else:
+            fingerprints = records.fingerprints(by, [row.handle for row in written])
+            self._trace_back(written, fingerprints)
+        # Only a blank, or a column that is not fed, lets the database make a handle up.
+        places = [self._columns.index(name) for name in by if name in self._columns]
+        fed, place, keeps = len(places) == len(by), places[0] if places else 0, self._keeps_old_values
         return [
-            Change(row.number, row.handle, left, row.old_fingerprint, row.old_values)
+            Change(
+                *(row.number, row.handle, left, row.old_fingerprint, row.old_values if keeps else None),
+                fed and row.values[place] is not None,
+            )
             for row, left in zip(written, fingerprints, strict=True)
         ]
+
+    def _trace_back(self, written: list[Row], fingerprints: list[Wire]) -> None:
+        """Of a record that changed twice, the first change left what the second one found, under whichever key."""
+        if not any(row.old_values for row in written):
+            return
+        by, records = self._finder.columns, self._session.records
+        found: dict[tuple[Value, ...], Wire] = {}
+        for index, row in reversed(list(enumerate(written))):
+            if row.handle:
+                fingerprints[index] = found.pop(records.meaning(by, row.handle), fingerprints[index])
+            if row.old_handle:
+                found[records.meaning(by, row.old_handle)] = row.old_fingerprint
 
     def _witness(self, written: list[Row]) -> Witness:
         records = self._session.records

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Self
 
 import msgspec
@@ -11,9 +12,11 @@ from gui_importer.mapping import Plan, plan_to_json
 from gui_importer.runs.journal import Journal
 from gui_importer.runs.journal_format import (
     Change,
+    ChangeKind,
     Commit,
     Header,
     Intent,
+    Target,
     Witness,
     pack,
     pack_listed,
@@ -22,10 +25,11 @@ from gui_importer.runs.journal_format import (
 )
 from gui_importer.runs.pruning import prune
 from gui_importer.runs.records import ListedRow, Outcome, Run, State
+from gui_importer.targets import Wire, Wires
 
 
 class Log:
-    """Use it under the run's claim."""
+    """One run's part of the journal. Only the holder of the run's claim may write through it."""
 
     def __init__(self, journal: Journal, run_id: str) -> None:
         self.journal = journal
@@ -63,9 +67,18 @@ class Log:
 
     def set_state(self, state: State, stop_reason: str | None = None) -> None:
         self.journal.query("UPDATE runs SET state = ?, stop_reason = ? WHERE id = ?", state, stop_reason, self.id)
+        if state is State.FINISHED and self.run().no_undo:  # they were kept only to check on its records
+            self.journal.query("UPDATE commits SET changes = NULL WHERE run = ?", self.id)
 
     def set_plan(self, plan: Plan) -> None:
         self.journal.query("UPDATE runs SET plan = ? WHERE id = ?", plan_to_json(plan), self.id)
+
+    def set_header(self, header: Header) -> None:
+        self.header = header
+        self.journal.query("UPDATE runs SET header = ? WHERE id = ?", _json(header), self.id)
+
+    def set_target(self, target: Target) -> None:
+        self.set_header(replace(self.header, targets=(target, *self.header.targets[1:])))
 
     def add_seconds(self, seconds: float) -> None:
         self.journal.query("UPDATE runs SET seconds = seconds + ? WHERE id = ?", seconds, self.id)
@@ -86,9 +99,9 @@ class Log:
                 pack(commit.changes) if commit.changes else None,
             )
             self.journal.write_many(
-                "INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (
-                    (int(self.id), row.number, number, _list_of(row), _uses_edit(row), pack_listed(row))
+                    (int(self.id), row.number, row.part, number, _list_of(row), _uses_edit(row), pack_listed(row))
                     for row in commit.listed
                 ),
             )
@@ -129,6 +142,10 @@ class Log:
     def last_commit(self) -> int:
         return int(self.journal.query("SELECT coalesce(max(id), 0) FROM commits WHERE run = ?", self.id)[0][0])
 
+    def listed(self) -> dict[int, ListedRow]:
+        """By number, every row that has ever been listed, as it is now."""
+        return {row.number: row for row in self.journal.listed(self.id)}
+
     def listed_since(self, commit: int) -> set[int]:
         """The numbers of the rows that later commits have listed."""
         found = self.journal.query("SELECT number FROM listed WHERE run = ? AND in_commit > ?", self.id, commit)
@@ -158,12 +175,21 @@ class Log:
         same = (self.header.file_digest, run.plan.layout.options.sheet) == (file_digest, plan.layout.options.sheet)
         if run.settings.dry_run or not same:
             return False
-        return bool(self.undoable_commits()) if run.state is State.UNDONE else self.may_have_written()
+        return bool(self.commits_with_changes()) if run.state is State.UNDONE else self.may_have_written()
 
-    def undoable_commits(self) -> list[int]:
+    def commits_with_changes(self, after: int = 0) -> list[int]:
         """Newest first."""
-        found = "SELECT id FROM commits WHERE run = ? AND landed AND changes IS NOT NULL ORDER BY id DESC"
-        return [number for (number,) in self.journal.query(found, self.id)]
+        found = "SELECT id FROM commits WHERE run = ? AND id > ? AND landed AND changes IS NOT NULL ORDER BY id DESC"
+        return [number for (number,) in self.journal.query(found, self.id, after)]
+
+    def generated_ids(self) -> dict[Wires, int]:
+        """The handles that the database has made up for this run's records, each with its row's number."""
+        return {
+            change.handle: change.number
+            for commit in self.commits_with_changes()
+            for change in self.changes(commit)
+            if change.handle and not change.brought and change.kind is ChangeKind.INSERT
+        }
 
     def changes(self, commit: int) -> list[Change]:
         [(packed,)] = self.journal.query("SELECT changes FROM commits WHERE id = ?", commit)
@@ -177,9 +203,21 @@ class Log:
     def set_undoing(self, commit: int, witness: Witness, left: list[Change]) -> None:
         self.journal.query("UPDATE commits SET undoing = ? WHERE id = ?", pack((witness, left)), commit)
 
-    def set_undone(self, commit: int, left: list[Change]) -> None:
+    def set_changes(self, commit: int, left: list[Change]) -> None:
+        """Keep only these of the commit's changes; any undo of it is settled."""
         update = "UPDATE commits SET undoing = NULL, changes = ? WHERE id = ?"
         self.journal.query(update, pack(left) if left else None, commit)
+
+    def restamped(self, commit: int | None = None) -> list[tuple[Wire, Wire]]:
+        """For the records that a trigger stamped as they were restored: their fingerprints now, and as they were."""
+        found = "SELECT restamped FROM commits WHERE run = ? AND id = coalesce(?, id) AND restamped IS NOT NULL"
+        return [(now, was) for (packed,) in self.journal.query(found, self.id, commit) for now, was in unpack(packed)]
+
+    def add_restamped(self, commit: int, pairs: list[tuple[Wire, Wire]]) -> None:
+        if pairs:
+            self.journal.query(
+                "UPDATE commits SET restamped = ? WHERE id = ?", pack(self.restamped(commit) + pairs), commit
+            )
 
     def _land(self) -> None:
         self.journal.query(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from gui_importer.stepping import Blame
-from gui_importer.targets import Cause, Fault, Found, Names, Records, Update, Wire, Wires
+from gui_importer.targets import Cause, Fault, Found, Lock, Names, Records, Update, Wire, Wires
 
 
 class _Pretence:
@@ -17,7 +17,13 @@ class _Pretence:
     def can_return(self, columns: Names) -> bool:
         return False
 
-    def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: bool = False) -> list[Found]:
+    def is_readable(self) -> bool:
+        return False  # there is nothing to read back
+
+    def exact_values(self, by: Names, handles: Sequence[Wires], columns: Names) -> list[tuple[int, str, bytes]]:
+        return []
+
+    def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: Lock = Lock.NONE) -> list[Found]:
         if by not in self._keys:
             self._keys.append(by)
         stored = self._real.find(by, handles, columns)

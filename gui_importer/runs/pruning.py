@@ -11,7 +11,9 @@ KEPT_RUNS = 500
 
 _AGE = "julianday(?1) - julianday(started)"
 # Counted by table, so that a frequent job does not push a person's own runs out.
-_PLACE = "row_number() OVER (PARTITION BY json_extract(header, '$.place', '$.table', '$.staged') ORDER BY id DESC)"
+_PLACE = (
+    "row_number() OVER (PARTITION BY json_extract(header, '$.place', '$.targets[0].name', '$.staged') ORDER BY id DESC)"
+)
 # These go by their age alone: a run that can be undone or resumed, and one whose command may have yet to report it.
 # A run from a staging table is none of them, since that table keeps its rows' state.
 _NEEDED = f"""state = 'running' OR NOT coalesce(json_extract(header, '$.staged'), 0) AND (

@@ -7,6 +7,7 @@ from functools import lru_cache
 from gui_importer.language import tr
 from gui_importer.mapping import Correction, Failure, Mode, value_text
 from gui_importer.sources import Cell, cell_text
+from gui_importer.stepping import Blame
 from gui_importer.targets import Cause, Column, Fault, Kind, Names, Table, Wire, decode
 
 _LONGEST = 60
@@ -81,8 +82,11 @@ class Reasons:
         return tr("{column}: {value}").format(column=columns[0], value=refused) if columns else refused
 
     def _pairs(self, columns: Names, values: Mapping[str, Wire]) -> str:
-        texts = [(name, wire_text(self._table.column(name), values[name]) or tr("(blank)")) for name in columns]
-        return ", ".join(f"{name} {text if len(text) <= _LONGEST else text[:_LONGEST] + '…'}" for name, text in texts)
+        return ", ".join(f"{name} {_cut(wire_text(self._table.column(name), values[name]))}" for name in columns)
+
+
+def _cut(text: str | None) -> str:
+    return text[:_LONGEST] + "…" * (len(text) > _LONGEST) if text else tr("(blank)")
 
 
 @lru_cache
@@ -115,6 +119,21 @@ def unfindable() -> Failure:
 def unstorable(column: str, text: str | None, fault: Fault) -> Failure:
     reason = tr("{column}: {value} cannot be stored: {reason}")
     return Failure(column, "range", reason.format(column=column, value=text, reason=fault.headline))
+
+
+def would_alter(column: Column, sent: Wire, stored: Wire) -> Failure:
+    change = tr("the column would change it to {value}").format(value=_cut(wire_text(column, stored)))
+    return unstorable(column.name, _cut(wire_text(column, sent)), Fault(Blame.ROW, change))
+
+
+def altered(column: Column, sent: Wire, stored: Wire) -> Correction:
+    reason = tr("{column}: {value}").format(column=column.name, value=tr("the table stored another value"))
+    return Correction(column.name, "trigger", wire_text(column, sent), wire_text(column, stored), reason)
+
+
+def moved() -> Correction:
+    reason = tr("a trigger gave the record another key, so it can be neither read back nor undone")
+    return Correction(None, "trigger", None, None, reason)
 
 
 def edited(column: str, before: Cell, after: Cell) -> Correction:

@@ -90,6 +90,7 @@ class ListedRow:
     failures: list[Failure]  # on a corrected row: why its last edit was not stored
     corrections: list[Correction]
     handle: Wires | None = None  # what finds its record again
+    part: int = 0  # which of the row's records it is
 
     @property
     def editable(self) -> bool:

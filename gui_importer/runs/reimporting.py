@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan, Rule, choose_key
+from gui_importer.runs.audit import Audit
 from gui_importer.runs.file_supply import FileSupply, compares_whole_rows, reopen
 from gui_importer.runs.journal_format import Commit
 from gui_importer.runs.log import Log
@@ -45,13 +46,14 @@ def reimport(
         if run.rolled_back:
             prepared = _for_real(log, plan, mode, key, (password, file_password), watcher)
             return start(prepared, watcher, log.journal.edits(log.id))
-        with open_session(log, password, watcher) as session:
+        with open_session(log, password, watcher, plan.columns) as session:
             log.set_plan(plan)
             if mode:
                 plan = _with_mode(plan, session.records.table, mode, key)
             file = FileSupply(log, session, *reopen(log, file_password)) if compares_whole_rows(plan) else None
             settings = replace(run.settings, all_or_nothing=False, max_failures=None)
-            sender = Sender(log, session, watcher, settings, _MendedRows(log, session, rows, file), plan)
+            audit = Audit(log, session, None, since=log.last_commit())
+            sender = Sender(log, session, watcher, settings, _MendedRows(log, session, rows, file), audit, plan)
             whole = log.position() >= run.total
             return sender.send() if whole else sender.send(State.INTERRUPTED, run.stop_reason)
 

@@ -1,7 +1,7 @@
 """Keeps a table's roll-ups fresh: each commit marks the times that it touched, and the run's end refreshes them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from gui_importer.rollup import Follower, Tracker, trackers, warn_builders
 from gui_importer.runs.hooks import Hook, Reversal
@@ -69,7 +69,11 @@ class RollupHook(Hook):
         if not (inserted or updated):
             return set()
         column = tracker.time
-        if column is None or tracker.is_blind(updating=bool(updated)):
+        if (
+            column is None
+            or tracker.is_blind(updating=bool(updated))
+            or _unspelt(column, (r.old_values for r in updated))
+        ):
             return None
         place = columns.index(column.name) if column.name in columns else None
         filled = column.has_default or column.computed
@@ -93,7 +97,7 @@ class RollupHook(Hook):
     def _times_undone(self, tracker: Tracker, by: Names, reversals: Sequence[Reversal]) -> set[Wire] | None:
         column = tracker.time
         olds = [old for _, old in reversals if old is not None]
-        if column is None or tracker.is_blind(updating=bool(olds), deleting=True):
+        if column is None or tracker.is_blind(updating=bool(olds), deleting=True) or _unspelt(column, olds):
             return None
         handles = [handle for handle, old in reversals if old is None or tracker.is_changed_by(old)]
         stored = self._stored_times(column, by, handles)
@@ -107,3 +111,8 @@ class RollupHook(Hook):
             return None
         found = self._records.find(by, known, (column.name,))
         return {record[-1] for record in found} if len({record[0] for record in found}) == len(known) else None
+
+
+def _unspelt(column: Column, olds: Iterable[Mapping[str, Wire] | None]) -> bool:
+    """Whether an old time is one that no wire value stands for."""
+    return any(old and isinstance(old.get(column.name), bytes) for old in olds)

@@ -9,7 +9,7 @@ from gui_importer.runs.lookups import NameFinder
 from gui_importer.runs.records import ListedRow, Outcome, Try
 from gui_importer.sources import Cell, Chunk, Flaw, cell_text
 from gui_importer.stepping import Blame, Step
-from gui_importer.targets import Column, Fault, Records, Value, Wire, Wires
+from gui_importer.targets import Column, Fault, Found, Records, Value, Wire, Wires
 
 
 @dataclass(slots=True, eq=False)
@@ -28,8 +28,11 @@ class Row:
     failures: Sequence[Failure] = ()
     updates: Sequence[Correction] = ()
     handle: Wires | None = None
+    old_handle: Wires | None = None
     old_values: dict[str, Wire] | None = None
     old_fingerprint: Wire = None
+    found: Found | None = None  # the record that it updates, as `Decider` read it
+    fingerprint: Wire = None  # of its record, if that was read back
     try_number: int = 0
 
     def fail(self, failures: Sequence[Failure]) -> None:

@@ -11,6 +11,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Failure, Plan
 from gui_importer.runs import witnessing
+from gui_importer.runs.audit import Audit
 from gui_importer.runs.hooks import Hook
 from gui_importer.runs.journal import JournalError
 from gui_importer.runs.ledger import MOST_SECONDS, Ledger
@@ -22,7 +23,7 @@ from gui_importer.runs.session import Session, Stopped
 from gui_importer.runs.writing import Writer, written
 from gui_importer.sources import CHUNK_ROWS
 from gui_importer.stepping import Adaptive, Blame, Classic, Settled, Step, Stepper
-from gui_importer.targets import Fault, diagnose
+from gui_importer.targets import Fault, Records, diagnose
 
 FIRST_ROWS = 100  # enough to tell that most rows fail
 _FIRST_SLOW_ROWS = 256
@@ -43,8 +44,16 @@ class Supply(Protocol):
 
 class Sender:
     def __init__(
-        self, log: Log, session: Session, watcher: Watcher, settings: Settings, supply: Supply, plan: Plan | None = None
+        self,
+        log: Log,
+        session: Session,
+        watcher: Watcher,
+        settings: Settings,
+        supply: Supply,
+        audit: Audit,
+        plan: Plan | None = None,
     ) -> None:
+        self._audit, self._audited = audit, session.records
         self._plan = plan or log.run().plan
         self._log, self._session, self._watcher, self._settings, self._supply = log, session, watcher, settings, supply
         self._tentative = settings.dry_run or settings.all_or_nothing
@@ -117,6 +126,9 @@ class Sender:
     def _recover(self) -> None:
         log, records = self._log, self._session.records
         witnessing.settle(log, self._session)
+        if records is not self._audited:  # the connection was lost, or the table altered
+            self._audit.check()
+            self._audited = records
         for hook in self._hooks():
             hook.started()
         records.tentative = self._tentative
@@ -127,7 +139,8 @@ class Sender:
         if self._settings.dry_run and not records.table.transactional:
             self._writer = Writer(plan, pretending(records), finder, lambda rows: None)
         else:
-            self._writer = Writer(plan, records, finder, self._ledger.announce)
+            generated = log.generated_ids() if plan.key == finder.columns and _generates(records, plan) else {}
+            self._writer = Writer(plan, records, finder, self._ledger.announce, generated)
 
     def _paced(self, chunk: list[Row]) -> Iterable[list[Row]]:
         rate = self._settings.max_rate
@@ -223,6 +236,8 @@ class Sender:
 
     def _commit(self) -> None:
         count = len(self._ledger.rows)
+        if not self._settings.dry_run:
+            self._log.add_notes(self._writer.read_back.note())
         try:
             listed = self._ledger.commit()
         except Fault as fault:
@@ -249,3 +264,7 @@ class Sender:
     def _progress(self) -> Progress:
         rate = (self._done - (self._first_done or 0)) / max(time.monotonic() - self._started, 1e-3)
         return Progress(self._log.id, self._ledger.counts, self._done, self._supply.total, self._stepper.tries, rate)
+
+
+def _generates(records: Records, plan: Plan) -> bool:
+    return any(records.columns[name].generates_ids for name in plan.key)

@@ -39,9 +39,12 @@ class Session:
         self._address, self._table, self._header, self._watcher = address, table, header, watcher
         self._failing_since: float | None = None
         self._wait = FIRST_WAIT
+        self.identity = ""
         with refusing():
             try:
                 self._open()
+            except Stopped as stop:
+                raise Refused(str(stop)) from None
             except Fault as fault:  # it was reached, and then cut off
                 if fault.blame is not Blame.TRANSIENT or isinstance(fault, Interrupted):
                     raise
@@ -56,6 +59,22 @@ class Session:
 
     def __exit__(self, *exception: object) -> None:
         self.database.close()
+
+    @property
+    def moved(self) -> bool:
+        """Whether the address now leads to another database than it did when the run began."""
+        return self._header.identity not in ("", self.identity)
+
+    def check_table(self) -> None:
+        """Rows are checked against the table as it was reflected. If it has been altered, they must be sent again.
+
+        Ask after writing: until the transaction ends, nobody can alter it any more.
+        """
+        table = self.records.table
+        if self.database.signature(table.name) != table.signature:
+            self.database.rollback()
+            self._use(self._current_table())
+            raise Fault(Blame.TRANSIENT, tr("the table has been altered"))
 
     def begin(self) -> None:
         self.database.begin()
@@ -123,11 +142,40 @@ class Session:
     def _open(self) -> None:
         self.database = connect(self._address, self._watcher)
         try:
-            self._table = self._table or self.database.table(self._header.table)
-            self._lock(self._table)
-            self.records = self.database.records(self._table)
-            self.hooks = hooks_for(self.records, self._watcher, locked=not self._header.staged)
+            identity = self.database.identity()
+            if self.identity not in ("", identity):
+                raise Stopped(another_database(self._header))
+            self.identity = identity
+            table = self._current_table()
+            self._lock(table)
+            self._use(table)
         except BaseException:
             self.database.close()
             raise
-        self.records.fingerprinted = tuple(name for name in self._header.fingerprinted if name in self.records.columns)
+
+    def _current_table(self) -> Table:
+        known = self._table
+        if known and self.database.signature(known.name) == known.signature:
+            return known
+        table = self.database.table(self._header.table)
+        if known and (problem := other_columns(table, known.types)):
+            raise Stopped(problem)
+        return table
+
+    def _use(self, table: Table) -> None:
+        self._table = table
+        self.records = self.database.records(table)
+        self.records.fingerprinting = self._header.target.fingerprinting
+        self.hooks = hooks_for(self.records, self._watcher, locked=not self._header.staged)
+
+
+def another_database(header: Header) -> str:
+    return tr("{place} is no longer the database in which this run began.").format(place=header.place)
+
+
+def other_columns(table: Table, types: dict[str, str]) -> str | None:
+    """A sentence, if the table's columns are not those of `types`."""
+    now = table.types
+    changed = ", ".join(name for name in now | types if now.get(name) != types.get(name))
+    text = tr("These columns of {table} have been added, dropped or altered meanwhile: {columns}.")
+    return text.format(table=table.name, columns=changed) if changed else None

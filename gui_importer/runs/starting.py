@@ -1,25 +1,26 @@
 """Starting a run, and taking up one that was interrupted."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, partial
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.mapping import Plan
 from gui_importer.runs import witnessing
+from gui_importer.runs.audit import Audit, TableChanged
 from gui_importer.runs.creating import into_new_table
 from gui_importer.runs.file_supply import FileSupply, reopen
 from gui_importer.runs.journal import Journal
-from gui_importer.runs.journal_format import Header
+from gui_importer.runs.journal_format import Header, Target
 from gui_importer.runs.log import Log
 from gui_importer.runs.preparing import Prepared
 from gui_importer.runs.records import Run, State, Watcher
 from gui_importer.runs.repeats import refuse_repeat
 from gui_importer.runs.sending import Sender
-from gui_importer.runs.session import GaveUp, Session
+from gui_importer.runs.session import GaveUp, Session, another_database, other_columns
 from gui_importer.sources import Cell
-from gui_importer.targets import refusing
+from gui_importer.targets import Names, refusing
 
 
 def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int, list[Cell]] | None = None) -> Run:
@@ -36,11 +37,9 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
         file_digest=prepared.file.digest,
         database=str(request.address),
         place=request.address.place,
-        table=prepared.table.name,
+        targets=(Target.of(prepared.table, prepared.finder),),
         settings=settings,
         total=prepared.source.row_count(),
-        finder=prepared.finder,
-        fingerprinted=prepared.table.fingerprinted,
         transactional=prepared.table.transactional,
     )
     with (
@@ -51,15 +50,25 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
         if not (settings.again or settings.dry_run):
             with refusing():  # again, since the import that held the lock may have been of this file
                 refuse_repeat(prepared.file, request.address, plan, prepared.source, session.records)
-        log = Log.create(journal, header, plan, prepared.notes, prepared.no_undo)
+        log = Log.create(journal, _as_found(header, session), plan, prepared.notes, prepared.no_undo)
         log.add_seconds(prepared.seconds)
         journal.save_edits(log.id, edits or {})
-        sender = Sender(log, session, watcher, settings, FileSupply(log, session, prepared.source, prepared.file))
+        supply = FileSupply(log, session, prepared.source, prepared.file)
+        sender = Sender(log, session, watcher, settings, supply, Audit(log, session, partial(supply.rows, 0)))
         run = sender.send()
         if isinstance(sender.stop, GaveUp) and not run.counts.read and not log.may_have_written():
             log.erase()
             raise Refused(str(sender.stop))
         return run
+
+
+def _as_found(header: Header, session: Session) -> Header:
+    target, records = header.target, session.records
+    with refusing():
+        if not (target.finder.columns or header.settings.dry_run or records.table.view) and records.is_readable():
+            with session.reading():
+                target = replace(target, records_before=records.count())
+    return replace(header, targets=(target,), identity=session.identity)
 
 
 def resume(
@@ -69,8 +78,12 @@ def resume(
     file_password: str | None = None,
     landed: bool | None = None,
     max_failures: int | None = None,
+    anyway: bool = False,
 ) -> Run:
-    """Finish an interrupted run. `landed` answers the question about rows in doubt."""
+    """Finish an interrupted run. `landed` answers the question about rows in doubt.
+
+    It is refused if the database, its columns or the run's records are not as they were, unless `anyway`.
+    """
     watcher = watcher or Watcher()
     with Log.claimed(run_id) as log:
         run = log.run()
@@ -84,9 +97,13 @@ def resume(
         ):
             text = tr("Run {later} has imported the same file since, so resuming run {run} could double its rows.")
             raise Refused(text.format(later=later.id, run=run.id))
-        with open_session(log, password, watcher, landed) as session:
+        with open_session(log, password, watcher, run.plan.columns, landed, anyway) as session:
             if run.rolled_back:
                 log.start_over()
+            supply = cache(lambda: FileSupply(log, session, *reopen(log, file_password)))
+            audit = Audit(log, session, lambda cells: supply().rows(0, cells))
+            with refusing():
+                _go_on_anyway(log, session, audit) if anyway else _check_unchanged(log, session, audit)
             if log.position() >= run.total:
                 with refusing():
                     for hook in session.hooks:
@@ -97,8 +114,18 @@ def resume(
             # A limit that has stopped the run once would stop it again at once.
             if max_failures is not None or run.counts.failed > (settings.max_failures or 0):
                 settings = replace(settings, max_failures=max_failures)
-            supply = FileSupply(log, session, *reopen(log, file_password))
-            return Sender(log, session, watcher, settings, supply).send()
+            return Sender(log, session, watcher, settings, supply(), audit).send()
+
+
+def _check_unchanged(log: Log, session: Session, audit: Audit) -> None:
+    if (types := log.header.target.types) and (problem := other_columns(session.records.table, types)):
+        raise TableChanged(problem, log.id)
+    audit.check()
+
+
+def _go_on_anyway(log: Log, session: Session, audit: Audit) -> None:
+    audit.write_off()
+    log.set_target(replace(log.header.target, types=session.records.table.types))
 
 
 def refuse_staged(run: Run) -> None:
@@ -107,21 +134,30 @@ def refuse_staged(run: Run) -> None:
         raise Refused(text.format(run=run.id, table=run.file))
 
 
-def open_session(log: Log, password: str | None, watcher: Watcher, landed: bool | None = None) -> Session:
-    """A session for more work on a run, with the fate of its last commit settled."""
+def open_session(
+    log: Log,
+    password: str | None,
+    watcher: Watcher,
+    needs: Names = (),
+    landed: bool | None = None,
+    anyway: bool = False,
+) -> Session:
+    """A session for more work on a run, with the fate of its last commit settled. The work `needs` some columns."""
     session = Session.of_run(log.header, password, watcher)
     try:
-        _check_columns(log.run().plan, log.header.finder.columns, session)
+        if session.moved and not anyway:
+            problem = another_database(log.header)
+            advice = tr("If it holds the same data, as after an upgrade, add --anyway.")
+            raise Refused(f"{problem} {advice}", Question(Topic.ANYWAY, problem))
+        for name in (*needs, *log.header.finder.columns):
+            if name not in session.records.columns:
+                text = tr("The table {table} no longer has the column {column}.")
+                raise Refused(text.format(table=session.records.table.name, column=name))
         with refusing():
             witnessing.settle(log, session, landed)
+        if session.moved:
+            log.set_header(replace(log.header, identity=session.identity))
     except BaseException:
         session.database.close()
         raise
     return session
-
-
-def _check_columns(plan: Plan, finder: Sequence[str], session: Session) -> None:
-    for name in (*plan.columns, *finder):
-        if name not in session.records.columns:
-            text = tr("The table {table} no longer has the column {column}.")
-            raise Refused(text.format(table=session.records.table.name, column=name))

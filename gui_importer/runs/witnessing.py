@@ -53,6 +53,8 @@ def count_twins(witness: Witness, records: Records, columns: Names, inserted: li
 
 def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
     records = session.records
+    if session.moved:  # another server knows nothing of that transaction
+        witness = replace(witness, token=None)
     if witness.token and (known := session.database.committed(witness.token)) is not None:
         return known
     if witness.samples:
@@ -72,7 +74,7 @@ def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
         *recent_twins, recent = records.count_like(witness.twins, since=witness.token)
         if any(recent_twins):
             return all(recent_twins) or None
-        return None if records.table.row_security or (recent and records.table.has_triggers) else False
+        return None if records.table.row_security or (recent and records.table.may_alter) else False
     return False if witness.harmless else None
 
 

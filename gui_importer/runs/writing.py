@@ -3,27 +3,39 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain, groupby
+from itertools import groupby
 
 from gui_importer.mapping import Failure, Plan
 from gui_importer.runs.deciding import Decider
 from gui_importer.runs.journal_format import Finder, as_handle
+from gui_importer.runs.read_back import ReadBack, TryAgain
 from gui_importer.runs.records import Outcome
 from gui_importer.runs.rows import Row
 from gui_importer.runs.screening import Screen
 from gui_importer.stepping import Blame
-from gui_importer.targets import Fault, Names, Records, Update
+from gui_importer.targets import Cause, Fault, Names, Records, Update, Wires
 
 
 class Writer:
-    def __init__(self, plan: Plan, records: Records, finder: Finder, on_insert: Callable[[list[Row]], None]) -> None:
+    """Decides what each row of a batch does, sends it, and reads back what the table may have altered."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        records: Records,
+        finder: Finder,
+        on_insert: Callable[[list[Row]], None],
+        generated: dict[Wires, int] | None = None,
+    ) -> None:
         """`on_insert` is told of rows that are about to be inserted for good, in a table without transactions."""
         table = records.table
         self._records = records
         self._finder = finder
         self._on_insert = on_insert
         self._names = plan.columns
-        self._decider = Decider(plan, records, finder)
+        self._decider = Decider(plan, records, finder, generated or {})
+        self.read_back = ReadBack(plan, records, finder, self._decider.defaults)
+        self._key = plan.key
         self._keeps_order = table.has_triggers or table.has_other_uniques or not table.transactional
         # One row may free a value of these columns for the next, or need one that an earlier row brings.
         self._linked = {name for key in table.keys for name in key.columns} | {
@@ -31,11 +43,29 @@ class Writer:
         }
         self._screen = Screen(plan, records, self._decider, readable=finder.lasting)
         self._places = {name: place for place, name in enumerate(self._names)}
-        by = finder.columns
-        self._brings_handle = bool(by) and all(n in self._places and not records.columns[n].trigger_fills for n in by)
+        self._brings_handle = bool(finder.columns) and self._places.keys() >= set(finder.columns)
 
     def write(self, rows: list[Row], failures_allowed: float) -> None:
         """Give each row its outcome. Rows after one failure too many are left with none."""
+        self._decider.latest = False
+        while True:
+            try:
+                return self._write(rows, failures_allowed)
+            except TryAgain:
+                pass
+            except Fault as fault:
+                if self._decider.latest or not self._may_have_lost_race(rows, fault):
+                    raise
+                self._decider.latest = True
+            if self._records.table.transactional:
+                self._records.database.discard()
+
+    def _may_have_lost_race(self, rows: list[Row], fault: Fault) -> bool:
+        """Whether another writer may have added the row's key since it was looked up."""
+        alone = len(rows) == 1 and rows[0].outcome is Outcome.INSERTED and not fault.ended_transaction
+        return alone and fault.cause is Cause.DUPLICATE and bool(self._key)
+
+    def _write(self, rows: list[Row], failures_allowed: float) -> None:
         self._screen.apply(rows)
         done = 0
         try:
@@ -80,17 +110,9 @@ class Writer:
                 self._insert(rows)
 
     def _insert(self, rows: list[Row]) -> None:
-        records, by = self._records, self._finder.columns
-        handles = self._decider.pick(by, rows) if self._brings_handle else []
-        complete = self._brings_handle and None not in chain.from_iterable(handles)
-        returning = by if by and not complete and records.can_return(by) else ()
-        for row, handle in zip(rows, handles, strict=False):
-            row.handle = handle if complete else as_handle(handle)
-        if not records.table.transactional:
+        if not self._records.table.transactional:
             self._on_insert(rows)
-        returned = records.insert(self._names, [row.values for row in rows], self._decider.defaults, returning)
-        for row, handle in zip(rows, returned, strict=False):
-            row.handle = as_handle(handle)
+        self.read_back.insert(rows, self._decider.pick(self._finder.columns, rows) if self._brings_handle else [])
         self._decider.note_inserts(rows)
 
     def _update(self, rows: list[Row], send: Callable[[Names, list[Update]], None]) -> None:
@@ -103,7 +125,13 @@ class Writer:
             updates.append(Update(row.handle, columns, new))
             if not row.old_values.keys().isdisjoint(by):
                 row.handle = as_handle(list(map(dict(zip(columns, new, strict=True)).get, by, row.handle)))
+        changed = tuple({name for update in updates for name in update.columns})
+        exact = list(self._records.exact_values(by, [update.handle for update in updates], changed))
         send(by, updates)
+        self.read_back.check_updates(rows, self._decider.found)
+        for index, name, value in exact:
+            if name in (old := rows[index].old_values or {}):
+                old[name] = value
 
 
 def written(rows: list[Row]) -> list[Row]:

@@ -7,10 +7,11 @@ from gui_importer.targets.address import Address, Tunnel
 from gui_importer.targets.connecting import connect
 from gui_importer.targets.creating import MOST_DECIMALS, MOST_DIGITS, NAME_BYTES, NEW_KINDS, NewColumn, NewTable
 from gui_importer.targets.database import Database
-from gui_importer.targets.faults import Cause, Fault, Interrupted, diagnose, refusing
+from gui_importer.targets.faults import Cause, Fault, Interrupted, diagnose, dropped, refusing
+from gui_importer.targets.fingerprints import Fingerprinting
 from gui_importer.targets.names import distinct_values, named
 from gui_importer.targets.protection import accept_weaker
-from gui_importer.targets.records import Found, Names, Records, Update
+from gui_importer.targets.records import Found, Lock, Names, Records, Update
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName, Value
 from gui_importer.targets.wire import Wire, Wires, as_single, comparable, decode, shortest_single
 
@@ -24,10 +25,12 @@ __all__ = [
     "Column",
     "Database",
     "Fault",
+    "Fingerprinting",
     "Found",
     "Interrupted",
     "Key",
     "Kind",
+    "Lock",
     "Names",
     "NewColumn",
     "NewTable",
@@ -47,6 +50,7 @@ __all__ = [
     "decode",
     "diagnose",
     "distinct_values",
+    "dropped",
     "named",
     "refusing",
     "shortest_single",

@@ -7,6 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from gui_importer.errors import Refused
@@ -57,7 +58,9 @@ class Database(ABC):
     def table(self, name: TableName | str) -> Table:
         """Reflect a table. Text is `NAME` or `SCHEMA.NAME`, in any letter case that leaves no doubt."""
         with refusing():
-            return self._reflect(self._resolve(name))
+            found = self._resolve(name)
+            signature = self.signature(found)
+            return replace(self._reflect(found), signature=signature)
 
     def _resolve(self, wanted: TableName | str) -> TableName:
         names = self._table_names()
@@ -179,6 +182,14 @@ class Database(ABC):
 
     @abstractmethod
     def records(self, table: Table) -> Records: ...
+
+    @abstractmethod
+    def identity(self) -> str:
+        """What the server itself calls this database, whichever address led to it."""
+
+    @abstractmethod
+    def signature(self, name: TableName) -> str:
+        """A text that changes when the table's columns or triggers do, and costs one query."""
 
     @abstractmethod
     def about(self) -> str:

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
+from gui_importer.targets.fingerprints import Fingerprinting
 from gui_importer.targets.quoting import Quoting
 from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
-from gui_importer.targets.wire import AS_TEXT, Wire, Wires
+from gui_importer.targets.wire import AS_TEXT, Wire, Wires, comparable
 
 if TYPE_CHECKING:
     from gui_importer.targets.database import Database
@@ -14,6 +16,14 @@ if TYPE_CHECKING:
 Names: TypeAlias = tuple[str, ...]
 # The place of the key that was asked for, the record's fingerprint, then the columns that were asked for.
 Found: TypeAlias = tuple[int, Wire, *tuple[Wire, ...]]
+
+
+class Lock(Enum):
+    """How a lookup holds the records that it finds. With either lock it sees what others have just committed."""
+
+    NONE = auto()
+    SHARE = auto()  # needs only the right to read
+    UPDATE = auto()
 
 
 class Update(NamedTuple):
@@ -25,6 +35,8 @@ class Update(NamedTuple):
 
 
 class Records(Quoting, ABC):
+    """One table's records, on one connection."""
+
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT
 
     def __init__(self, database: "Database", table: Table) -> None:
@@ -32,8 +44,8 @@ class Records(Quoting, ABC):
         self.table = table
         self.name = self.quote_table(table.name)
         self.columns = {column.name: column for column in table.columns}
-        # A run keeps its own list, so that a column added later hinders no undo.
-        self.fingerprinted = table.fingerprinted
+        # A run sets its own, which stays the same when columns come and go.
+        self.fingerprinting = Fingerprinting(table.fingerprinted)
         # Whether the transaction may yet be rolled back by design: what outlives a rollback must then wait.
         self.tentative = False
 
@@ -49,7 +61,15 @@ class Records(Quoting, ABC):
 
     def asks_to_encode(self, column: Column) -> bool:
         """Whether `encode` may use the connection for this column, which only the connection's own thread may do."""
-        return column.zoned or column.kind is Kind.OTHER
+        return column.zoned or column.kind in (Kind.OTHER, Kind.INTERVAL)
+
+    def as_kept(self, column: Column, wire: Wire) -> Wire:
+        """What the column's type alone makes of a value that `encode` has passed."""
+        return wire
+
+    def meaning(self, columns: Names, wires: Wires) -> tuple[Value, ...]:
+        """Equal for two spellings of the same values."""
+        return tuple([comparable(self.columns[name], wire) for name, wire in zip(columns, wires, strict=True)])
 
     def is_empty(self) -> bool:
         return not self._query(f"SELECT 1 FROM {self.name} LIMIT 1")
@@ -72,19 +92,27 @@ class Records(Quoting, ABC):
                 "(" + " OR ".join(f"c.{name} <> t.{name} OR c.{name} IS NULL" for name in map(self.quote, by)) + ")"
             )
         children = f"SELECT 1 FROM {self.quote_table(reference.child)} c WHERE {' AND '.join(joined)}"
-        found = self._select(by, handles, [f"CASE WHEN EXISTS ({children}{self._latest}) THEN 1 ELSE 0 END"], False)
-        return {index for index, referred in found if int(referred)}
+        return self._meeting(by, handles, f"EXISTS ({children}{self._latest})")
 
-    def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: bool = False) -> list[Found]:
+    def filled_in(self, columns: Names, by: Names, handles: Sequence[Wires]) -> set[int]:
+        """Which of these records hold anything but the default in one of `columns`."""
+        defaults = " AND ".join(self._holds_default_sql(self.columns[name]) for name in columns)
+        return self._meeting(by, handles, f"NOT ({defaults})") if columns else set()
+
+    def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: Lock = Lock.NONE) -> list[Found]:
         """The records that the database holds equal to `handles` in the columns `by`, in no order."""
         return self._select(
             by, handles, [self.fingerprint_sql(), *(self.read_sql(self.columns[c]) for c in columns)], lock
         )
 
+    def exact_values(self, by: Names, handles: Sequence[Wires], columns: Names) -> Iterator[tuple[int, str, bytes]]:
+        """Stored values that their wire values would not restore: a handle's place, the column, and what would."""
+        return iter(())
+
     def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
         """For each handle, the fingerprint of its record, or None if it finds none."""
         asked = [handle or (None,) * len(by) for handle in handles]
-        found = dict(self._select(by, asked, [self.fingerprint_sql()], False))
+        found = dict(self._select(by, asked, [self.fingerprint_sql()], Lock.NONE))
         return list(map(found.get, range(len(asked))))
 
     def before_commit(self) -> list[str]:
@@ -96,7 +124,10 @@ class Records(Quoting, ABC):
 
     @abstractmethod
     def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
-        """Insert as if row by row. None gives the column's default at the places `defaults`, else NULL."""
+        """Insert as if row by row. None gives the column's default at the places `defaults`, else NULL.
+
+        Gives what each new record holds in the columns `returning`: nothing for one that cannot be told.
+        """
 
     @abstractmethod
     def can_return(self, columns: Names) -> bool:
@@ -136,12 +167,31 @@ class Records(Quoting, ABC):
         """SQL for the column of `t` as a wire value."""
         return f"t.{self.quote(column.name)}"
 
-    @abstractmethod
     def fingerprint_sql(self) -> str:
-        """SQL for a digest of the record `t`."""
+        """SQL for the fingerprint of the record `t`."""
+        columns = [self.columns.get(name) for name in self.fingerprinting.columns]
+        if self.fingerprinting.by_column:
+            return self._digests_sql(columns)
+        return self.digest_sql([column for column in columns if column])
+
+    def _meeting(self, by: Names, handles: Sequence[Wires], condition: str) -> set[int]:
+        found = self._select(by, handles, [f"CASE WHEN {condition} THEN 1 ELSE 0 END"], Lock.NONE)
+        return {index for index, met in found if int(met)}
 
     @abstractmethod
-    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
+    def digest_sql(self, columns: Sequence[Column]) -> str:
+        """SQL for one digest of these columns of `t`. Journals hold its results, so it must never change."""
+
+    @abstractmethod
+    def _digests_sql(self, columns: Sequence[Column | None]) -> str:
+        """The same with a digest for each column, as `fingerprints` describes. None is a column that was dropped."""
+
+    @abstractmethod
+    def _holds_default_sql(self, column: Column) -> str:
+        """A condition on `t` that is never NULL."""
+
+    @abstractmethod
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
         """For each record `t` that a handle finds: that handle's place, then `expressions`."""
 
     @abstractmethod

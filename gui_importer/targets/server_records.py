@@ -15,6 +15,8 @@ _COMPARABLE = set(Kind) - {Kind.FLOAT, Kind.JSON, Kind.OTHER}
 
 
 class ServerRecords(Records):
+    """The records of a table on a server, where wire values are text."""
+
     def is_readable(self) -> bool:
         return self._allows(f"SELECT * FROM {self.name} LIMIT 0")
 
@@ -70,6 +72,13 @@ class ServerRecords(Records):
             fault.index = len(returned)
             raise
         return returned
+
+    def _plainly(self, column: Column, text: str) -> str:
+        """`text`, which is SQL for a value of the column, without the zeros that a wider type would add."""
+        if column.kind in (Kind.DECIMAL, Kind.TIME, Kind.DATETIME) and column.scale != 0:
+            trimmed = f"TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM {text}))"
+            text = f"CASE WHEN POSITION('.' IN {text}) > 0 THEN {trimmed} ELSE {text} END"
+        return f"REPLACE({text}, ' 00:00:00', '')" if column.kind is Kind.DATETIME else text
 
     def _allows(self, sql: str) -> bool:
         try:

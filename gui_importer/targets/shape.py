@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
 from typing import TypeAlias
@@ -42,10 +42,13 @@ class Column:
     declared: str  # the type as the database spells it
     nullable: bool = True
     has_default: bool = False  # generated ids too
+    default: str | None = None  # SQL for what it gave the records that were there when it was added, if that is known
     generates_ids: bool = False
     computed: bool = False
-    trigger_fills: bool = False  # a trigger sets it before an insert
+    trigger_fills: bool = False  # a trigger runs before an insert, and so may set it
     touched_on_update: bool = False  # the database sets it anew with every update
+    lossless: bool = False  # tests prove that its type keeps whatever passes our checks; any other is read back
+    own_values: str = ""  # a pattern for values that the database writes and Python has not, such as the date infinity
     comment: str = ""
     minimum: int | None = None  # also 0 for an unsigned decimal or float
     maximum: int | None = None
@@ -103,6 +106,8 @@ class Reference:
 
 @dataclass(frozen=True)
 class Table:
+    """A table or view, as this user sees it."""
+
     name: TableName
     columns: tuple[Column, ...]
     keys: tuple[Key, ...] = ()  # the primary key first
@@ -110,12 +115,14 @@ class Table:
     checks: tuple[tuple[str, str], ...] = ()  # name and expression
     transactional: bool = True
     has_triggers: bool = False  # rules too
+    may_hide_triggers: bool = False  # this user would not be told of them
     has_other_uniques: bool = (
         False  # partial, prefix or expression indexes, exclusions, or heirs with keys of their own
     )
     row_security: bool = False
     view: bool = False
     server_zone: str = "UTC"  # as the server names it, which need not be a name that `zoneinfo` knows
+    signature: str = field(default="", compare=False)  # `Database.signature`, as it was before the rest was read
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
@@ -123,6 +130,16 @@ class Table:
     def key_over(self, columns: Collection[str]) -> Key | None:
         """A key that makes `columns` unique."""
         return next((key for key in self.keys if set(key.columns) <= set(columns)), None)
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Each column's type in full: if one of these changes, so may what the table makes of a row."""
+        return {column.name: f"{column.declared} {column.collation or ''}".strip() for column in self.columns}
+
+    @property
+    def may_alter(self) -> bool:
+        """Whether anything but a column's type may change a row on its way in."""
+        return self.has_triggers or self.may_hide_triggers or self.view
 
     @property
     def fingerprinted(self) -> tuple[str, ...]:

@@ -221,7 +221,7 @@ class Staging:
     def _stamp_sql(self) -> str:
         if self._family == "postgresql":
             return f"({self._id}::text || ':' || t.xmin::text)"
-        fingerprint = self._records.fingerprint_sql()
+        fingerprint = self._records.digest_sql(list(map(self._shape.table.column, self._shape.table.fingerprinted)))
         return f"hex({fingerprint})" if self._family == "sqlite" else f"IFNULL({fingerprint}, '')"
 
 

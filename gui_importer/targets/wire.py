@@ -64,6 +64,10 @@ def decode(column: Column, wire: Wire) -> Value:
 
 def comparable(column: Column, wire: Wire) -> Value:
     """Equal for two wire values that are one value. SQL cannot be asked: it may ignore case, and misses floats."""
+    if column.kind is Kind.TEXT and column.fixed and isinstance(wire, str):
+        return wire.rstrip(" ")  # CHAR(n) pads
+    if column.affinity not in (None, "blob") and column.kind not in _PARSED and isinstance(wire, int | float):
+        wire = format(Decimal(repr(wire).removesuffix(".0")), "f")  # SQLite has made a number of text that spells one
     if column.kind is Kind.JSON and isinstance(wire, str):
         try:
             return json.dumps(json.loads(wire, parse_int=_json_number, parse_float=_json_number), sort_keys=True)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from gui_importer.targets.quoting import MysqlQuoting
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
-from gui_importer.targets.triggers import assigns
 
 if TYPE_CHECKING:
     from gui_importer.targets.mysql.database import MysqlDatabase
@@ -21,6 +20,11 @@ _KINDS = {
     **dict.fromkeys(("datetime", "timestamp"), Kind.DATETIME),
     **{name: Kind(name) for name in ("decimal", "date", "time", "year", "enum", "set", "uuid", "json", "bit")},
 }
+_LOSSLESS = {
+    *(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.BINARY, Kind.ENUM),
+    *(Kind.DATE, Kind.TIME, Kind.DATETIME, Kind.YEAR),
+}
+UNICODE = (None, "utf8", "utf8mb3", "utf8mb4")  # the character sets that need no converting
 # For any other character set, the server's strict mode refuses what does not fit.
 _CODECS = {
     **{name: name for name in ("ascii", "big5", "gb2312", "gbk", "gb18030", "cp932", "cp1250", "cp1251", "latin2")},
@@ -38,11 +42,32 @@ _UNIQUES = """
     SELECT index_name, column_name, sub_part FROM information_schema.statistics
     WHERE table_schema = %s AND table_name = %s AND non_unique = 0
     ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index"""
-_BEFORE_INSERT = """
-    SELECT action_timing = 'BEFORE' AND event_manipulation = 'INSERT', action_statement FROM information_schema.triggers
-    WHERE event_object_schema = %s AND event_object_table = %s"""
+_TRIGGERS = "FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s"
+_SIGNATURE = f"""
+    SELECT GROUP_CONCAT(column_name, column_type, IFNULL(collation_name, '') ORDER BY ordinal_position),
+        (SELECT count(*) {_TRIGGERS})
+    FROM information_schema.columns WHERE table_schema = %s AND table_name = %s"""
+# A right that comes through a role is not seen here, which costs only a read-back.
+_SEES_TRIGGERS = """
+    SELECT 1 FROM (
+        SELECT grantee, privilege_type FROM information_schema.user_privileges
+        UNION ALL SELECT grantee, privilege_type FROM information_schema.schema_privileges WHERE %s LIKE table_schema
+        UNION ALL SELECT grantee, privilege_type FROM information_schema.table_privileges
+            WHERE table_schema = %s AND table_name = %s) g
+    WHERE privilege_type = 'TRIGGER' AND REPLACE(grantee, "'", '') = CURRENT_USER()"""
 # In SHOW CREATE TABLE: a constraint of the table, or MariaDB's check on one column.
 _CHECK = re.compile(r"^  (CONSTRAINT )?`((?:[^`]|``)+)`(?: .*)? CHECK \((.*)\)(?: /\*.*\*/)?,?$", re.MULTILINE)
+
+
+def identity(database: "MysqlDatabase") -> str:
+    names = "'server_uuid', 'server_uid', 'datadir'"  # MySQL's, MariaDB's, and all that an older MariaDB has
+    known = dict(database.execute(f"SHOW VARIABLES WHERE variable_name IN ({names})"))
+    server = known.get("server_uuid") or known.get("server_uid") or known.get("datadir")
+    return f"{server}/{database.execute('SELECT DATABASE()')[0][0]}"
+
+
+def signature(database: "MysqlDatabase", name: TableName) -> str:
+    return str(database.execute(_SIGNATURE, [name.schema or database.address.database, name.name] * 2))
 
 
 def table_names(database: "MysqlDatabase") -> list[TableName]:
@@ -63,7 +88,7 @@ def reflect(database: "MysqlDatabase", name: TableName) -> Table:
         place,
     )[:1]
     checks = {} if table_type == "VIEW" else _checks(database, name, place)
-    triggers = database.execute(_BEFORE_INSERT, place)
+    triggers = database.execute(f"SELECT action_timing, event_manipulation {_TRIGGERS}", place)
     columns = []
     described = database.execute(_COLUMNS, place)
     # A system-versioned table adds this column to its keys, which hold without it for the current records.
@@ -72,8 +97,7 @@ def reflect(database: "MysqlDatabase", name: TableName) -> Table:
         column = _column("MariaDB" in database.version, *row)
         if checks.get(f"{name.name}.{column.name}") == f"json_valid(`{column.name}`)":
             column = replace(column, kind=Kind.JSON)
-        filled = any(early == "1" and assigns(body or "", column.name) for early, body in triggers)
-        columns.append(replace(column, trigger_fills=filled))
+        columns.append(replace(column, trigger_fills=("BEFORE", "INSERT") in triggers))
     uniques = {index: list(parts) for index, parts in groupby(database.execute(_UNIQUES, place), lambda row: row[0])}
     keys = tuple(
         Key(index, tuple(part[1] for part in parts if part[1] not in row_ends), index == "PRIMARY")
@@ -88,6 +112,7 @@ def reflect(database: "MysqlDatabase", name: TableName) -> Table:
         checks=tuple(checks.items()),
         transactional=transactions == "YES",  # a view does not say what lies beneath it
         has_triggers=bool(triggers),
+        may_hide_triggers=not database.execute(_SEES_TRIGGERS, [place[0], *place]),
         has_other_uniques=len(keys) < len(uniques),
         view=table_type == "VIEW",
         server_zone=zone,
@@ -131,16 +156,22 @@ def _checks(database: "MysqlDatabase", name: TableName, place: list[str]) -> dic
 def _column(mariadb: bool, name: str, declared: str, base: str, *rest: str) -> Column:
     nullable, default, extra, comment, charset, collation, octets = rest
     extra = extra.lower()
+    kind = _KINDS.get(base, Kind.OTHER)
+    # MariaDB spells "no default" as the word NULL, and quotes text.
+    has_default = default is not None and not (mariadb and default == "NULL")
+    # MySQL cannot be asked for a default that is an expression.
+    can_ask = has_default and "default_generated" not in extra
     column = Column(
         name,
-        _KINDS.get(base, Kind.OTHER),
+        kind,
         declared,
         nullable=nullable == "YES",
-        # MariaDB spells "no default" as the word NULL, and quotes text.
-        has_default="auto_increment" in extra or (default is not None and not (mariadb and default == "NULL")),
+        has_default=has_default or "auto_increment" in extra,
+        default=f"DEFAULT(t.{MysqlQuoting().quote(name)})" if can_ask else None,
         generates_ids="auto_increment" in extra,
         computed=bool(re.search(r"(virtual|stored) generated|row (start|end)", extra)),
         touched_on_update="on update" in extra,
+        lossless=kind in _LOSSLESS and charset in UNICODE,
         comment=comment,
         single=base == "float",
         fixed=base in ("char", "binary"),

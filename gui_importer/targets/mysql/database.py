@@ -91,6 +91,12 @@ class MysqlDatabase(ServerDatabase):
     def records(self, table: Table) -> MysqlRecords:
         return MysqlRecords(self, table)
 
+    def identity(self) -> str:
+        return catalog.identity(self)
+
+    def signature(self, name: TableName) -> str:
+        return catalog.signature(self, name)
+
     def about(self) -> str:
         server = f"{'MariaDB' if 'MariaDB' in self.version else 'MySQL'} {self.version.partition('-')[0]}"
         return describe_server(server, self.protection, self.address.tunnel)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
-from gui_importer.targets.triggers import assigns
 
 if TYPE_CHECKING:
     from gui_importer.targets.postgresql.database import PostgresqlDatabase
@@ -26,7 +25,20 @@ _KINDS = {
     "bytea": Kind.BINARY,
 }
 
+_LOSSLESS = {
+    *("int2", "int4", "int8", "numeric", "float4", "float8", "bool", "uuid", "bytea"),
+    *("text", "varchar", "bpchar", "date", "time", "timestamp", "timestamptz"),
+}
+_FAR_DAYS = r"-?infinity|\d{4}-\d\d-\d\d[-+ :.\d]* BC|\d{5,7}-\d\d-\d\d[-+ :.\d]*"
+_OWN_VALUES = {
+    **dict.fromkeys(("date", "timestamp", "timestamptz"), _FAR_DAYS),
+    **dict.fromkeys(("numeric", "float4", "float8"), "NaN|-?Infinity"),
+    "time": "24:00:00",
+    "timetz": r"24:00:00[-+][:\d]+",
+}
+
 # A domain is followed down to its base type, gathering its length, default and NOT NULL on the way.
+# A default that calls a function (funcformat 0) is never worked out by us: it might draw a number.
 _COLUMNS = """
     WITH RECURSIVE typed AS (
         SELECT attnum, atttypid AS type, atttypmod AS typmod, attnotnull AS not_null, atthasdef AS has_default
@@ -37,7 +49,9 @@ _COLUMNS = """
     SELECT attname, format_type(atttypid, atttypmod), typname, format_type(type, -1), format_type(type, typmod),
         ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = type ORDER BY enumsortorder),
         not_null, has_default, attgenerated <> '', coalesce(col_description(attrelid, attnum), ''),
-        attidentity <> '' OR coalesce(pg_get_expr(adbin, adrelid) LIKE 'nextval(%)', false)
+        attidentity <> '' OR coalesce(pg_get_expr(adbin, adrelid) LIKE 'nextval(%)', false),
+        CASE WHEN atthasmissing THEN quote_literal((attmissingval::text::text[])[1])
+            WHEN adbin::text !~ ':funcformat 0' THEN pg_get_expr(adbin, adrelid) END
     FROM typed JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type AND typtype <> 'd'
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
     WHERE attrelid = $1 ORDER BY attnum"""
@@ -65,9 +79,24 @@ _REFERENCES = f"""
     FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid
     WHERE contype = 'f' AND """
 _FAMILY = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid))"
-_TRIGGERS = f"""
-    SELECT tgtype & 7 = 7, prosrc, pg_get_triggerdef(t.oid) FROM pg_trigger t JOIN pg_proc p ON p.oid = tgfoid
-    WHERE tgrelid IN {_FAMILY} AND NOT tgisinternal AND tgenabled <> 'D'"""
+_TRIGGERS = f"FROM pg_trigger WHERE tgrelid IN {_FAMILY} AND NOT tgisinternal AND tgenabled <> 'D'"
+# TRUNCATE gives the table another file.
+_SIGNATURE = f"""
+    SELECT concat(relfilenode, ARRAY(SELECT oid {_TRIGGERS} ORDER BY 1), relhasrules, ARRAY(
+        SELECT (attname, atttypid, atttypmod) FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 ORDER BY attnum))
+    FROM pg_class WHERE oid = $1"""
+
+
+def identity(database: "PostgresqlDatabase") -> str:
+    """A standby shares its primary's identifier. The schema is that of tables which are named without one."""
+    [(allowed,)] = database.execute("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')")
+    cluster = "(SELECT system_identifier FROM pg_control_system())" if allowed else "''"
+    return str(database.execute(f"SELECT concat_ws('/', {cluster}, current_database(), current_schema())")[0][0])
+
+
+def signature(database: "PostgresqlDatabase", name: TableName) -> str:
+    table = "to_regclass(quote_ident(coalesce($1, current_schema())) || '.' || quote_ident($2))"
+    return str(database.execute(_SIGNATURE.replace("$1", table), [name.schema, name.name]))
 
 
 def table_names(database: "PostgresqlDatabase") -> list[TableName]:
@@ -86,19 +115,21 @@ def oid_of(database: "PostgresqlDatabase", name: TableName) -> int:
 
 def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
     oid = [str(oid_of(database, name))]
-    [(kind, has_rules, has_heirs, row_security, zone)] = database.execute(
+    [(kind, has_rules, has_heirs, row_security, zone, encoding, cents)] = database.execute(
         """SELECT relkind, relhasrules, relhassubclass AND relkind = 'r', row_security_active(oid),
-            current_setting('TimeZone')
+            current_setting('TimeZone'), current_setting('server_encoding'), scale(0::money::numeric)
         FROM pg_class WHERE oid = $1""",
         oid,
     )
-    triggers = database.execute(_TRIGGERS, oid)
-    before_insert = [(body, call.rpartition("(")[2]) for early, body, call in triggers if early]
+    triggers = [early for (early,) in database.execute(f"SELECT tgtype & 7 = 7 {_TRIGGERS}", oid)]
     columns = []
     for row in database.execute(_COLUMNS, oid):
-        column = _column(*row)
-        filled = any(assigns(body, column.name) or f"'{column.name}'" in given for body, given in before_insert)
-        columns.append(replace(column, trigger_fills=filled))
+        column = replace(_column(*row), trigger_fills=any(triggers))
+        if column.bare_type == "money":  # its decimals are those of the server's currency
+            column = replace(column, precision=18, scale=cents)
+        elif column.kind is Kind.TEXT and encoding != "UTF8":
+            column = replace(column, lossless=False)
+        columns.append(column)
     uniques = database.execute(_UNIQUES, oid)
     checks = (
         "SELECT conname, pg_get_expr(conbin, conrelid, true) FROM pg_constraint WHERE conrelid = $1 AND contype = 'c'"
@@ -119,6 +150,16 @@ def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
 
 def referrers(database: "PostgresqlDatabase", name: TableName) -> list[Reference]:
     return _references(database, f"confrelid IN {_FAMILY}", [str(oid_of(database, name))])
+
+
+def replaces_inserts(database: "PostgresqlDatabase", name: TableName) -> bool:
+    """Whether a rule or a trigger does something else instead of an insert."""
+    found = database.execute(
+        f"""SELECT 1 FROM pg_rewrite WHERE ev_class = $1 AND ev_type = '3' AND is_instead
+        UNION ALL SELECT 1 {_TRIGGERS} AND tgtype & 68 = 68""",
+        [str(oid_of(database, name))],
+    )
+    return bool(found)
 
 
 def sequence_of(database: "PostgresqlDatabase", name: TableName, column: str) -> str | None:
@@ -144,7 +185,7 @@ def _references(database: "PostgresqlDatabase", condition: str, oid: list[str]) 
 
 
 def _column(name: str, declared: str, base: str, bare: str, sized: str, members: list[str], *rest: Any) -> Column:
-    not_null, has_default, computed, comment, generates_ids = rest
+    not_null, has_default, computed, comment, generates_ids, default = rest
     kind = Kind.ENUM if members else _KINDS.get(base, Kind.OTHER)
     column = Column(
         name,
@@ -152,8 +193,11 @@ def _column(name: str, declared: str, base: str, bare: str, sized: str, members:
         declared,
         nullable=not not_null,
         has_default=has_default or generates_ids,
+        default=default,
         generates_ids=generates_ids,
         computed=computed,
+        lossless=base in _LOSSLESS or kind is Kind.ENUM,
+        own_values=_OWN_VALUES.get(base, ""),
         comment=comment,
         holds_nul=kind is Kind.BINARY,
         single=base == "float4",
@@ -166,8 +210,6 @@ def _column(name: str, declared: str, base: str, bare: str, sized: str, members:
     if kind is Kind.INTEGER:
         bits = 8 * int(base[-1])
         return replace(column, minimum=-(2 ** (bits - 1)), maximum=2 ** (bits - 1) - 1)
-    if base == "money":
-        return replace(column, precision=18, scale=2)
     if base in ("name", "char"):
         return replace(column, max_bytes=63 if base == "name" else 1)
     if kind is Kind.DECIMAL and sizes:

@@ -117,6 +117,12 @@ class PostgresqlDatabase(ServerDatabase):
     def records(self, table: Table) -> PostgresqlRecords:
         return PostgresqlRecords(self, table)
 
+    def identity(self) -> str:
+        return catalog.identity(self)
+
+    def signature(self, name: TableName) -> str:
+        return catalog.signature(self, name)
+
     def about(self) -> str:
         info = self.connection.info
         version = (info.parameter_status("server_version") or "").partition(" ")[0]

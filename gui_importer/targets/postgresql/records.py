@@ -1,16 +1,17 @@
 """A PostgreSQL table's records. Every wire value is the text that the server reads and writes."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gui_importer.language import tr
-from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault, dropped
 from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.sequences import IdSequence
-from gui_importer.targets.records import Names, Update
+from gui_importer.targets.postgresql.spelling import array, respell
+from gui_importer.targets.records import Lock, Names, Update
 from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
@@ -20,9 +21,12 @@ if TYPE_CHECKING:
 
 _COPY_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
 _SCAN_ROWS = 10_000
+_MONEY = "money"  # its text is read by the server's locale, so it travels as a number
 
 
 class PostgresqlRecords(ServerRecords):
+    """Inserts go by COPY wherever that acts as single statements would."""
+
     database: "PostgresqlDatabase"
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
         bool: lambda value: "true" if value else "false",
@@ -35,29 +39,11 @@ class PostgresqlRecords(ServerRecords):
 
     def encode(self, column: Column, values: list[Value]) -> list[Wire]:
         wires = super().encode(column, values)
-        if column.zoned and any(getattr(value, "tzinfo", True) is None for value in values):
-            # With the server's offset spelt out, a time can be compared with a stored one.
-            spelt = f"SELECT to_json(v::{column.bare_type}) #>> '{{}}' FROM unnest($1::text[]) v"
-            return [wire for (wire,) in self.database.execute(spelt, [_array(wires)])]
-        return self._respelt(column, wires) if column.kind is Kind.OTHER and any(wires) else wires
-
-    def _respelt(self, column: Column, wires: list[Wire]) -> list[Wire]:
-        """Values of a type that we do not know, as the server prints them, so that they equal stored ones."""
-        meant, kept = f"v::{column.bare_type}", f"v::{column.declared}"
-        # An array's items are rounded to the column's decimals without a word.
-        rounds = column.declared.endswith("[]") and "(" in column.declared
-        casts = f"concat({meant}), " + (f"CASE WHEN {meant} <> {kept} THEN concat({kept}) END" if rounds else "NULL")
-        try:
-            read = self.database.execute(
-                f"SELECT v, {casts} FROM unnest($1::text[]) v WHERE v IS NOT NULL", [_array(list(set(wires)))]
-            )
-        except Fault as fault:
-            if fault.blame is Blame.ROW and self.database.connection.info.transaction_status:
-                self.database.discard()
-            raise
-        if altered := [changed for _, _, changed in read if changed]:
-            raise Fault(Blame.ROW, tr("the column would change it to {value}").format(value=altered[0]))
-        return list(map({wire: spelt for wire, spelt, _ in read}.get, wires))
+        # With the server's offset spelt out, a time can be compared with a stored one.
+        local = column.zoned and any(value and not getattr(value, "tzinfo", None) for value in values)
+        if not (local or column.kind in (Kind.OTHER, Kind.INTERVAL)) or wires.count(None) == len(wires):
+            return wires
+        return list(map(respell(self.database, column, {wire for wire in wires if wire is not None}).get, wires))
 
     def begin(self) -> None:
         for sequence in filter(None, self._sequences.values()):
@@ -93,7 +79,11 @@ class PostgresqlRecords(ServerRecords):
 
     def can_return(self, columns: Names) -> bool:
         # RETURNING would hold new rows to the SELECT policy too, and fail ones that may be inserted.
-        return not self.table.row_security
+        return not (self.table.row_security or self._replaces_inserts)
+
+    @cached_property
+    def _replaces_inserts(self) -> bool:
+        return self.table.has_triggers and catalog.replaces_inserts(self.database, self.table.name)
 
     def update(self, by: Names, updates: Sequence[Update]) -> None:
         columns = updates[0].columns
@@ -133,7 +123,7 @@ class PostgresqlRecords(ServerRecords):
             sees = "SELECT bool_and(has_column_privilege($1, c, 'SELECT')) AND NOT row_security_active($1)"
             try:
                 [(whole,)] = self.database.execute(
-                    f"{sees} FROM unnest($2::text[]) c", [child, _array(reference.columns)]
+                    f"{sees} FROM unnest($2::text[]) c", [child, array(reference.columns)]
                 )
             except Fault as fault:
                 if fault.blame is Blame.TRANSIENT:
@@ -151,9 +141,11 @@ class PostgresqlRecords(ServerRecords):
         table = self.table
         # One statement for many rows would accept a reference to a later row, and run AFTER triggers late.
         one_by_one = table.has_triggers or table.refers_to_itself
-        needs_defaults = any(None in map(itemgetter(place), rows) for place in defaults)
+        needs_sql = any(None in map(itemgetter(place), rows) for place in defaults) or any(
+            self.columns[name].bare_type == _MONEY for name in columns
+        )
         # COPY names the line that it refuses, but takes a round trip more.
-        if len(rows) > 1 and not (one_by_one or needs_defaults or returning or table.row_security or table.view):
+        if len(rows) > 1 and not (one_by_one or needs_sql or returning or table.row_security or table.view):
             self._copy(columns, rows)
             return []
         head = f"INSERT INTO {self.name} AS t ({self.quote_all(columns)}) OVERRIDING SYSTEM VALUE VALUES "
@@ -179,7 +171,7 @@ class PostgresqlRecords(ServerRecords):
 
     def _unnest(self, rows: Sequence[Wires]) -> tuple[str, list[str]]:
         """`rows` as the table `v` of the columns c0, c1 ... and n, which counts from 1."""
-        arrays = [_array(wires) for wires in zip(*rows, strict=True)]
+        arrays = [array(wires) for wires in zip(*rows, strict=True)]
         parameters = ", ".join(f"${place + 1}::text[]" for place in range(len(arrays)))
         names = ", ".join(f"c{place}" for place in range(len(arrays)))
         return f"unnest({parameters}) WITH ORDINALITY v({names}, n)", arrays
@@ -190,11 +182,11 @@ class PostgresqlRecords(ServerRecords):
             for place, name in enumerate(by)
         )
 
-    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
         if not handles:
             return []
         source, parameters = self._unnest(handles)
-        wanted, locking = ", ".join(expressions), " FOR UPDATE OF t" if lock else ""
+        wanted, locking = ", ".join(expressions), " FOR UPDATE OF t" if lock is Lock.UPDATE else ""
         if self.table.key_over(by):
             # OFFSET keeps the planner to the index: it would scan a large table for every batch.
             each = f"SELECT {wanted} FROM {self.name} t WHERE {self._matching(by)} OFFSET 0{locking}"
@@ -221,24 +213,36 @@ class PostgresqlRecords(ServerRecords):
             raise failure
 
     def literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
-        return [blank if wire is None else "E'" + wire.replace("\\", "\\\\").replace("'", "''") + "'" for wire in wires]
+        end = "'::numeric::money" if column.bare_type == _MONEY else "'"
+        return [blank if wire is None else "E'" + wire.replace("\\", "\\\\").replace("'", "''") + end for wire in wires]
 
     def _operand(self, column: Column, sql: str) -> str:
-        # Money is read by the server's locale, a number the same everywhere.
-        return f"{sql}::numeric::money" if column.bare_type == "money" else f"{sql}::{column.bare_type}"
+        return f"{sql}{'::numeric' * (column.bare_type == _MONEY)}::{column.bare_type}"
 
     def read_sql(self, column: Column) -> str:
         name = f"t.{self.quote(column.name)}"
         if column.kind is Kind.OTHER:  # a cast may add to what the type prints, as /32 to an address
             return f"CASE WHEN num_nonnulls({name}) = 1 THEN concat({name}) END"
-        return f"{name}{'::numeric' if column.bare_type == 'money' else ''}::text"
+        return f"{name}{'::numeric' * (column.bare_type == _MONEY)}::text"
 
-    def fingerprint_sql(self) -> str:
+    def digest_sql(self, columns: Sequence[Column]) -> str:
+        return f"hashtextextended(ROW({', '.join(map(self._steady_sql, columns))})::text, 0)"
+
+    def _digests_sql(self, columns: Sequence[Column | None]) -> str:
+        def text(column: Column) -> str:
+            cast = "::float8" if column.single else "::numeric" if column.bare_type == _MONEY else ""
+            return self._plainly(column, f"({self._steady_sql(column)}){cast}::text")
+
+        digests = (f'coalesce(hashtext({text(column)} COLLATE "C"), 0)' if column else "0" for column in columns)
+        return " || ".join(f"int4send({digest})" for digest in digests) or "''::bytea"
+
+    def _steady_sql(self, column: Column) -> str:
         # An instant is printed in the session's zone, which may be another one by the time of an undo.
-        parts = [
-            f"t.{self.quote(name)}" + " AT TIME ZONE 'UTC'" * self.columns[name].zoned for name in self.fingerprinted
-        ]
-        return f"hashtextextended(ROW({', '.join(parts)})::text, 0)"
+        return f"t.{self.quote(column.name)}" + " AT TIME ZONE 'UTC'" * column.zoned
+
+    def _holds_default_sql(self, column: Column) -> str:
+        default = f"({column.default})::{column.declared}::text" if column.default else "NULL"
+        return f't.{self.quote(column.name)}::text COLLATE "C" IS NOT DISTINCT FROM {default}'
 
     def _written_since(self, token: Wires) -> str:
         return f"age(t.xmin) <= age('{int(str(token[0])) % 2**32}'::xid)"
@@ -256,10 +260,3 @@ def _copy_text(rows: Sequence[Wires]) -> str:
             texts = [text and text.translate(_COPY_ESCAPES) for text in texts]
         columns.append([r"\N" if text is None else text for text in texts] if None in texts else texts)
     return "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
-
-
-def _array(wires: Sequence[Any]) -> str:
-    if wires and None not in wires and '"' not in (whole := "".join(wires)) and "\\" not in whole:
-        return '{"' + '","'.join(wires) + '"}'
-    items = ["NULL" if wire is None else '"' + wire.replace("\\", "\\\\").replace('"', '\\"') + '"' for wire in wires]
-    return "{" + ",".join(items) + "}"

@@ -25,6 +25,7 @@ _KINDS = [
     (r".*(REAL|FLOA|DOUB)", Kind.FLOAT),
     (r"(ANY|BLOB)?$", Kind.ANY),
 ]
+_LOSSLESS = {*(Kind.BOOLEAN, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT), *(Kind.DATE, Kind.TIME, Kind.DATETIME)}
 _AFFINITIES = [("INT", "integer"), ("CHAR|CLOB|TEXT", "text"), ("BLOB|^$", "blob"), ("REAL|FLOA|DOUB", "real")]
 _NAMED_CHECK = re.compile(r"""CONSTRAINT\s+["`\[]?([^"`\]\s]+)["`\]]?\s+CHECK\s*\(""", re.IGNORECASE)
 
@@ -38,6 +39,10 @@ def table_names(database: "SqliteDatabase") -> list[TableName]:
 
 def definition(database: "SqliteDatabase", name: TableName) -> str:
     return str(database.execute("SELECT sql FROM sqlite_master WHERE name = ?", [name.name])[0][0])
+
+
+def signature(database: "SqliteDatabase", name: TableName) -> str:
+    return str(database.execute("SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE", [name.name]))
 
 
 def reflect(database: "SqliteDatabase", name: TableName) -> Table:
@@ -55,6 +60,7 @@ def reflect(database: "SqliteDatabase", name: TableName) -> Table:
             _typed(column, declared, strict),
             nullable=not (not_null or in_primary),
             has_default=column == rowid or (default or "NULL").upper() != "NULL",
+            default=default,
             generates_ids=column == rowid,
             computed=bool(hidden),
         )
@@ -108,7 +114,8 @@ def _typed(name: str, declared: str, strict: bool) -> Column:
     spelt = declared.upper().strip()
     kind = next((kind for pattern, kind in _KINDS if re.match(pattern, spelt)), Kind.OTHER)
     affinity = next((affinity for pattern, affinity in _AFFINITIES if re.search(pattern, spelt)), "numeric")
-    column = Column(name, kind, declared, affinity="blob" if strict and spelt == "ANY" else affinity)
+    affinity = "blob" if strict and spelt == "ANY" else affinity
+    column = Column(name, kind, declared, lossless=kind in _LOSSLESS or affinity == "blob", affinity=affinity)
     sizes = [int(size) for size in re.findall(r"(?<=[(,])\s*(\d+)\s*(?=[,)])", spelt)]
     if strict and spelt == "BLOB":
         return replace(column, kind=Kind.BINARY)

@@ -18,7 +18,7 @@ from gui_importer.targets.faults import Fault
 from gui_importer.targets.shape import Table, TableName
 from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.errors import explain
-from gui_importer.targets.sqlite.records import SqliteRecords, fingerprint
+from gui_importer.targets.sqlite.records import FUNCTIONS, SqliteRecords
 
 _STEPS_BETWEEN_SIGNALS = 1_000_000
 
@@ -43,9 +43,10 @@ class SqliteDatabase(Database):
                 uri=True,
             )
             self._held.callback(self.connection.close)
-            self.connection.create_function("gui_importer_fingerprint", -1, fingerprint, deterministic=True)
             # Python hears Ctrl-C only while its own code runs.
             self.connection.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)
+            for name, function in FUNCTIONS.items():
+                self.connection.create_function(name, -1, function, deterministic=True)
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("SELECT count(*) FROM sqlite_master")
         except (Fault, sqlite3.Error) as error:
@@ -84,6 +85,12 @@ class SqliteDatabase(Database):
 
     def records(self, table: Table) -> SqliteRecords:
         return SqliteRecords(self, table)
+
+    def identity(self) -> str:
+        return ""  # a file has no name but its path, which the address holds
+
+    def signature(self, name: TableName) -> str:
+        return catalog.signature(self, name)
 
     def about(self) -> str:
         return f"SQLite {sqlite3.sqlite_version}."

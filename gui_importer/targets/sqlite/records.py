@@ -3,17 +3,19 @@
 import datetime as dt
 import hashlib
 import re
+from array import array
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain, groupby
 from operator import itemgetter, length_hint
 from typing import TYPE_CHECKING, Any, ClassVar
+from zlib import crc32
 
 import msgspec
 
 from gui_importer.targets.faults import Cause, Fault, dropped
-from gui_importer.targets.records import Names, Records, Update
-from gui_importer.targets.shape import Kind, Reference, Table
+from gui_importer.targets.records import Lock, Names, Records, Update
+from gui_importer.targets.shape import Column, Kind, Reference, Table
 from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.errors import NO_PARENT, REFERRED_TO
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
@@ -27,8 +29,11 @@ _MAX_PARAMETERS = 8000
 _MAX_ARGUMENTS = 100  # of one SQL function
 
 
-def fingerprint(*values: Wire) -> bytes:
-    return hashlib.blake2b(_pack(values), digest_size=8).digest()
+FUNCTIONS: dict[str, Callable[..., bytes]] = {
+    "gui_importer_digest": lambda *values: hashlib.blake2b(_pack(values), digest_size=8).digest(),
+    "gui_importer_digests": lambda *values: array("I", map(crc32, map(_pack, values))).tobytes(),
+    "gui_importer_join": lambda *parts: b"".join(parts),
+}
 
 
 def _number(value: Decimal) -> Wire:
@@ -42,6 +47,8 @@ def _clock(value: dt.time | dt.datetime) -> str:
 
 
 class SqliteRecords(Records):
+    """Wire values are SQLite's own four types."""
+
     database: "SqliteDatabase"
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
         int: int,
@@ -56,8 +63,9 @@ class SqliteRecords(Records):
         super().__init__(database, table)
         # A table's own ON CONFLICT REPLACE or IGNORE would lose records. Overriding it also overrides
         # the clauses in triggers, so it is done only where needed.
-        own_policy = re.search(r"\bON\s+CONFLICT\b", catalog.definition(database, table.name), re.IGNORECASE)
-        self._policy = " OR ABORT" if own_policy else ""
+        definition = catalog.definition(database, table.name)
+        self._policy = " OR ABORT" if re.search(r"\bON\s+CONFLICT\b", definition, re.IGNORECASE) else ""
+        self._has_rowid = not re.search(r"\bWITHOUT\s+ROWID\b[^)]*$", definition, re.IGNORECASE)
         self._check_deferred_keys_at_once()
 
     def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
@@ -80,7 +88,7 @@ class SqliteRecords(Records):
         return returned
 
     def can_return(self, columns: Names) -> bool:
-        return True
+        return not self.table.view  # which would only echo what it was sent
 
     def update(self, by: Names, updates: Sequence[Update]) -> None:
         columns = updates[0].columns
@@ -151,7 +159,13 @@ class SqliteRecords(Records):
         returned: list[Wires] = []
         try:
             with self.database.explained():
-                if returning:
+                if returning and self.table.has_triggers and self._has_rowid:
+                    # RETURNING comes before the triggers that can change a record here.
+                    read = f"SELECT {self.quote_all(returning)} FROM {self.name} WHERE _rowid_ = ?"
+                    cursors = (cursor for row in unsent if (cursor := connection.execute(sql, row)).rowcount)
+                    returned = [connection.execute(read, [cursor.lastrowid]).fetchone() or () for cursor in cursors]
+                    written = len(returned)
+                elif returning:
                     sql += f" RETURNING {self.quote_all(returning)}"
                     returned = [record for row in unsent for record in connection.execute(sql, row)]
                     written = len(returned)
@@ -225,17 +239,26 @@ class SqliteRecords(Records):
                 conditions.append(f"{prefix}{self.quote(name)} = {operand}{collation}")
         return " AND ".join(conditions)
 
-    def fingerprint_sql(self) -> str:
+    def digest_sql(self, columns: Sequence[Column]) -> str:
+        return self._calls("gui_importer_digest", columns, "gui_importer_digest")
+
+    def _digests_sql(self, columns: Sequence[Column | None]) -> str:
+        return self._calls("gui_importer_digests", columns, "gui_importer_join")
+
+    def _calls(self, function: str, columns: Sequence[Column | None], gatherer: str) -> str:
         # Text goes as bytes, since Python refuses stored text that is not UTF-8.
-        names = [f"t.{self.quote(name)}" for name in self.fingerprinted]
+        names = [f"t.{self.quote(column.name)}" if column else "NULL" for column in columns]
         parts = [f"CASE typeof({name}) WHEN 'text' THEN CAST({name} AS BLOB) ELSE {name} END" for name in names]
         groups = [
-            f"gui_importer_fingerprint({', '.join(parts[start : start + _MAX_ARGUMENTS])})"
+            f"{function}({', '.join(parts[start : start + _MAX_ARGUMENTS])})"
             for start in range(0, len(parts), _MAX_ARGUMENTS)
         ]
-        return groups[0] if len(groups) == 1 else f"gui_importer_fingerprint({', '.join(groups)})"
+        return groups[0] if len(groups) == 1 else f"{gatherer}({', '.join(groups)})"
 
-    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: bool) -> list[Any]:
+    def _holds_default_sql(self, column: Column) -> str:
+        return f"t.{self.quote(column.name)} COLLATE BINARY IS ({column.default or 'NULL'})"
+
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
         join = "CROSS JOIN" if self.table.key_over(by) else "JOIN"
         matching = self._matching(by, "t.", [f"v.column{place + 2}" for place in range(len(by))], any_spelling=True)
         wanted = ", ".join(expressions)
