@@ -16,7 +16,6 @@ class Topic(StrEnum):
     SSH_SECRET = "ssh-secret"  # answered with `give_ssh_secret`
     SSH_HOST = "ssh-host"  # answered with `trust_host`
     WEAKER_TLS = "weaker-tls"  # answered with `accept_weaker`
-    RUN_PLACE = "run-place"  # answered with `confirm_place`
     DATE_ORDER = "date-order"
     DECIMAL = "decimal"
     ZONE = "tz"

@@ -190,6 +190,7 @@ def history(delete: o.Delete = None, as_json: o.Json = False) -> Status:
 def resume(
     run: o.RunId,
     landed: o.Landed = None,
+    anyway: o.Anyway = False,
     max_failures: o.MaxFailures = None,
     report: o.Report = None,
     trace: o.Trace = None,
@@ -198,14 +199,14 @@ def resume(
     from gui_importer.cli import importing
 
     answer = None if landed is None else landed == "yes"
-    return importing.resume(run, answer, max_failures, importing.Outputs(report, trace, as_json))
+    return importing.resume(run, answer, anyway, max_failures, importing.Outputs(report, trace, as_json))
 
 
 @app.command("undo", help=tr("Remove what a run inserted, and restore what it updated."), epilog=o.examples("undo RUN"))
-def undo(run: o.RunId, as_json: o.Json = False) -> Status:
+def undo(run: o.RunId, anyway: o.Anyway = False, as_json: o.Json = False) -> Status:
     from gui_importer.cli import past
 
-    return past.undo(run, as_json)
+    return past.undo(run, anyway, as_json)
 
 
 @app.command(

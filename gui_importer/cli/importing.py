@@ -99,11 +99,11 @@ def _announce(parts: Sequence[Part]) -> None:
         for line in f"{new.sql};".split("\n"):
             terminal.say(line)
     if not parts[0].request.settings.dry_run:
-        for warning in dict.fromkeys(part.no_undo for part in parts if part.no_undo):
+        for warning in dict.fromkeys(filter(None, (part.no_undo or part.undo_gap for part in parts))):
             terminal.say(warning)
 
 
-def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: Outputs) -> Status:
+def resume(run_id: str, landed: bool | None, anyway: bool, max_failures: int | None, outputs: Outputs) -> Status:
     with Journal() as journal:
         before = journal.run(run_id)
     outputs.check(before.file, Address.parse(before.database))
@@ -111,7 +111,7 @@ def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: 
     def work(passwords: Passwords) -> Run:
         trace = Trace(outputs.trace, append=True) if outputs.trace else None
         with watching(tr("Reading the file"), trace) as watcher:
-            return runs.resume(before.id, watcher, passwords.database, passwords.file, landed, max_failures)
+            return runs.resume(before.id, watcher, passwords.database, passwords.file, landed, max_failures, anyway)
 
     return _conclude(with_passwords(work), outputs)
 

@@ -107,6 +107,7 @@ Trace = Annotated[Path | None, option("--trace", "FILE", tr("Write each try as a
 Landed = Annotated[
     Literal["yes", "no"] | None, option("--landed", "yes|no", tr("Whether the rows in doubt are in the table."))
 ]
+Anyway = Annotated[bool, option("--anyway", None, tr("Go on although the database is not as the run left it."))]
 Limit = Annotated[int, option("--limit", "N", tr("How many rows to show; 0 for all (default: 20)."), 0)]
 Delete = Annotated[
     list[str] | None, option("--delete", "RUN", tr("Forget a run; its records stay in the table. Repeatable."))

@@ -57,10 +57,10 @@ def _show_runs(kept: list[Run]) -> None:
     terminal.show_table([headers, *body])
 
 
-def undo(run_id: str, as_json: bool) -> Status:
+def undo(run_id: str, anyway: bool, as_json: bool) -> Status:
     def work(passwords: Passwords) -> Undone:
         with watching(tr("Undoing")) as watcher:
-            return runs.undo(run_id, watcher, passwords.database)
+            return runs.undo(run_id, watcher, passwords.database, anyway)
 
     undone = with_passwords(work)
     say = terminal.say if as_json else terminal.show

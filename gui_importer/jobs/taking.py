@@ -18,8 +18,6 @@ from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.runs import Journal, ListedRow, Progress, Request, Run, State, Watcher, prepare, resume, start
 from gui_importer.runs.file_supply import FileState
-from gui_importer.runs.log import Log
-from gui_importer.runs.places import confirm_by_job
 from gui_importer.targets import connect
 
 
@@ -143,7 +141,6 @@ class _Taking(Watcher):
             if journal.run(receipt.run).state is State.UNDONE:  # a person has decided
                 write_receipt(replace(receipt, finished=True), self._path)
                 return journal.run(receipt.run)
-            confirm_by_job(Log(journal, receipt.run).header, self._job.address)
         self._signed = True
         return resume(receipt.run, self, self._job.unlocked().password)
 

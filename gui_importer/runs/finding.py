@@ -1,10 +1,14 @@
 """How a run finds its records again, and whether that allows an undo."""
 
-from gui_importer.language import tr
-from gui_importer.mapping import Plan
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gui_importer.language import tr, trn
+from gui_importer.mapping import Converter, Plan
 from gui_importer.runs.journal_format import Finder
 from gui_importer.runs.records import Settings
-from gui_importer.targets import Key, Records
+from gui_importer.sources import Source
+from gui_importer.targets import Key, Names, Records, Table
 
 
 def choose_finder(plan: Plan, records: Records) -> Finder:
@@ -41,6 +45,30 @@ def why_no_undo(finder: Finder, records: Records, settings: Settings) -> str | N
     else:
         reason = records.undo_obstacle()
     return reason and cannot_undo(reason)
+
+
+def undo_gap(finder: Finder, plan: Plan, source: Source, table: Table) -> str | None:
+    """A sentence, if some rows will make records that no key finds."""
+    columns = [table.column(name) for name in finder.columns]
+    # Outside `insert`, a row with a blank key fails.
+    if plan.key or all(not column.nullable or column.has_default for column in columns):
+        return None
+    if not (count := sum(blank_keys(finder.columns, plan, source, table))):
+        return None
+    text = trn(
+        "{count:,} row has a blank in {key}, the only key that can find its record, so it cannot be undone.",
+        "{count:,} rows have a blank in {key}, the only key that can find their records, so they cannot be undone.",
+        count,
+    )
+    return text.format(count=count, key=", ".join(finder.columns))
+
+
+def blank_keys(key: Names, plan: Plan, source: Source, table: Table) -> Iterator[int]:
+    """For each chunk, how many of its sound rows have a blank in one of these mapped columns."""
+    converter = Converter(replace(plan, feeds=tuple(feed for feed in plan.feeds if feed.column in key)), table)
+    for converted in map(converter.convert, source.chunks()):
+        blank = {index for values in converted.columns for index, value in enumerate(values) if value is None}
+        yield len(blank - converted.skipped - converted.failures.keys())
 
 
 def cannot_undo(reason: str) -> str:

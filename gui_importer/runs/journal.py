@@ -22,7 +22,7 @@ from gui_importer.runs.journal_format import (
     unpack_listed,
     unpack_tries,
 )
-from gui_importer.runs.journal_migrations import MIGRATIONS
+from gui_importer.runs.journal_migrations import MIGRATIONS, add_functions
 from gui_importer.runs.records import Counts, ListedRow, Run, State, Try
 from gui_importer.sources import Cell
 from gui_importer.storing import home, make_home
@@ -193,6 +193,8 @@ class Journal:
                 if not self._version():
                     self._connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
                     self._advance(SCHEMA, VERSION)
+                add_functions(self._connection)
+                self.query("PRAGMA secure_delete = ON")  # what a migration removes may be a secret
                 while (version := self._version()) < VERSION:
                     self._advance(MIGRATIONS[version], version + 1)
         if self._version() > VERSION:

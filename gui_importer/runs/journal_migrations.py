@@ -1,5 +1,11 @@
 """Bringing a journal that an earlier release wrote up to today's format."""
 
+import sqlite3
+from contextlib import suppress
+
+from gui_importer.errors import Refused
+from gui_importer.targets import Address
+
 # By the version that each one starts from. They are never changed: each leads to its own next version.
 MIGRATIONS = {
     1: """
@@ -19,6 +25,8 @@ MIGRATIONS = {
     DROP TABLE listed_1;
     UPDATE runs SET header = json_set(
         json_remove(header, '$.table', '$.finder', '$.fingerprinted'),
+        '$.database', without_secrets(json_extract(header, '$.database')),
+        '$.place', coalesce(place_of(json_extract(header, '$.database')), json_extract(header, '$.place')),
         '$.targets', json_array(json_object(
             'name', json_extract(header, '$.table'),
             'finder', json_extract(header, '$.finder'),
@@ -26,3 +34,21 @@ MIGRATIONS = {
             json_object('columns', json_extract(header, '$.fingerprinted'), 'by_column', json('false')))));
     """,
 }
+
+
+def add_functions(connection: sqlite3.Connection) -> None:
+    """Those that the migrations call."""
+    connection.create_function("without_secrets", 1, lambda url: str(_server(url) or url))
+    connection.create_function("place_of", 1, _place_of)
+
+
+def _server(url: str) -> Address | None:
+    with suppress(Refused):
+        return None if url.startswith("sqlite") else Address.as_written(url)
+    return None
+
+
+def _place_of(url: str) -> str | None:
+    """Version 1 took a server that was named by a socket or an option for localhost."""
+    address = _server(url)
+    return address.place if address and address.is_whole and "," not in (address.host or "") else None

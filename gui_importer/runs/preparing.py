@@ -21,7 +21,7 @@ from gui_importer.mapping import (
     survey,
 )
 from gui_importer.runs.file_supply import FileState
-from gui_importer.runs.finding import cannot_undo, choose_finder, why_no_undo
+from gui_importer.runs.finding import cannot_undo, choose_finder, undo_gap, why_no_undo
 from gui_importer.runs.journal_format import Finder
 from gui_importer.runs.lookups import check_lookups
 from gui_importer.runs.passwords import open_file, unlocked
@@ -53,6 +53,7 @@ class Prepared:
     file: FileState
     finder: Finder
     seconds: float
+    undo_gap: str | None = None  # a sentence to show before the import, if only some of its rows can be undone
 
 
 def prepare(request: Request, watcher: Watcher | None = None, book: Book | None = None) -> Prepared:
@@ -102,7 +103,9 @@ def prepare_planned(
             no_undo = why_no_undo(finder, records, settings)
             if not (settings.again or settings.dry_run):
                 refuse_repeat(file, request.address, plan, source, records)
-    return Prepared(request, table, source, plan, notes, no_undo, file, finder, time.monotonic() - started)
+    gap = None if no_undo else undo_gap(finder, plan, source, table)
+    notes = [*notes, gap] if gap else notes
+    return Prepared(request, table, source, plan, notes, no_undo, file, finder, time.monotonic() - started, gap)
 
 
 def current_book(request: Request, book: Book | None) -> Book:

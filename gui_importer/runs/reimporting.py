@@ -21,7 +21,7 @@ from gui_importer.runs.session import Session
 from gui_importer.runs.starting import open_session, refuse_staged, start
 from gui_importer.runs.twins import Twins
 from gui_importer.sources import CHUNK_ROWS, Chunk
-from gui_importer.targets import Names, Table, connect
+from gui_importer.targets import Address, Names, Table, connect
 
 
 def reimport(
@@ -33,20 +33,22 @@ def reimport(
     mode: Mode | None = None,
     key: Names = (),
     rules: Mapping[str, tuple[Rule, ...]] | None = None,
+    anyway: bool = False,
 ) -> Run:
     """Send the failed rows and the edited corrected ones, or those of them whose numbers are in `rows`.
 
     `mode` and `key` hold for these rows alone; `rules` are added to the run's for good.
     After a run that was rolled back, the whole file is imported with the edits, as a new run.
+    `anyway` accepts another database at the address.
     """
     watcher = watcher or Watcher()
     with Log.claimed(run_id) as log:
         run = _mendable(log)
         plan = _with_rules(run.plan, rules or {})
         if run.rolled_back:
-            prepared = _for_real(log, plan, mode, key, (password, file_password), watcher)
+            prepared = _for_real(log, plan, mode, key, address_of(log.header, password, anyway), file_password, watcher)
             return start(prepared, watcher, log.journal.edits(log.id))
-        with open_session(log, password, watcher, plan.columns) as session:
+        with open_session(log, password, watcher, plan.columns, anyway=anyway) as session:
             log.set_plan(plan)
             if mode:
                 plan = _with_mode(plan, session.records.table, mode, key)
@@ -152,11 +154,10 @@ def _number(row: ListedRow) -> int:
 
 
 def _for_real(
-    log: Log, plan: Plan, mode: Mode | None, key: Names, passwords: tuple[str | None, str | None], watcher: Watcher
+    log: Log, plan: Plan, mode: Mode | None, key: Names, address: Address, file_password: str | None, watcher: Watcher
 ) -> Prepared:
     started, run = time.monotonic(), log.run()
-    source, file = reopen(log, passwords[1])
-    address = address_of(log.header, passwords[0])
+    source, file = reopen(log, file_password)
     request = Request(run.file, address, run.table, settings=replace(run.settings, dry_run=False))
     if (new := plan.new_table) and not existing_name(new.name, address, watcher):
         request, table = replace(request, table=new.name, create=new), new.shape()

@@ -9,7 +9,6 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs.hooks import Hook, hooks_for
 from gui_importer.runs.journal_format import Header
-from gui_importer.runs.places import address_of
 from gui_importer.runs.records import Watcher
 from gui_importer.stepping import Blame
 from gui_importer.targets import Address, Database, Fault, Interrupted, Records, Table, connect, refusing
@@ -49,10 +48,6 @@ class Session:
                 if fault.blame is not Blame.TRANSIENT or isinstance(fault, Interrupted):
                     raise
                 self._open()
-
-    @classmethod
-    def of_run(cls, header: Header, password: str | None, watcher: Watcher) -> Self:
-        return cls(address_of(header, password), None, header, watcher)
 
     def __enter__(self) -> Self:
         return self

@@ -26,6 +26,7 @@ class Part:
     name: str  # as it is shown: the file, with the sheet if one was named
     rows: int = 0
     no_undo: str | None = None
+    undo_gap: str | None = None
     plan: Plan | None = None  # as it was surveyed
     run: Run | None = None
     problem: str | None = None
@@ -72,6 +73,7 @@ def prepare_parts(requests: Sequence[Request], watcher: Watcher | None = None) -
                 prepared = prepare(replace(request, create=new), watcher, book)
         part.request = replace(request, create=prepared.request.create)
         part.plan, part.rows, part.no_undo = prepared.plan, prepared.source.row_count(), prepared.no_undo
+        part.undo_gap = prepared.undo_gap
         layout = prepared.plan.layout
         # A text file has no sheets, so naming two must not import it twice.
         sheet = layout.options.sheet if len(book.sheets) > 1 else None

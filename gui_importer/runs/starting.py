@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import witnessing
 from gui_importer.runs.audit import Audit, TableChanged
@@ -14,6 +14,7 @@ from gui_importer.runs.file_supply import FileSupply, reopen
 from gui_importer.runs.journal import Journal
 from gui_importer.runs.journal_format import Header, Target
 from gui_importer.runs.log import Log
+from gui_importer.runs.places import OtherDatabase, address_of
 from gui_importer.runs.preparing import Prepared
 from gui_importer.runs.records import Run, State, Watcher
 from gui_importer.runs.repeats import refuse_repeat
@@ -143,20 +144,18 @@ def open_session(
     anyway: bool = False,
 ) -> Session:
     """A session for more work on a run, with the fate of its last commit settled. The work `needs` some columns."""
-    session = Session.of_run(log.header, password, watcher)
+    address = address_of(log.header, password, anyway)
+    session = Session(address, None, log.header, watcher)
     try:
         if session.moved and not anyway:
-            problem = another_database(log.header)
-            advice = tr("If it holds the same data, as after an upgrade, add --anyway.")
-            raise Refused(f"{problem} {advice}", Question(Topic.ANYWAY, problem))
+            raise OtherDatabase(another_database(log.header))
         for name in (*needs, *log.header.finder.columns):
             if name not in session.records.columns:
                 text = tr("The table {table} no longer has the column {column}.")
                 raise Refused(text.format(table=session.records.table.name, column=name))
         with refusing():
             witnessing.settle(log, session, landed)
-        if session.moved:
-            log.set_header(replace(log.header, identity=session.identity))
+        log.set_header(replace(log.header, database=str(address), place=address.place, identity=session.identity))
     except BaseException:
         session.database.close()
         raise

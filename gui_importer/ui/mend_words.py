@@ -104,6 +104,7 @@ def _correction_titles() -> dict[str, str]:
         "separators": tr("Separators removed"),
         "short": tr("Fewer fields than headers"),
         "time-dropped": tr("Time of day dropped"),
+        "trigger": tr("Changed by the table"),
         "trimmed": tr("Outer spaces removed"),
         "truncated": tr("Cut to fit"),
         "unwrapped": tr("Formula wrapping removed"),

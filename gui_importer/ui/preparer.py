@@ -88,8 +88,9 @@ class Preparer(QObject):
 
         settings = self._requests[0].settings
         reason = next((part.no_undo for part in found.parts if part.no_undo), None)
-        if reason and settings.undo and not settings.dry_run:
-            questions.warn_of_no_undo(self._window, reason, go_on)
+        gap = next((part.undo_gap for part in found.parts if part.undo_gap), None)
+        if settings.undo and not settings.dry_run and (warning := reason or gap):
+            questions.warn_of_no_undo(self._window, warning, go_on, whole=bool(reason))
         else:
             go_on()
 

@@ -204,8 +204,9 @@ def ask_existing(parent: QWidget, found: Existing, then: Callable[[Mode], object
     )
 
 
-def warn_of_no_undo(parent: QWidget, reason: str, go_on: Callable[[], object]) -> None:
-    Ask(parent, tr("This import cannot be undone"), reason, Answer(tr("&Import anyway"), go_on), cancel(default=True))
+def warn_of_no_undo(parent: QWidget, reason: str, go_on: Callable[[], object], whole: bool = True) -> None:
+    title = tr("This import cannot be undone") if whole else tr("Some rows cannot be undone")
+    Ask(parent, title, reason, Answer(tr("&Import anyway"), go_on), cancel(default=True))
 
 
 def ask_to_go_on(parent: QWidget, progress: Progress, go_on: Callable[[], object], stop: Callable[[], object]) -> None:

@@ -46,6 +46,7 @@ class Given:
     password: str | None = None
     file_password: str | None = None
     landed: bool | None = None
+    anyway: bool = False
 
 
 Call = Callable[[Relay, Given], Run | Undone]
@@ -119,7 +120,7 @@ class Runner(QObject):
         run = self._current()
 
         def call(relay: Relay, given: Given) -> Run:
-            return runs.resume(run.id, relay, given.password, given.file_password, given.landed)
+            return runs.resume(run.id, relay, given.password, given.file_password, given.landed, anyway=given.anyway)
 
         self._begin(Work.IMPORT, call, self._given_for(run))
 
@@ -128,7 +129,9 @@ class Runner(QObject):
         mode, key, rules = (remedy.mode, remedy.key, remedy.rules) if remedy else (None, (), None)
 
         def call(relay: Relay, given: Given) -> Run:
-            return runs.reimport(run.id, relay, given.password, given.file_password, rows, mode, key, rules)
+            return runs.reimport(
+                run.id, relay, given.password, given.file_password, rows, mode, key, rules, given.anyway
+            )
 
         self._begin(Work.IMPORT if run.rolled_back else Work.REIMPORT, call, self._given_for(run))
 
@@ -138,7 +141,9 @@ class Runner(QObject):
 
     def undo(self) -> None:
         run = self._current()
-        self._begin(Work.UNDO, lambda relay, given: runs.undo(run.id, relay, given.password), self._given_for(run))
+        self._begin(
+            Work.UNDO, lambda relay, given: runs.undo(run.id, relay, given.password, given.anyway), self._given_for(run)
+        )
 
     def stop(self) -> None:
         self._relay.stop.set()
@@ -218,7 +223,7 @@ class Runner(QObject):
 
         def done(ended: tuple[Run | Undone, Snapshot]) -> None:
             result, found = ended
-            self._given[found.run.id] = replace(given, landed=None)
+            self._given[found.run.id] = replace(given, landed=None, anyway=False)
             self._end()
             self._show(found)
             if isinstance(result, Undone):
@@ -275,6 +280,9 @@ class Runner(QObject):
                 Answer(tr("They are &not there"), lambda: retry(replace(given, landed=False))),
                 cancel(default=True),
             )
+        elif question.topic is Topic.ANYWAY:
+            go_on = Answer(tr("&Go on anyway"), lambda: retry(replace(given, anyway=True)))
+            Ask(window, tr("The database has changed"), question.text, go_on, cancel(default=True))
         elif question.topic is Topic.AGAIN:
             self.problem.emit(question.text + " " + tr("To import it again, use the Import step."))
         else:

@@ -9,7 +9,6 @@ from gui_importer.errors import Question, Topic
 from gui_importer.language import tr
 from gui_importer.runs.connections import trust_host
 from gui_importer.runs.passwords import give_ssh_secret
-from gui_importer.runs.places import confirm_place
 from gui_importer.targets import accept_weaker
 from gui_importer.ui import dialogs
 from gui_importer.ui.dialogs import Answer, Ask
@@ -23,16 +22,13 @@ class SshQuestions(QObject):
         super().__init__(window)
         self._window, self._tasks = window, tasks
         tasks.askers |= {Topic.SSH_HOST: self._ask_trust, Topic.SSH_SECRET: self._ask_secret}
-        tasks.askers |= {Topic.WEAKER_TLS: self._ask_weaker, Topic.RUN_PLACE: self._ask_place}
+        tasks.askers |= {Topic.WEAKER_TLS: self._ask_weaker}
 
     def _ask_trust(self, question: Question, retry: Then, give_up: Then) -> None:
         self._ask(tr("Trust this SSH server?"), tr("&Trust and connect"), trust_host, question, retry, give_up)
 
     def _ask_weaker(self, question: Question, retry: Then, give_up: Then) -> None:
         self._ask(tr("Connect with less protection?"), tr("&Connect anyway"), accept_weaker, question, retry, give_up)
-
-    def _ask_place(self, question: Question, retry: Then, give_up: Then) -> None:
-        self._ask(tr("Is this the run's database?"), tr("&It is the one"), confirm_place, question, retry, give_up)
 
     def _ask(
         self, title: str, yes: str, agree: Callable[[Question], None], question: Question, retry: Then, give_up: Then

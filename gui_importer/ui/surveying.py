@@ -41,7 +41,7 @@ def survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -
             # The matches that the user made belong to the table in the preview.
             request = replace(request, profile=replace(request.profile, reading=shown))
             prepared = runs.prepare(request, watcher, file.book)
-        part = Part(request, request.file.name, no_undo=prepared.no_undo, prepared=prepared)
+        part = Part(request, request.file.name, no_undo=prepared.no_undo, undo_gap=prepared.undo_gap, prepared=prepared)
         return Surveyed([part], _existing(prepared, watcher))
 
 

@@ -56,13 +56,12 @@ def test_an_old_run_with_part_of_a_url_is_undone_only_in_a_place_that_is_confirm
     with closing(sqlite3.connect(runs.Journal().path)) as journal, journal:
         header = json.loads(journal.execute("SELECT header FROM runs").fetchone()[0])
         header |= {name: header[name].removesuffix(db.name) for name in ("database", "place")}
-        journal.execute("UPDATE runs SET header = ?", [json.dumps(header)])
-    monkeypatch.setenv("GUI_IMPORTER_RUN_PLACE", Address.parse(db.url).place)
+        journal.execute("UPDATE runs SET header = ?", [json.dumps(header | {"identity": ""})])
     monkeypatch.setenv("PGDATABASE", twin.name)
     with pytest.raises(Refused, match=f"leads to .*{twin.name}"):
         load_postgresql.undo(run)
     monkeypatch.setenv("PGDATABASE", db.name)
-    load_postgresql.undo(run)
+    load_postgresql.undo(run, anyway=True)
     assert (len(db.rows(ALL)), len(twin.rows(ALL))) == (0, 2)
 
 

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gui_importer.language import tr
+from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault, dropped
 from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.sequences import IdSequence
