@@ -49,21 +49,21 @@ class ReadBack:
         returning = self._returning(trusted=brought and not may_alter)
         # A key that the database does not report is the record's only if it was absent before.
         guessing = may_alter and self._may_find and not self._may_return
-        taken = {record[0] for record in records.find(by, keys)} if guessing else ()
+        taken = {rows[record[0]] for record in records.find(by, keys)} if guessing else set()
         before = records.count() if self._counting else 0
         returned = records.insert(self._names, [row.values for row in rows], self._defaults, returning)
         if self._counting and records.count() < before + len(rows):
             raise dropped()
         for row, key in zip(rows, keys, strict=False):
             row.handle = key if brought else as_handle(key)
-        for index in taken:
-            rows[index].handle = None
+        for row in taken:
+            row.handle = None
         for row, stored in zip(rows, returned, strict=False):
             if stored or self._may_return:
                 row.handle = as_handle(stored[: len(by)])
         if self._checked:
             whole = len(returning) > len(by)
-            self._check_inserts(rows, [stored[len(by) :] for stored in returned] if whole else [], guessing)
+            self._check_inserts(rows, [stored[len(by) :] for stored in returned] if whole else [], guessing, taken)
 
     def check_updates(self, rows: list[Row], found: Callable[[Row], dict[str, Wire]]) -> None:
         """`found` gives what a row's record held before."""
@@ -87,7 +87,7 @@ class ReadBack:
             return self._by + self._checked
         return self._by if self._by and not trusted and self._records.can_return(self._by) else ()
 
-    def _check_inserts(self, rows: list[Row], returned: list[Wires], guessing: bool) -> None:
+    def _check_inserts(self, rows: list[Row], returned: list[Wires], guessing: bool, taken: set[Row]) -> None:
         # What an insert returns is from before the triggers that run after it, so a lookup is the better proof.
         records = self._stored(rows) if self._may_find else [()] * len(rows)
         if returned:
@@ -100,7 +100,7 @@ class ReadBack:
             if stored:
                 for name, sent, wire in self._differences(row, stored):
                     self._compare(row, name, sent, wire)
-            elif row.handle or self._may_return:
+            elif row.handle or self._may_return or row in taken:
                 self._lost(row)
             else:
                 self.unverified.update(self._checked)

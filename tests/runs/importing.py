@@ -82,3 +82,18 @@ class Waits(runs.Watcher):
         self.messages.append(message)
         if self.then:
             self.then()
+
+
+def trigger(db, event, column, value, more=""):
+    """Statements for a trigger on `item` that gives `column` a value at each INSERT or UPDATE."""
+    name = f"{column}_{event}"
+    if db.family == "mysql":
+        return [f"CREATE TRIGGER {name} BEFORE {event} ON item FOR EACH ROW SET NEW.{column} = {value}"]
+    if db.family == "sqlite":
+        change = f"UPDATE item SET {column} = {value} WHERE rowid = NEW.rowid"
+        return [f"CREATE TRIGGER {name} AFTER {event} ON item BEGIN {change}; END"]
+    body = f"BEGIN NEW.{column} := {value}; {more} RETURN NEW; END"
+    return [
+        f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ {body} $$",
+        f"CREATE TRIGGER {name} BEFORE {event} ON item FOR EACH ROW EXECUTE FUNCTION {name}()",
+    ]

@@ -1,0 +1,130 @@
+"""A run goes on only in a table that is as it left it."""
+
+import pytest
+
+from gui_importer import runs
+from gui_importer.errors import Refused
+from gui_importer.runs import Counts, State
+from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, failures, numbered
+
+GENERATED = "CREATE TABLE item (id {serial}, code VARCHAR(20), v INTEGER, CHECK (v >= 0))"
+
+
+def stopped(load, lines=None, **options):
+    """Of 30 rows, the 20 before the bad one are in."""
+    run = load(lines or numbered(30, bad=[20]), max_failures=0, **options)
+    assert run.state is State.INTERRUPTED
+    return run
+
+
+@pytest.mark.parametrize(("table", "undo"), [(ITEM, True), (ITEM, False), (GENERATED, True), (KEYLESS, True)])
+def test_records_that_are_gone_are_counted_and_then_listed(db, load, table, undo):
+    db.execute(table)
+    run = stopped(load, undo=undo)
+    db.execute("DELETE FROM item WHERE v IN (3, 4, 19)")
+    with pytest.raises(Refused, match=r"3 records .* no longer in item"):
+        load.resume(run)
+    assert len(db.rows(ALL)) == 17
+    run = load.resume(run, anyway=True)
+    assert (run.counts, list(failures(run))) == (Counts(inserted=26, failed=4), [5, 6, 21, 22])
+    assert load.reimport(run, {}).counts == Counts(inserted=29, failed=1)
+    assert db.rows(ALL) == [(f"c{n:05}", n) for n in range(30) if n != 20]
+
+
+def test_records_of_several_chunks_are_checked(load_sqlite):
+    load_sqlite.db.execute(ITEM)
+    run = stopped(load_sqlite, numbered(9000, bad=[8900]))
+    load_sqlite.db.execute("DELETE FROM item WHERE v IN (0, 8191, 8192, 8899)")
+    with pytest.raises(Refused, match="4 records"):
+        load_sqlite.resume(run)
+
+
+def test_other_peoples_edits_and_records_do_not_stop_a_resume(db, load):
+    db.execute(ITEM, "INSERT INTO item (code, v) VALUES ('old', 1)")
+    run = stopped(load)
+    db.execute("UPDATE item SET v = 77 WHERE v = 3", "DELETE FROM item WHERE code = 'old'")
+    assert load.resume(run).counts == Counts(inserted=29, failed=1)
+
+
+def test_updates_that_a_restored_dump_took_back_are_noticed(db, load):
+    db.execute(ITEM, "INSERT INTO item (code, v) VALUES ('A', 1), ('B', 1), ('C', 1)")
+    run = stopped(load, ["code,v", "A,2", "A,3", "B,2", "B,1", "C,2", "D,-1", "E,1"], mode="upsert")
+    db.execute("UPDATE item SET v = 1 WHERE code = 'A'")
+    with pytest.raises(Refused, match="2 records"):
+        load.resume(run)
+    run = load.resume(run, anyway=True)
+    assert (run.counts, list(failures(run))) == (Counts(inserted=1, updated=3, failed=3, corrected=3), [2, 3, 7])
+
+
+def test_an_id_that_was_given_out_again_is_not_the_runs_record(db, load):
+    db.execute(GENERATED)
+    run = stopped(load, ["code,v", "A,1", "B,-1", "C,1"])
+    db.execute("UPDATE item SET code = 'theirs', v = 9")
+    with pytest.raises(Refused, match="1 record "):
+        load.resume(run)
+
+
+def test_earlier_twins_do_not_hide_a_loss(db, load):
+    db.execute(KEYLESS, "INSERT INTO item VALUES ('A', 1)")
+    run = stopped(load, ["code,v", "A,1", "B,-1", "C,1"])
+    db.execute("DELETE FROM item", "INSERT INTO item VALUES ('A', 1)")
+    with pytest.raises(Refused, match="1 record "):
+        load.resume(run)
+    assert [note for note in load.resume(run, anyway=True).notes if "1 records fewer" in note]
+
+
+def test_a_resume_asks_about_other_columns(db, load):
+    db.execute(ITEM)
+    run = stopped(load)
+    db.execute("ALTER TABLE item ADD note VARCHAR(9)")
+    with pytest.raises(Refused, match="meanwhile: note"):
+        load.resume(run)
+    assert load.resume(run, anyway=True).counts == Counts(inserted=29, failed=1)
+    assert (load.undo(run).left, db.rows(ALL)) == ((), [])
+
+
+def test_an_unlogged_table_that_a_crash_emptied_stops_the_run(own_servers, tmp_path):
+    db = own_servers("postgresql").create_database()
+    db.execute(ITEM.replace("TABLE", "UNLOGGED TABLE"))
+
+    class Crash(Waits):
+        lost = 0
+
+        def on_commit(self, progress, listed):
+            if progress.done and not self.lost:
+                self.lost = progress.done
+                db.server.restart(crash=True)
+
+    run = Importer(db, tmp_path)(numbered(9000), watcher := Crash())
+    assert (run.state, db.rows(ALL)) == (State.INTERRUPTED, [])
+    assert f"{watcher.lost:,} records" in run.stop_reason
+
+
+def test_a_copy_in_another_schema_is_not_taken_for_the_table(load_postgresql, monkeypatch):
+    load, db = load_postgresql, load_postgresql.db
+    db.execute(ITEM)
+    run = stopped(load)
+    db.execute("CREATE SCHEMA copy", "CREATE TABLE copy.item (LIKE item INCLUDING ALL)")
+    db.execute("INSERT INTO copy.item SELECT * FROM item")
+    with monkeypatch.context() as patch:
+        patch.setenv("PGOPTIONS", "-csearch_path=copy")
+        for work in (load.resume, load.undo):
+            with pytest.raises(Refused, match="no longer the database"):
+                work(run)
+    assert db.rows("SELECT count(*) FROM copy.item") == db.rows("SELECT count(*) FROM item") == [(20,)]
+
+
+@pytest.mark.parametrize("mode", ["upsert", "skip-existing"])
+def test_a_generated_id_is_remembered_across_a_stop_and_in_a_reimport(db, load, mode):
+    db.execute(GENERATED)
+    run = load.resume(stopped(load, ["id,code,v", ",Alice,1", "50,Bad,xx", "1,Bob,2"], mode=mode))
+    assert "has just been given to the new record of row 2" in failures(run)[4]
+    assert list(failures(load.reimport(run, {}))) == [3, 4]
+    assert db.rows(ALL) == [("Alice", 1)]
+
+
+def test_a_run_that_cannot_be_undone_keeps_no_old_values(load_sqlite):
+    load_sqlite.db.execute(ITEM, "INSERT INTO item (code, v) VALUES ('A', 1)")
+    run = stopped(load_sqlite, ["code,v", "A,2", "B,-1", "C,1"], mode="upsert", undo=False)
+    with runs.log.Log.claimed(run.id) as log:
+        assert [change.old_values for commit in log.commits_with_changes() for change in log.changes(commit)] == [None]
