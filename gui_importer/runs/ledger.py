@@ -4,6 +4,7 @@ First the journal gets the outcomes with a witness, then the database commits, t
 """
 
 import time
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
 
@@ -74,6 +75,24 @@ class Ledger:
         records = self._session.records
         count = records.count() if self._readable and not records.table.view else -1  # a view may not show them
         self._log.set_intent(Intent(tuple(self.already_in), tuple(self._inserting), count))
+
+    def recognise(self, rows: list[Row]) -> None:
+        """Settle those of `rows` that went in before a fault, where nothing rolls back.
+
+        The table's growth told how many did, but others may have added to it: so the last of them must be there.
+        """
+        records = self._session.records
+        claimed = [row for row in rows if row.number in self.already_in]
+
+        def is_absent(row: Row) -> bool:
+            return not records.count_like([dict(zip(self._columns, row.values, strict=True))])[0]
+
+        if claimed and self._readable and not records.table.may_alter and is_absent(claimed[-1]):
+            there = bisect_left(claimed, True, key=is_absent)
+            self.already_in.difference_update(row.number for row in claimed[there:])
+            del claimed[there:]
+        for row in claimed:
+            row.settled = Outcome.INSERTED
 
     def forget(self) -> None:
         """The database has rolled the transaction back."""

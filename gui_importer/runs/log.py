@@ -115,6 +115,10 @@ class Log:
         found = self.journal.query("SELECT witness FROM commits WHERE run = ? AND NOT landed ORDER BY id", self.id)
         return unpack(found[-1][0], type=Witness) if found and found[-1][0] else None
 
+    def unlanded_changes(self) -> list[Change]:
+        found = self.journal.query("SELECT id FROM commits WHERE run = ? AND NOT landed", self.id)
+        return [change for (commit,) in found for change in self.changes(commit)]
+
     def land(self) -> None:
         with self.journal.transaction():
             self._land()

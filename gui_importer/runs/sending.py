@@ -154,12 +154,11 @@ class Sender:
                 self._session.sleep(len(rows) / rate - (time.monotonic() - began))
 
     def _send(self, rows: list[Row]) -> None:
-        if self._spoilers or self._ledger.already_in:
-            for row in rows:
-                if row.number in self._ledger.already_in:
-                    row.settled = Outcome.INSERTED
-                elif row.number in self._spoilers:
-                    row.fail(self._spoilers[row.number])
+        if self._ledger.already_in:
+            self._ledger.recognise(rows)
+        for row in rows if self._spoilers else ():
+            if row.number in self._spoilers and not row.settled:
+                row.fail(self._spoilers[row.number])
         done = self._done
         while todo := rows[self._done - done :][: self._most]:
             try:

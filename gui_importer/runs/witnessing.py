@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.runs.journal_format import Intent, Witness
+from gui_importer.runs.journal_format import ChangeKind, Intent, Witness
 from gui_importer.runs.log import Log
 from gui_importer.runs.session import Session
 from gui_importer.targets import Names, Records, Wire, Wires
@@ -84,6 +84,8 @@ def settle(log: Log, session: Session, answer: bool | None = None) -> None:
     if witness:
         with session.reading():
             landed = has_landed(witness, session, log.header.finder.columns)
+            if landed is False and not witness.token and _has_left_records(log, session):
+                landed = None  # someone has deleted the sampled records, and not the others
         if landed is None and answer is None:
             raise InDoubt(witness.rows, log.id)
         if answer if landed is None else landed:
@@ -96,3 +98,9 @@ def settle(log: Log, session: Session, answer: bool | None = None) -> None:
                 raise InDoubt((intent.sending[0], intent.sending[-1]), log.id)
             grown = len(intent.sending) if answer else 0
         log.set_intent(Intent(intent.done + intent.sending[:grown]))
+
+
+def _has_left_records(log: Log, session: Session) -> bool:
+    inserts = [each for each in log.unlanded_changes() if each.kind is ChangeKind.INSERT and each.fingerprint]
+    now = session.records.fingerprints(log.header.finder.columns, [each.handle for each in inserts])
+    return any(found == each.fingerprint for found, each in zip(now, inserts, strict=True))

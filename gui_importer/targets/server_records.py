@@ -77,7 +77,8 @@ class ServerRecords(Records):
         """`text`, which is SQL for a value of the column, without the zeros that a wider type would add."""
         if column.kind in (Kind.DECIMAL, Kind.TIME, Kind.DATETIME) and column.scale != 0:
             trimmed = f"TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM {text}))"
-            text = f"CASE WHEN POSITION('.' IN {text}) > 0 THEN {trimmed} ELSE {text} END"
+            has_point = column.kind is Kind.DECIMAL and (column.scale or 0) > 0
+            text = trimmed if has_point else f"CASE WHEN POSITION('.' IN {text}) > 0 THEN {trimmed} ELSE {text} END"
         return f"REPLACE({text}, ' 00:00:00', '')" if column.kind is Kind.DATETIME else text
 
     def _allows(self, sql: str) -> bool:

@@ -132,3 +132,23 @@ def test_rows_sent_through_a_mysql_view_are_not_lost_with_a_commit(load_mysql):
     run = killed_run(load_mysql, numbered(3), BEFORE_COMMIT)
     assert load_mysql.resume(run).counts == Counts(inserted=3)
     assert len(load_mysql.db.rows(ALL)) == 3
+
+
+def test_another_writers_inserts_are_not_taken_for_ours_where_nothing_rolls_back(load_mysql):
+    load, db = load_mysql, load_mysql.db
+    db.execute(f"{KEYLESS} ENGINE=MyISAM")
+    run = killed_run(load, numbered(10), 0)
+    db.execute("UPDATE item SET code = 'theirs' WHERE v >= 6")  # as if six of ours had gone in, and four of theirs
+    assert load.resume(run).counts == Counts(inserted=10)
+    assert db.rows("SELECT v FROM item WHERE code <> 'theirs' ORDER BY v") == [(n,) for n in range(10)]
+
+
+@pytest.mark.parametrize("family", ["sqlite", "mysql"])
+def test_deleting_the_sampled_records_does_not_double_the_others(request, family):
+    load = request.getfixturevalue(f"load_{family}")
+    load.db.execute("CREATE TABLE item (id {serial}, code VARCHAR(20), v INTEGER)")
+    run = killed_run(load, numbered(60), AFTER_COMMIT)
+    with Log.claimed(run.id) as log:
+        load.db.execute(*(f"DELETE FROM item WHERE id = {handle[0]}" for handle, _, _ in log.witness().samples))
+    with pytest.raises(Refused, match="cannot be told"):
+        load.resume(run)
