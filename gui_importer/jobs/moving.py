@@ -13,8 +13,10 @@ from gui_importer.jobs.translating import Translator
 from gui_importer.language import clauses, tr
 from gui_importer.mapping import Failure
 from gui_importer.runs import Counts, ListedRow, Outcome, Try, Watcher
+from gui_importer.runs.blaming import Blamer
 from gui_importer.runs.journal_format import Header
 from gui_importer.runs.ledger import MOST_SECONDS, MOST_TRIES
+from gui_importer.runs.pacing import Pace
 from gui_importer.runs.rows import Row, try_of
 from gui_importer.runs.session import Session, Stopped
 from gui_importer.runs.writing import Writer
@@ -74,6 +76,7 @@ class Mover:
     def __init__(self, session: Session, route: Route, watcher: Watcher) -> None:
         self._session, self._route, self._watcher = session, route, watcher
         self._stepper = Stepper(self._try, None, None, self._note_try, diagnose, retries=0)
+        self._pace = Pace()
         self._records: Records | None = None
         self._hooks_started = False
         self._refused_marks = 0  # in a row
@@ -115,6 +118,8 @@ class Mover:
             self._retries = Retries(session.database, route.staging.table)
             self._translator = Translator(route, session.records)
             self._writer = Writer(route.plan, session.records, route.finder, lambda rows: None)
+            self._blamer = Blamer(route.plan.columns, session.records, self._writer)
+            self._pace.start_over()
             self._records, self._hooks_started = session.records, False
         self._open: list[Row] = []
         self._begun: float | None = None
@@ -181,29 +186,46 @@ class Mover:
                 row.settled, row.failures, row.repairs = Outcome.SKIPPED, (), ()
             elif row.number in self._spoilers:
                 row.fail(self._spoilers[row.number])
+        self._chunk, before = rows, len(self._todo)
+        while portion := rows[before - len(self._todo) :][: self._pace.rows]:
+            self._send(portion)
+            self._pace.fit(len(portion))
+
+    def _send(self, rows: list[Row]) -> None:
         for settled in self._stepper.run(rows):
             self._take(settled)
             if not self._open:
                 continue
             stopping = self._watcher.should_stop()
             due = len(self._tries) >= MOST_TRIES or time.monotonic() - (self._begun or 0) > MOST_SECONDS
-            if stopping or due or self._open[-1] is rows[-1]:
+            if stopping or due or self._pace.overdue or self._open[-1] is rows[-1]:
                 self._commit()
             if stopping and self._todo:
                 self._session.check_stop()
+            if self._pace.overdue:
+                return
 
     def _try(self, rows: list[Row]) -> None:
         self._sent = rows
         self._begin()
-        with self._session.database.trying():
-            try:
-                self._writer.write(rows, len(rows))
+        try:
+            with self._session.database.trying():
+                self._write(rows)
+        except Fault as fault:
+            if fault.unknown:
+                self._blamer.judge(fault, rows, self._chunk)
+            raise
+
+    def _write(self, rows: list[Row]) -> None:
+        try:
+            with self._pace.timing(rows) as until:
+                self._writer.write(rows, len(rows), until)
                 self._call_steps(rows)
-            except Fault as fault:
-                if fault.blame is Blame.ROW and fault.ended_transaction and fault.index is not None:
-                    self._spoilers[rows[fault.index].number] = [self._writer.refusal(rows[fault.index], fault)]
-                    raise _Redo from None
-                raise
+        except Fault as fault:
+            if fault.blame is Blame.ROW and fault.ended_transaction and fault.index is not None:
+                self._spoilers[rows[fault.index].number] = [self._writer.refusal(rows[fault.index], fault)]
+                raise _Redo from None
+            raise
 
     def _call_steps(self, rows: list[Row]) -> None:
         if not self._route.steps:
@@ -219,12 +241,15 @@ class Mover:
                 step(self._session.database, written)
         except Rejected as rejected:
             raise _Rejection(Blame.ROW, str(rejected)) from None
+        except Fault as fault:
+            fault.unknown = False  # a control takes no step, so it would prove nothing
+            raise
 
     def _note_try(self, step: Step) -> None:
         self._tries.append(try_of(step, self._sent))
 
     def _take(self, settled: Settled[Row]) -> None:
-        rows = list(settled.succeeded)
+        rows = [row for row in settled.succeeded if row.outcome]
         for failed in settled.failed:
             row, fault = failed.item, failed.error
             assert isinstance(fault, Fault)

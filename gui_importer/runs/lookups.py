@@ -111,7 +111,8 @@ class NameFinder:
     def _ask(self, names: Collection[str]) -> None:
         # A name that the parent's column could not hold is in no record, and might upset the query.
         typed = {name: value for name in names if (value := self._as_name.convert_cell(name)[0]) is not None}
-        wires = dict(zip(typed, self._records.encode(self._name, list(typed.values())), strict=True))
+        encoded, _ = self._records.encode_each(self._name, list(typed.values()))
+        wires: dict[str, Wire] = {name: wire for name, wire in zip(typed, encoded, strict=True) if wire is not None}
         self._answers |= {name: self._answer(name, ()) for name in names if name not in wires}
         while wires:
             # South and SOUTH are asked for in turns, or one could be given the record that only the other finds.

@@ -8,7 +8,7 @@ from gui_importer.runs import reasons
 from gui_importer.runs.lookups import NameFinder
 from gui_importer.runs.records import ListedRow, Outcome, Try
 from gui_importer.sources import Cell, Chunk, Flaw, cell_text
-from gui_importer.stepping import Blame, Step
+from gui_importer.stepping import Step
 from gui_importer.targets import Column, Fault, Found, Records, Value, Wire, Wires
 
 
@@ -45,9 +45,11 @@ def try_of(step: Step, sent: Sequence[Row]) -> Try:
     """What is kept of a step that sent these rows."""
     if isinstance(step.error, Fault):  # its frames would keep whole chunks alive until a collection
         step.error.__traceback__ = step.error.__context__ = None
+    if step.ok and sent[-1].outcome is None:  # it was cut short
+        sent = [row for row in sent if row.outcome]
     first, last, error = sent[0], sent[-1], str(step.error or "").partition("\n")[0]
     return Try(
-        *(step.number, step.kind, step.level, step.size, step.count, first.position, step.in_error, step.ok),
+        *(step.number, step.kind, step.level, step.size, len(sent), first.position, step.in_error, step.ok),
         *(first.number, last.number, error),
     )
 
@@ -57,6 +59,8 @@ def _loosely(value: Value) -> str:
 
 
 class RowMaker:
+    """Turns a chunk's cells into rows, with each failure that shows before a row is sent."""
+
     def __init__(self, plan: Plan, records: Records) -> None:
         self._plan = plan
         self._records = records
@@ -131,17 +135,8 @@ class RowMaker:
             rows[index].settled = Outcome.SKIPPED
         return rows
 
-    def _encode(
-        self, column: Column, values: list[Value], failures: dict[int, list[Failure]], first: int = 0
-    ) -> list[Wire]:
-        try:
-            return self._records.encode(column, values)
-        except Fault as fault:
-            if fault.blame is not Blame.ROW:
-                raise
-            if len(values) == 1:
-                failures.setdefault(first, []).append(reasons.unstorable(column.name, value_text(values[0]), fault))
-                return [None]
-        half = len(values) // 2
-        front = self._encode(column, values[:half], failures, first)
-        return front + self._encode(column, values[half:], failures, first + half)
+    def _encode(self, column: Column, values: list[Value], failures: dict[int, list[Failure]]) -> list[Wire]:
+        wires, faults = self._records.encode_each(column, values)
+        for index, fault in faults.items():
+            failures.setdefault(index, []).append(reasons.unstorable(column.name, value_text(values[index]), fault))
+        return wires

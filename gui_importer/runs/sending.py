@@ -12,10 +12,12 @@ from gui_importer.language import tr, trn
 from gui_importer.mapping import Failure, Plan
 from gui_importer.runs import witnessing
 from gui_importer.runs.audit import Audit
+from gui_importer.runs.blaming import Blamer
 from gui_importer.runs.hooks import Hook
 from gui_importer.runs.journal import JournalError
-from gui_importer.runs.ledger import MOST_SECONDS, Ledger
+from gui_importer.runs.ledger import Ledger
 from gui_importer.runs.log import Log
+from gui_importer.runs.pacing import Pace
 from gui_importer.runs.pretending import pretending
 from gui_importer.runs.records import Outcome, Progress, Run, Settings, State, Strategy, Watcher
 from gui_importer.runs.rows import Row, try_of
@@ -26,8 +28,6 @@ from gui_importer.stepping import Adaptive, Blame, Classic, Settled, Step, Stepp
 from gui_importer.targets import Fault, Records, diagnose
 
 FIRST_ROWS = 100  # enough to tell that most rows fail
-_FIRST_SLOW_ROWS = 256
-_FEWEST_ROWS = 16
 _PACE_SECONDS = 0.5  # under a rate limit, a transaction holds this much of the allowance
 
 
@@ -43,6 +43,8 @@ class Supply(Protocol):
 
 
 class Sender:
+    """The write loop of a file's run: it tries rows, commits them, and goes on from the journal after a fault."""
+
     def __init__(
         self,
         log: Log,
@@ -61,7 +63,8 @@ class Sender:
         self._stepper = Stepper(self._try, None, strategy, self._note_try, diagnose, retries=0)
         self._spoilers: dict[int, Sequence[Failure]] = {}
         self._sent: list[Row] = []
-        self._most = _FIRST_SLOW_ROWS if session.records.table.has_triggers else CHUNK_ROWS  # in one transaction
+        # The classic sizes are small as they are, and a portion's end would break their sequence.
+        self._pace = Pace(CHUNK_ROWS) if settings.strategy is Strategy.CLASSIC else Pace()
         self._may_ask = not self._tentative and log.position() == 0
         self._started = time.monotonic()
         self._first_done: int | None = None
@@ -141,6 +144,8 @@ class Sender:
         else:
             generated = log.generated_ids() if plan.key == finder.columns and _generates(records, plan) else {}
             self._writer = Writer(plan, records, finder, self._ledger.announce, generated)
+        self._blamer = Blamer(plan.columns, records, self._writer)
+        self._pace.start_over()
 
     def _paced(self, chunk: list[Row]) -> Iterable[list[Row]]:
         rate = self._settings.max_rate
@@ -159,10 +164,11 @@ class Sender:
         for row in rows if self._spoilers else ():
             if row.number in self._spoilers and not row.settled:
                 row.fail(self._spoilers[row.number])
-        done = self._done
-        while todo := rows[self._done - done :][: self._most]:
+        done, self._chunk = self._done, rows
+        while todo := rows[self._done - done :][: self._pace.rows]:
             try:
                 self._step_through(todo)
+                self._pace.fit(len(todo))
             except _Spoiled:
                 if self._tentative:
                     raise
@@ -176,7 +182,7 @@ class Sender:
             asking = self._may_ask and self._done + len(self._ledger.rows) >= FIRST_ROWS
             last = bool(self._ledger.rows) and self._ledger.rows[-1] is rows[-1]
             stopping = self._watcher.should_stop() and self._done + len(self._ledger.rows) < self._supply.total
-            if too_many or asking or last or stopping or self._ledger.is_due():
+            if too_many or asking or last or stopping or self._pace.overdue or self._ledger.is_due():
                 self._commit()
             if too_many:
                 text = tr("Stopped: more than {limit} rows have failed.")
@@ -185,30 +191,32 @@ class Sender:
                 self._session.check_stop()
             if asking:
                 self._ask_if_most_fail()
+            if self._pace.overdue:
+                return
 
     def _try(self, rows: list[Row]) -> None:
         self._sent = rows
         self._ledger.begin()
-        with self._session.database.trying() if self._session.records.table.transactional else nullcontext():
-            try:
-                began = time.monotonic()
-                self._writer.write(rows, self._failures_allowed())
-                self._fit(len(rows), time.monotonic() - began)
-            except Fault as fault:
-                if fault.blame is Blame.TOO_LARGE and len(rows) == 1:
-                    fault.blame = Blame.TRANSIENT  # one row is not slow of itself: it waited for a lock
-                if fault.blame is Blame.ROW and fault.ended_transaction and fault.index is not None:
-                    self._session.database.rollback()
-                    self._condemn(rows[fault.index], fault)
-                    raise _Spoiled(fault.message) from None
-                raise
+        try:
+            with self._session.database.trying() if self._session.records.table.transactional else nullcontext():
+                self._write(rows)
+        except Fault as fault:
+            if fault.unknown:
+                self._blamer.judge(fault, rows, self._chunk)
+            raise
 
-    def _fit(self, count: int, seconds: float) -> None:
-        """Keep tries short where rows are slow to write: locks are held, and Stop waits, until one ends."""
-        if seconds > MOST_SECONDS and count > _FEWEST_ROWS:
-            self._most = max(int(count * MOST_SECONDS / seconds / 2), _FEWEST_ROWS)
-        elif seconds < MOST_SECONDS / 4 and 2 * count > self._most:
-            self._most *= 2
+    def _write(self, rows: list[Row]) -> None:
+        try:
+            with self._pace.timing(rows) as until:
+                self._writer.write(rows, self._failures_allowed(), until)
+        except Fault as fault:
+            if fault.blame is Blame.TOO_LARGE and len(rows) == 1:
+                fault.blame = Blame.TRANSIENT  # one row is not slow of itself: it waited for a lock
+            if fault.blame is Blame.ROW and fault.ended_transaction and fault.index is not None:
+                self._session.database.rollback()
+                self._condemn(rows[fault.index], fault)
+                raise _Spoiled(fault.message) from None
+            raise
 
     def _condemn(self, row: Row, fault: Fault) -> None:
         row.fail([self._writer.refusal(row, fault)])
@@ -245,7 +253,7 @@ class Sender:
             # A constraint that could not be checked sooner: halve the transaction, as a failed batch would be.
             self._session.database.rollback()
             self._log.drop_unlanded()
-            self._most = max(count // 4, 1)
+            self._pace.narrow(count)
             if len(suspects) == 1:
                 self._condemn(suspects[0], fault)
             raise _Spoiled(fault.message) from None

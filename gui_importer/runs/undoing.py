@@ -121,6 +121,8 @@ class _Undoer:
                 self._reverser.reverse(reversals)
             except Fault as fault:
                 fault.index = None
+                if fault.unknown and not fault.missing_object:  # a record that is left can be taken up again
+                    fault.blame = Blame.ROW
                 if fault.ended_transaction and fault.blame is Blame.ROW:
                     fault.blame = Blame.FATAL
                 raise

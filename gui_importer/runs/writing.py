@@ -1,5 +1,7 @@
 """One try: a batch of rows written so that the table ends as if each had been applied alone, in order."""
 
+import math
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -45,12 +47,12 @@ class Writer:
         self._places = {name: place for place, name in enumerate(self._names)}
         self._brings_handle = bool(finder.columns) and self._places.keys() >= set(finder.columns)
 
-    def write(self, rows: list[Row], failures_allowed: float) -> None:
-        """Give each row its outcome. Rows after one failure too many are left with none."""
+    def write(self, rows: list[Row], failures_allowed: float, until: float = math.inf) -> None:
+        """Give each row its outcome. Those after one failure too many, or not begun by the time `until`, get none."""
         self._decider.latest = False
         while True:
             try:
-                return self._write(rows, failures_allowed)
+                return self._write(rows, failures_allowed, until)
             except TryAgain:
                 pass
             except Fault as fault:
@@ -65,7 +67,7 @@ class Writer:
         alone = len(rows) == 1 and rows[0].outcome is Outcome.INSERTED and not fault.ended_transaction
         return alone and fault.cause is Cause.DUPLICATE and bool(self._key)
 
-    def _write(self, rows: list[Row], failures_allowed: float) -> None:
+    def _write(self, rows: list[Row], failures_allowed: float, until: float) -> None:
         self._screen.apply(rows)
         done = 0
         try:
@@ -77,12 +79,12 @@ class Writer:
                 self._apply(stretch, rows)
                 self._decider.verify(stretch)
                 done += len(stretch)
-                if failures_allowed < 0:
+                if failures_allowed < 0 or time.monotonic() > until:
                     break
         except Fault as fault:
             self._screen.learn(fault)
             # After any other fault the server may have gone on unheard, and only the table's growth tells.
-            if not self._records.table.transactional and fault.blame in (Blame.ROW, Blame.TOO_LARGE):
+            if not self._records.table.transactional and (fault.unknown or fault.blame in (Blame.ROW, Blame.TOO_LARGE)):
                 fault.kept = done if fault.index is None else fault.index
             raise
         for row in rows[done:]:

@@ -91,6 +91,7 @@ class Database(ABC):
             fault = self._explain(error)
             fault = self.watchdog.verdict or fault
             fault.ended_transaction = self._begun and not self._in_transaction()
+            fault.unknown &= not fault.ended_transaction
             raise fault from None
         finally:
             self.watchdog.end()
@@ -118,7 +119,7 @@ class Database(ABC):
         try:
             yield
         except Fault as fault:
-            if fault.blame in (Blame.ROW, Blame.TOO_LARGE):
+            if fault.blame in (Blame.ROW, Blame.TOO_LARGE) or fault.unknown:
                 self.discard()
             raise
         self.keep()

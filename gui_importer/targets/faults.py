@@ -35,6 +35,8 @@ class Fault(Exception):
     index: int | None = None  # the row that the error names, among those sent
     kept: int = 0  # rows before it that stayed, in a table without transactions
     code: int | str | None = None  # the database's own
+    unknown: bool = False  # fatal, unless an experiment shows that it is a row's
+    missing_object: bool = False  # it speaks of a table, column or function that is not as some SQL expects
     ended_transaction: bool = False  # it took the earlier tries with it
 
     def __str__(self) -> str:

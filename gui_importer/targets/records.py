@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
+from gui_importer.stepping import Blame
+from gui_importer.targets.faults import Fault
 from gui_importer.targets.fingerprints import Fingerprinting
 from gui_importer.targets.quoting import Quoting
 from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
@@ -70,6 +72,24 @@ class Records(Quoting, ABC):
     def meaning(self, columns: Names, wires: Wires) -> tuple[Value, ...]:
         """Equal for two spellings of the same values."""
         return tuple([comparable(self.columns[name], wire) for name, wire in zip(columns, wires, strict=True)])
+
+    def encode_each(self, column: Column, values: list[Value], first: int = 0) -> tuple[list[Wire], dict[int, Fault]]:
+        """As `encode`, but a value that is refused gives None, and its fault under its place."""
+        try:
+            return self.encode(column, values), {}
+        except Fault as fault:
+            if fault.blame is not Blame.ROW and not (fault.unknown and self.can_encode(column)):
+                raise
+            if len(values) == 1:
+                return [None], {first: fault.with_traceback(None)}
+        half = len(values) // 2
+        front, faults = self.encode_each(column, values[:half], first)
+        back, more = self.encode_each(column, values[half:], first + half)
+        return front + back, faults | more
+
+    def can_encode(self, column: Column) -> bool:
+        """Whether `encode` is in working order for this column, so that an unknown error is a value's fault."""
+        return False
 
     def is_empty(self) -> bool:
         return not self._query(f"SELECT 1 FROM {self.name} LIMIT 1")

@@ -3,7 +3,7 @@
 import pytest
 
 from gui_importer.errors import Refused
-from gui_importer.runs import Counts, Journal, State
+from gui_importer.runs import Counts, State
 from tests.runs.importing import ALL, ITEM, KEYLESS, failures, numbered
 
 
@@ -251,19 +251,6 @@ def test_a_constraint_that_only_the_commit_checks(load_sqlite):
     run = load_sqlite(["code,v", *(f"c{n},{2 if n in (7, 8, 290) else -1 if n == 9 else 1}" for n in range(300))])
     assert (run.counts, list(failures(run))) == (Counts(inserted=296, failed=4), [9, 10, 11, 292])
     assert len(load_sqlite.db.rows(ALL)) == 296
-
-
-def test_slow_rows_get_short_tries(load_postgresql, monkeypatch):
-    monkeypatch.setattr("gui_importer.runs.sending.MOST_SECONDS", 0.1)
-    load_postgresql.db.execute(
-        KEYLESS,
-        "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.001); RETURN NEW; END $$",
-        "CREATE TRIGGER t BEFORE INSERT ON item FOR EACH ROW EXECUTE FUNCTION f()",
-    )
-    run = load_postgresql(numbered(500))
-    with Journal() as journal:
-        first, *later = (made.count for made in journal.tries(run.id))
-    assert max(later) <= 50 < first <= 256
 
 
 def test_a_generated_id_is_not_taken_for_a_later_rows_own(db, load):

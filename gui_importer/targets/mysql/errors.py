@@ -20,7 +20,11 @@ _BLAMES = {
     **dict.fromkeys((0, 1020, 1047, 1412, 2003, 2006, 2013, 2014), Blame.TRANSIENT),
     **dict.fromkeys((1969, 3024), Blame.TOO_LARGE),
     **dict.fromkeys((167, 1467), Blame.FATAL),  # the ids have run out
+    # Rights, room and a DBA's KILL. They may spare one row and not the next, and are still no row's fault.
+    **dict.fromkeys((1044, 1045, 1142, 1143, 1227, 1290, 1370, 1449, 1792, 1836), Blame.FATAL),
+    **dict.fromkeys((3, 1021, 1026, 1030, 1037, 1041, 1114, 1194, 1197, 1206, 1226, 1317), Blame.FATAL),
 }
+_MISSING_OBJECT = (1054, 1136, 1146, 1305, 1356, 1442, 1471)
 _CONSTRAINT = {
     Cause.DUPLICATE: re.compile(r"for key '(?:[^'.]*\.)?([^']*)'$"),
     Cause.NO_PARENT: re.compile(r"CONSTRAINT `([^`]*)`"),
@@ -37,6 +41,7 @@ def explain(error: pymysql.Error | UnicodeEncodeError) -> Fault:
     state = getattr(error, "sqlstate", None) or ""
     blame = _BLAMES.get(code, Blame.ROW if state[:2] in ("22", "23", "45") else Blame.FATAL)
     fault = Fault(blame, message or "Lost connection to the server", _CAUSES.get(code, Cause.OTHER), code=code)
+    fault.unknown, fault.missing_object = blame is Blame.FATAL and code not in _BLAMES, code in _MISSING_OBJECT
     if fault.cause in _CONSTRAINT:
         named = _CONSTRAINT[fault.cause].search(message)
         fault.constraint = named[1] if named else None

@@ -25,7 +25,8 @@ _BLAMES = {
     "55P03": Blame.TRANSIENT,
     "57": Blame.TRANSIENT,
     "57014": Blame.TOO_LARGE,
-    "57P04": Blame.FATAL,
+    # Rights, room and damage. They may spare one row and not the next, and are still no row's fault.
+    **dict.fromkeys(("25", "28", "42501", "53", "57P04", "58", "XX001", "XX002"), Blame.FATAL),
 }
 _CAUSES = {"23505": Cause.DUPLICATE, "23503": Cause.NO_PARENT, "23514": Cause.CHECK, "23502": Cause.REQUIRED}
 
@@ -39,13 +40,14 @@ def explain(error: psycopg.Error | UnicodeEncodeError) -> Fault:
         blame = Blame.ROW if isinstance(error, psycopg.DataError) else Blame.TRANSIENT if lost else Blame.FATAL
         return Fault(blame, str(error))
     message = "\n".join(filter(None, [diag.message_primary, diag.message_detail]))
-    fault = Fault(_BLAMES.get(code) or _BLAMES.get(code[:2], Blame.FATAL), message, _CAUSES.get(code, Cause.OTHER))
+    known = _BLAMES.get(code) or _BLAMES.get(code[:2])
+    fault = Fault(known or Blame.FATAL, message, _CAUSES.get(code, Cause.OTHER), code=code)
     if diag.source_function == "ExecWithCheckOptions" and code == "42501":
         fault.blame, fault.cause = Blame.ROW, Cause.POLICY
     elif diag.source_function == "exec_stmt_raise" and fault.blame is Blame.FATAL:
         fault.blame = Blame.ROW  # a trigger's RAISE, with a code of its own choice
-    elif code == "42601" and diag.source_function in ("tsvector_in", "prssyntaxerror", "gettoken_query_standard"):
-        fault.blame = Blame.ROW
+    fault.unknown = not known and fault.blame is Blame.FATAL
+    fault.missing_object = code[:2] in ("3F", "42", "55") and code != "42601"  # a value, too, can have bad syntax
     fault.constraint = diag.constraint_name
     fault.columns = (diag.column_name,) if diag.column_name else ()
     if fault.cause is Cause.DUPLICATE and (key := re.search(r"\((.*?)\)=\(", diag.message_detail or "")):

@@ -74,6 +74,9 @@ class PostgresqlRecords(ServerRecords):
             start += len(part)
         return returned
 
+    def can_encode(self, column: Column) -> bool:
+        return bool(self.database.execute("SELECT to_regtype($1) IS NOT NULL", [column.bare_type])[0][0])
+
     def is_readable(self) -> bool:
         # Asking by trial would abort an open transaction.
         return bool(self.database.execute("SELECT has_table_privilege($1, 'SELECT')", [self.name])[0][0])

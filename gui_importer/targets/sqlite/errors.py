@@ -1,6 +1,5 @@
 """What SQLite's errors mean."""
 
-import re
 import sqlite3
 
 from gui_importer.stepping import Blame
@@ -24,19 +23,17 @@ _CAUSES = {
     sqlite3.SQLITE_CONSTRAINT_CHECK: Cause.CHECK,
     sqlite3.SQLITE_CONSTRAINT_NOTNULL: Cause.REQUIRED,
 }
-# A function in a check, a computed column or an index refuses a value with the catch-all code.
-_BAD_VALUE = re.compile(r"malformed JSON|integer overflow")
 
 
 def explain(error: Exception) -> Fault:
     message = str(error)
-    if not isinstance(error, sqlite3.Error) or _BAD_VALUE.match(message):
+    if not isinstance(error, sqlite3.Error):
         return Fault(Blame.ROW, message)
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
     if code == sqlite3.SQLITE_INTERRUPT:
         return Interrupted()
     cause = {NO_PARENT: Cause.NO_PARENT, REFERRED_TO: Cause.REFERRED_TO}.get(message, _CAUSES.get(code, Cause.OTHER))
-    fault = Fault(_BLAMES.get(code & 255, Blame.FATAL), message, cause)
+    fault = Fault(_BLAMES.get(code & 255, Blame.FATAL), message, cause, unknown=code == sqlite3.SQLITE_ERROR)
     subject = message.partition(": ")[2]
     if cause is Cause.CHECK:
         fault.constraint = subject
