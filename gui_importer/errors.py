@@ -20,7 +20,7 @@ class Topic(StrEnum):
     DECIMAL = "decimal"
     ZONE = "tz"
     KEY = "key"
-    AGAIN = "again"
+    AGAIN = "again"  # its subject, if any, is a run that could be undone first
     DOUBT = "doubt"
     ANYWAY = "anyway"
 

@@ -23,10 +23,11 @@ from gui_importer.mapping import (
 from gui_importer.runs.file_supply import FileState
 from gui_importer.runs.finding import cannot_undo, choose_finder, undo_gap, why_no_undo
 from gui_importer.runs.journal_format import Finder
+from gui_importer.runs.leftovers import Making
 from gui_importer.runs.lookups import check_lookups
 from gui_importer.runs.passwords import open_file, unlocked
 from gui_importer.runs.records import Settings, Watcher
-from gui_importer.runs.repeats import refuse_repeat
+from gui_importer.runs.repeats import refuse_mended, refuse_repeat
 from gui_importer.sources import Book, Layout, ReadOptions, Source, cell_text
 from gui_importer.targets import Address, Kind, NewColumn, NewTable, Table, TableName, connect, refusing
 
@@ -103,6 +104,7 @@ def prepare_planned(
             no_undo = why_no_undo(finder, records, settings)
             if not (settings.again or settings.dry_run):
                 refuse_repeat(file, request.address, plan, source, records)
+                refuse_mended(file, request.address, plan, source, records, watcher)
     gap = None if no_undo else undo_gap(finder, plan, source, table)
     notes = [*notes, gap] if gap else notes
     return Prepared(request, table, source, plan, notes, no_undo, file, finder, time.monotonic() - started, gap)
@@ -169,9 +171,20 @@ def existing_name(name: TableName, address: Address, watcher: Watcher | None = N
 
 
 def _refuse_taken(name: TableName, address: Address, watcher: Watcher | None) -> None:
-    if there := existing_name(name, address, watcher):
-        text = tr("The table {table} is there already. Import into it, or choose another name.")
-        raise Refused(text.format(table=there))
+    if not (there := existing_name(name, address, watcher)):
+        return
+    making = Making(address, name)
+    with connect(address, watcher) as database, refusing():
+        table = database.table(there)
+        if making.left_empty(table, database):
+            return
+    if run := making.stopped_run(table):
+        text = tr(
+            "Run {run} made the table {table}, and stopped part way. Resume that run, or undo it and import again."
+        )
+        raise Refused(text.format(run=run.id, table=there))
+    text = tr("The table {table} is there already. Import into it, or choose another name.")
+    raise Refused(text.format(table=there))
 
 
 def carried_plan(book: Book, layout: Layout) -> Plan | None:

@@ -31,7 +31,7 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
     settings = request.settings
     prepared.file.check()
     if request.create:
-        return into_new_table(prepared, lambda made: start(made, watcher, edits))
+        return into_new_table(prepared, watcher, lambda made: start(made, watcher, edits))
     header = Header(
         token=secrets.token_hex(6),
         file=str(prepared.file.path),

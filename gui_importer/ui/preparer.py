@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping import ColumnOptions, Mode, Profile
-from gui_importer.runs import Existing, Request
+from gui_importer.runs import Existing, Request, Undone, undo
 from gui_importer.runs.several import PartRefused
 from gui_importer.ui import dialogs, questions, words
 from gui_importer.ui.dialogs import Answer, Ask, cancel
@@ -166,9 +166,23 @@ class Preparer(QObject):
             self._requests = [request for request in self._requests if request != only]
             self._again(lambda request: request)
 
+        def undo_first() -> None:
+            stopper, password = Stopper(), self._requests[0].address.password
+            work, text = partial(undo, question.subject, stopper, password), tr("Undoing the earlier import…")
+            self._tasks.start(Lane.PREPARE, work, undone, self._refused, text=text, stop=stopper.stop)
+
+        def undone(result: Undone) -> None:
+            """Records that were left alone bring the question back."""
+            if result.stop_reason:
+                self.problem.emit(result.stop_reason)
+            else:
+                self._again(lambda request: request)
+
         answers = [Answer(tr("Import it &again"), again), cancel(default=not question.choices)]
         if only and len(self._requests) > 1:
             answers.insert(1, Answer(tr("&Leave it out"), leave_out))
+        if question.subject:
+            answers.insert(0, Answer(tr("&Undo that import, then import"), undo_first))
         if interrupted := next(iter(question.choices), None):
             resume = Answer(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted), default=True)
             answers.insert(0, resume)

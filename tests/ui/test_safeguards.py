@@ -10,6 +10,7 @@ from gui_importer.runs import Journal, State
 from gui_importer.runs.log import Log
 from gui_importer.targets import Address
 from gui_importer.ui.page import Step
+from tests.runs.importing import Importer
 from tests.ui.driving import numbers, text_file, texts, workbook
 
 TABLE = "CREATE TABLE t (n INT PRIMARY KEY, amount INT CHECK (amount > 0))"
@@ -111,6 +112,15 @@ def test_importing_a_file_twice_asks_first(user, sqlite_db, one_bad):
     assert count(sqlite_db) == 3
     user.press("Import", "Import it again")
     assert count(sqlite_db) == 6
+
+
+def test_a_mended_file_offers_to_undo_the_part_that_went_in(user, sqlite_db, tmp_path):
+    sqlite_db.execute("CREATE TABLE t (id {serial}, n INT, amount INT)")
+    load = Importer(sqlite_db, tmp_path)
+    load(["n,amount", "1,10", "2,x", "3,30"], table="t", max_failures=0)
+    user.set_up(text_file(tmp_path / "mended.csv", "n,amount", "1,10", "2,20", "3,30"), sqlite_db, "t")
+    user.press("Import", "Undo that import, then import")
+    assert sqlite_db.rows("SELECT n FROM t ORDER BY n") == [(1,), (2,), (3,)]
 
 
 @pytest.mark.parametrize(("answer", "state"), [("Stop and look", State.INTERRUPTED), ("Go on", State.FINISHED)])
