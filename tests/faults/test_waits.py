@@ -9,6 +9,7 @@ import pytest
 
 from gui_importer import rollup, runs
 from gui_importer.errors import Cancelled, Refused
+from gui_importer.jobs import Integration, integrate
 from gui_importer.runs import Counts, State
 from gui_importer.targets import Address
 from tests.proxy import Proxy
@@ -132,6 +133,15 @@ def test_stop_ends_a_long_statement_in_the_database_too(db, load):
     db.execute("DROP TRIGGER slow" + " ON item" * (db.family == "postgresql"))  # it would wait for the statement
     assert load.resume(run).counts == Counts(inserted=3)
     assert len(db.rows(ALL)) == 3
+
+
+def test_stop_ends_a_long_statement_of_a_job(db):
+    db.execute(ITEM, "CREATE TABLE staged (id {serial}, code VARCHAR(9), v INT, handle_flag INT NOT NULL DEFAULT 0)")
+    db.execute("INSERT INTO staged (code, v) VALUES ('a', 1)")
+    slow_down(db, FOR_EVER)
+    run = integrate(Integration(Address.parse(db.url), "staged", "item", ("code",)), StopsWhenTold("at work"))
+    assert (run.state, run.stop_reason) == (State.INTERRUPTED, "Stopped on request.")
+    assert (db.rows(ALL), db.rows("SELECT handle_flag FROM staged")) == ([], [(0,)])
 
 
 def test_ctrl_c_ends_a_long_sqlite_statement(load_sqlite):

@@ -2,7 +2,10 @@
 
 import pytest
 
+from gui_importer.jobs import Integration, integrate
+from gui_importer.mapping import ColumnOptions, Lookup
 from gui_importer.runs import Counts, State
+from gui_importer.targets import Address
 from gui_importer.targets.sqlite.database import SqliteDatabase
 from tests.runs.importing import failures
 
@@ -47,6 +50,23 @@ def test_in_an_update_and_in_a_reimport(db, load):
     run = load.reimport(run, {4: ["c002", values["+"]]})
     assert (run.state, list(failures(run))) == (State.FINISHED, [2, 3])
     assert db.rows("SELECT v FROM item") == [(values["+"],)] * 3
+
+
+def test_in_a_job(db):
+    values = ruled(db)
+    db.execute("CREATE TABLE staged (id {serial}, code VARCHAR(9), v VARCHAR(20), handle_flag INT NOT NULL DEFAULT 0)")
+    db.execute(*(f"INSERT INTO staged (code, v) VALUES ('c{n}', '{values[mark]}')" for n, mark in enumerate("-+-")))
+    integrate(Integration(Address.parse(db.url), "staged", "item", ("code",)))
+    assert db.rows("SELECT handle_flag FROM staged ORDER BY id") == [(2,), (1,), (2,)]
+    assert db.rows("SELECT code FROM item") == [("c1",)]
+
+
+def test_a_name_that_its_type_cannot_read_is_in_no_record(load_postgresql):
+    load = load_postgresql
+    load.db.execute("CREATE TABLE host (id INT PRIMARY KEY, ip INET)", "INSERT INTO host VALUES (7, '10.0.0.1')")
+    load.db.execute("CREATE TABLE item (host INT REFERENCES host)")
+    run = load(["host", "nowhere", "10.0.0.1"], columns={"host": ColumnOptions(lookup=Lookup("host", "ip"))})
+    assert (list(failures(run)), load.db.rows("SELECT * FROM item")) == ([2], [(7,)])
 
 
 def test_in_a_table_without_transactions(load_mysql):
