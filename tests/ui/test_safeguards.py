@@ -165,7 +165,10 @@ def test_rows_in_doubt_are_put_to_the_user(user, mysql_db, tmp_path, monkeypatch
     user.press("Close", "Resume")
     assert "rows 2 to 4" in user.sees()
     user.press("They are there")
-    assert user.window.runner.run.state is State.FINISHED
+    assert "1 record that this run wrote is no longer in t" in user.sees()
+    user.press("Go on anyway")
+    run = user.window.runner.run
+    assert (run.state, run.counts.inserted, run.counts.failed) == (State.FINISHED, 2, 1)
     assert count(mysql_db) == 2
 
 
