@@ -22,12 +22,12 @@ from gui_importer.mapping import NameOf
 from gui_importer.runs import Request
 from gui_importer.samples import make_demo
 from gui_importer.targets import Address
-from gui_importer.ui.application import make_application
-from gui_importer.ui.dialogs import Ask
-from gui_importer.ui.page import Step
-from gui_importer.ui.theme import Theme, apply_theme
-from gui_importer.ui.value_list import MEANT, ValueList
-from gui_importer.ui.window import Window
+from gui_importer.ui.common.dialogs import Ask
+from gui_importer.ui.common.page import Step
+from gui_importer.ui.shell.application import make_application
+from gui_importer.ui.shell.theme import Theme, apply_theme
+from gui_importer.ui.shell.window import Window
+from gui_importer.ui.steps.value_list import MEANT, ValueList
 
 SUPPLIERS = """
     CREATE TABLE regions (id INTEGER PRIMARY KEY, name VARCHAR(20) NOT NULL UNIQUE);

@@ -20,7 +20,7 @@ WRITING_COMMANDS = ("import", "resume", "undo", "integrate", "serve")
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Carry out a command line, by default this process's own, and give its exit status."""
-    from gui_importer.cli.commands import app
+    from gui_importer.cli.commands.app import app
 
     words = list(sys.argv[1:] if arguments is None else arguments)
     command = typer.main.get_command(app)

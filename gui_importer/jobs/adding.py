@@ -14,7 +14,7 @@ from gui_importer.jobs.job_file import make_job, with_job
 from gui_importer.jobs.route import find_route
 from gui_importer.jobs.storing import store
 from gui_importer.mapping import Profile, profile_to_toml
-from gui_importer.mapping.matching import find_column
+from gui_importer.mapping.match import find_column
 from gui_importer.runs import Request, unlocked
 from gui_importer.targets import connect, refusing
 

@@ -9,7 +9,7 @@ from gui_importer.errors import Refused
 from gui_importer.jobs.integration import Integration, WriteStep
 from gui_importer.language import tr
 from gui_importer.mapping import DecimalMark, Feed, Mode, Plan, Profile, survey
-from gui_importer.mapping.matching import find_column
+from gui_importer.mapping.match import find_column
 from gui_importer.runs.finding import choose_finder
 from gui_importer.runs.journal_format import Finder
 from gui_importer.runs.lookups import check_lookups

@@ -10,7 +10,7 @@ from gui_importer.jobs.paging import failed_rows
 from gui_importer.jobs.route import NoRows, Route, find_route
 from gui_importer.language import tr
 from gui_importer.mapping import Feed, Plan, value_text
-from gui_importer.mapping.surveying import column_name
+from gui_importer.mapping.survey import column_name
 from gui_importer.runs import ListedRow, unlocked
 from gui_importer.runs.deciding import places_of_defaults
 from gui_importer.runs.rows import Row, RowMaker

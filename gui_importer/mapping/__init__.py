@@ -1,10 +1,12 @@
 """Which cell feeds which column, and what value, correction or failure it becomes."""
 
-from gui_importer.mapping.carrying import carry
+from gui_importer.mapping.casts.zones import zone_names, zone_spelling
 from gui_importer.mapping.converter import ColumnConverter, Converted, Converter
+from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.keys import choose_key, mapped_keys
-from gui_importer.mapping.matching import Matching, find_column, find_headers, fold, knows, match
+from gui_importer.mapping.match import Matching, find_column, find_headers, fold, knows, match
+from gui_importer.mapping.new_table import profile_for, propose, safe_name
 from gui_importer.mapping.plan import (
     ADDED_HEADERS,
     FAILED_SHEET,
@@ -28,10 +30,8 @@ from gui_importer.mapping.profile import (
     Rule,
 )
 from gui_importer.mapping.profile_toml import ProfileFile, profile_from_toml, profile_to_toml
-from gui_importer.mapping.proposing import profile_for, propose, safe_name
-from gui_importer.mapping.spelling import full_text, quoted, value_text
-from gui_importer.mapping.surveying import Survey, column_name, survey, survey_columns
-from gui_importer.mapping.zones import zone_names, zone_spelling
+from gui_importer.mapping.survey import Survey, column_name, survey, survey_columns
+from gui_importer.mapping.value_text import full_text, quoted, value_text
 
 __all__ = [
     "ADDED_HEADERS",

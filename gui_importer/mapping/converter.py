@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gui_importer.language import clauses, tr
-from gui_importer.mapping.casting import Cast, Repair, Unfit, bare
+from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, bare
+from gui_importer.mapping.casts.numbers import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
+from gui_importer.mapping.casts.texts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
+from gui_importer.mapping.casts.times import DateCast, DatetimeCast, IntervalCast, TimeCast
 from gui_importer.mapping.findings import Correction, Failure
-from gui_importer.mapping.number_casts import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
 from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
 from gui_importer.mapping.profile import Rule
-from gui_importer.mapping.spelling import full_text, listed, quoted, value_text
-from gui_importer.mapping.text_casts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
-from gui_importer.mapping.time_casts import DateCast, DatetimeCast, IntervalCast, TimeCast
+from gui_importer.mapping.value_text import full_text, listed, quoted, value_text
 from gui_importer.sources import NO_RESULT, PICTURE, UNSEEN, Cell, Chunk, ErrorCell, Flaw, Shown
 from gui_importer.targets import Column, Kind, Table, Value
 

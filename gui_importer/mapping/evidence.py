@@ -11,12 +11,12 @@ from typing import Generic, TypeVar
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.mapping.casting import bare
-from gui_importer.mapping.moments import read_clock, read_moment, year_first
-from gui_importer.mapping.numerals import Numeral, read_numeral
+from gui_importer.mapping.casts.cast import bare
+from gui_importer.mapping.casts.moments import read_clock, read_moment, year_first
+from gui_importer.mapping.casts.numerals import Numeral, read_numeral
 from gui_importer.mapping.plan import Feed, Plan
 from gui_importer.mapping.profile import DateOrder, DecimalMark
-from gui_importer.mapping.spelling import listed, quoted, value_text
+from gui_importer.mapping.value_text import listed, quoted, value_text
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Column, Kind, Value
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping.profile import Mode
-from gui_importer.mapping.spelling import listed
+from gui_importer.mapping.value_text import listed
 from gui_importer.targets import Table
 
 

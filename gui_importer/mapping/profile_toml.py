@@ -10,7 +10,7 @@ import msgspec
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping.date_formats import DateFormat
+from gui_importer.mapping.casts.date_formats import DateFormat
 from gui_importer.mapping.profile import (
     Blank,
     ColumnOptions,

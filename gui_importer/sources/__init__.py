@@ -4,7 +4,7 @@ from gui_importer.sources.book import EXTENSIONS, Book, Head, open_book
 from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, cell_text, cell_to_plain, column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
 from gui_importer.sources.currencies import CURRENCY_SIGN, currency
-from gui_importer.sources.decoding import usual_encodings
+from gui_importer.sources.formats.decoding import usual_encodings
 from gui_importer.sources.grid import SheetInfo
 from gui_importer.sources.limits import SHEET_ROWS
 from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout, ReadOptions, Source

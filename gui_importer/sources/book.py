@@ -9,9 +9,9 @@ from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr, trn
 from gui_importer.sources import limits
 from gui_importer.sources.cells import Cell
+from gui_importer.sources.formats.detect import explained, open_workbook
 from gui_importer.sources.grid import Grid, SheetInfo, Workbook
-from gui_importer.sources.header import TOP_ROWS, Knows, Top, find_layout, takes_record_for_header
-from gui_importer.sources.opening import explained, open_workbook
+from gui_importer.sources.layout.header import TOP_ROWS, Knows, Top, find_layout, takes_record_for_header
 from gui_importer.sources.sheet import Sheet
 from gui_importer.sources.source import Layout, ReadOptions, Source
 from gui_importer.sources.table import Table

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gui_importer.language import tr, trn
 from gui_importer.sources.cell_forms import column_letter
-from gui_importer.sources.foot import Foot
+from gui_importer.sources.layout.foot import Foot
 from gui_importer.sources.source import Layout
 
 _NAMED = 20

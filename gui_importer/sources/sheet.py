@@ -7,7 +7,7 @@ from itertools import takewhile
 from gui_importer.sources.cell_forms import column_letter, is_blank
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.grid import Grid, Line
-from gui_importer.sources.header import Top, unnamed
+from gui_importer.sources.layout.header import Top, unnamed
 from gui_importer.sources.notes import Tally
 from gui_importer.sources.source import Layout
 

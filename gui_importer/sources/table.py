@@ -7,7 +7,7 @@ from typing import Protocol
 
 from gui_importer.sources.cell_forms import is_blank
 from gui_importer.sources.cells import Cell
-from gui_importer.sources.foot import FOOT_ROWS, Foot, find_foot
+from gui_importer.sources.layout.foot import FOOT_ROWS, Foot, find_foot
 from gui_importer.sources.notes import Tally, sentences
 from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout
 from gui_importer.sources.unseen import UNSEEN

@@ -11,13 +11,13 @@ from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.sources.cell_forms import column_letter, is_blank
 from gui_importer.sources.cells import Cell
-from gui_importer.sources.decoding import DEFAULT_ENCODING, decoded
-from gui_importer.sources.delimited import Dialect, Records, find_delimiter
+from gui_importer.sources.formats.decoding import DEFAULT_ENCODING, decoded
+from gui_importer.sources.formats.delimited import Dialect, Records, find_delimiter
+from gui_importer.sources.formats.detect import explained
 from gui_importer.sources.grid import Line
-from gui_importer.sources.header import Top, unnamed
+from gui_importer.sources.layout.header import Top, unnamed
 from gui_importer.sources.limits import Unreadable
 from gui_importer.sources.notes import Tally
-from gui_importer.sources.opening import explained
 from gui_importer.sources.sheet import first_lines
 from gui_importer.sources.source import Layout, ReadOptions
 

@@ -20,6 +20,6 @@ def has_display() -> bool:
 
 def main(file: Path | None = None, request: "Request | None" = None) -> int:
     """Show the window until it is closed: with `file` open in it, or with `request` ready to import."""
-    from gui_importer.ui.application import run
+    from gui_importer.ui.shell.application import run
 
     return run(file, request)

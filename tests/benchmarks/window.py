@@ -23,11 +23,11 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from gui_importer import runs, ui
 from gui_importer.samples import TABLE, Sample, make_table
 from gui_importer.targets import Address
-from gui_importer.ui.application import make_application
-from gui_importer.ui.chart_trace import Trace
-from gui_importer.ui.dialogs import Ask
-from gui_importer.ui.page import Step
-from gui_importer.ui.window import Window
+from gui_importer.ui.common.dialogs import Ask
+from gui_importer.ui.common.page import Step
+from gui_importer.ui.results.chart.trace import Trace
+from gui_importer.ui.shell.application import make_application
+from gui_importer.ui.shell.window import Window
 
 Figures = Iterator[tuple[str, str]]
 
@@ -36,7 +36,7 @@ STARTS = 5
 FIRST_PAINT = """
 import os, sys
 from gui_importer import cli, ui
-from gui_importer.ui.window import Window
+from gui_importer.ui.shell.window import Window
 from PySide6.QtCore import QTimer
 def leave():
     print("painted", flush=True)

@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from gui_importer import __version__
-from gui_importer.cli.commands import app
+from gui_importer.cli.commands.app import app
 from tests.cli.running import PROGRAM, run, text_file
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -73,7 +73,7 @@ def test_version():
 def test_help_loads_nothing_heavy():
     code = "import sys; from gui_importer.cli import main; main(['import', '--help']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "gui_importer.cli.commands" in loaded
+    assert "gui_importer.cli.commands.app" in loaded
     assert not {"sqlalchemy", "PySide6", "rich", "gui_importer.sources", "gui_importer.runs"} & set(loaded)
 
 

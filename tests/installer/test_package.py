@@ -3,7 +3,6 @@
 import hashlib
 import subprocess
 import sys
-import tomllib
 
 import pytest
 
@@ -12,10 +11,9 @@ from installer.bootstrap import ROOT, Stop
 from installer.files import user_path
 
 
-def test_the_wheel_lists_every_package():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
-    found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "gui_importer").rglob("*.py")}
-    assert set(listed) == found | {"gui_importer.resources"}
+def test_every_folder_of_code_is_a_package_that_the_wheel_will_find():
+    folders = {path.parent for path in (ROOT / "gui_importer").rglob("*.py")}
+    assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
 
 
 def test_the_windows_installer_is_left_out_only_if_it_was_not_asked_for(monkeypatch, capsys):

@@ -16,7 +16,7 @@ import pytest
 from gui_importer.cli.summary import stop_lines
 from gui_importer.jobs import integrate, paging
 from gui_importer.runs import Counts, State, Watcher
-from gui_importer.ui.snapshot import can_resume
+from gui_importer.ui.results.snapshot import can_resume
 from tests.cli.running import run
 from tests.faults.saboteur import killed
 from tests.jobs.staging import count_writes, flags, job, prices, put, put_many, retries, writes

@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
 from gui_importer.samples import make_demo
-from gui_importer.ui.draft import Draft
-from gui_importer.ui.rollup_page import RollupPage
-from gui_importer.ui.tasks import Tasks
+from gui_importer.ui.common.tasks import Tasks
+from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.rollups.rollup_page import RollupPage
 from tests.rollup.counting import EVENTS, address, build, insert
 from tests.servers import Database
 

@@ -12,7 +12,7 @@ from gui_importer.sources import (
     cell_to_plain,
     column_letter,
 )
-from gui_importer.sources.number_formats import number_cell
+from gui_importer.sources.formats.number_formats import number_cell
 
 FORMS = [
     (None, "", "blank", None),

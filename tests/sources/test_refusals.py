@@ -9,7 +9,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 from gui_importer.errors import Refused, Topic
 from gui_importer.sources import ReadOptions, limits, open_book
 from tests.sources.files import archive, raw_workbook, read, text_file, workbook
-from tests.sources.test_formats import ods, ods_cell, ods_of, xls, xlsb, xml2003
+from tests.sources.formats.test_formats import ods, ods_cell, ods_of, xls, xlsb, xml2003
 
 
 def xlsx(folder):

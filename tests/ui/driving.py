@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
 from gui_importer.targets import Address
-from gui_importer.ui.page import Step
-from gui_importer.ui.window import Window
+from gui_importer.ui.common.page import Step
+from gui_importer.ui.shell.window import Window
 
 PATIENCE_MS = 60_000
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui_importer import runs
 from gui_importer.targets import Address
-from gui_importer.ui.page import Step
+from gui_importer.ui.common.page import Step
 
 
 def imported(user, db, file, **choices):

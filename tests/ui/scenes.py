@@ -1,6 +1,6 @@
 """A walk through the whole window."""
 
-from gui_importer.ui.page import Step
+from gui_importer.ui.common.page import Step
 from tests.ui.driving import text_file
 
 

@@ -1,0 +1,177 @@
+"""`import` and `resume`."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gui_importer import reports, runs
+from gui_importer.cli import summary, terminal
+from gui_importer.cli.passwords import Passwords, with_passwords
+from gui_importer.cli.status import Status
+from gui_importer.cli.watcher import Trace, watching
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.runs import (
+    Journal,
+    Part,
+    Request,
+    Run,
+    State,
+    prepare_parts,
+    profile_by_headers,
+    save_profile,
+    start_parts,
+)
+from gui_importer.targets import Address, NewTable
+
+
+@dataclass(frozen=True)
+class Outputs:
+    report: Path | None = None
+    trace: Path | None = None
+    as_json: bool = False
+    profile: Path | str | None = None
+
+    def check(self, file: Path, address: Address) -> None:
+        """Refuse now what would only fail, or do harm, after the import."""
+        if self.report:
+            reports.check_report_path(self.report, file, address)
+        if self.trace:
+            reports.check_output_path(self.trace, file, address)
+        if self.report and self.trace and self.report.resolve() == self.trace.resolve():
+            raise Refused(tr("--report and --trace name the same file."))
+
+    def numbered(self, number: int, request: Request) -> "Outputs":
+        """For one of several files or sheets: failed.xlsx becomes failed-2-february.xlsx."""
+        words = [str(number), request.file.stem[:30], request.profile.reading.sheet]
+        tag = re.sub(r"[^\w-]+", "_", "-".join(filter(None, words)))
+        report, trace = (path and path.parent / f"{path.stem}-{tag}{path.suffix}" for path in (self.report, self.trace))
+        return replace(self, report=report, trace=trace)
+
+
+def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
+    several = len(requests) > 1
+    own = [outputs.numbered(n, request) for n, request in enumerate(requests, 1)] if several else [outputs]
+    for each, request in zip(own, requests, strict=True):
+        each.check(request.file, request.address)
+        # An earlier part's report must not land on a file that is still to be read.
+        if any(path and path.exists() for path in (each.report, each.trace)):
+            for other in requests:
+                each.check(other.file, other.address)
+
+    def work(passwords: Passwords) -> list[tuple[Part, Outputs]]:
+        address = requests[0].address.with_password(passwords.database or requests[0].address.password)
+        unlocked = [replace(request, address=address, file_password=passwords.file) for request in requests]
+        with watching(tr("Reading the files") if several else tr("Reading the file")) as watcher:
+            parts = prepare_parts(unlocked, watcher)
+            sources = [(request.file, request.profile) for request in requests]
+            paired = [(part, own[sources.index((part.request.file, part.request.profile))]) for part in parts]
+            if outputs.profile:
+                _save_profile(outputs.profile, parts)
+            _announce(parts)
+            ends = start_parts(parts, watcher)
+            for _, each in paired:
+                watcher.trace_to(Trace(each.trace, append=False) if each.trace else None)
+                next(ends)
+            return paired
+
+    paired = with_passwords(work)
+    if several:
+        return _conclude_several(paired, outputs.as_json)
+    [(part, _)] = paired
+    assert part.run
+    return _conclude(part.run, outputs)
+
+
+def _save_profile(place: Path | str, parts: Sequence[Part]) -> None:
+    request, plan = parts[0].request, parts[0].plan
+    assert plan
+    profile = profile_by_headers(plan.new_table, request.profile, plan.layout) if plan.new_table else request.profile
+    if any(part.request.profile.reading != profile.reading for part in parts):
+        profile = replace(profile, reading=replace(profile.reading, sheet=None))
+    saved = save_profile(place, profile, plan.layout.headers, str(request.table))
+    terminal.say(tr("The profile is in {path}").format(path=saved.path))
+
+
+def _announce(parts: Sequence[Part]) -> None:
+    if isinstance(new := parts[0].request.create, NewTable):
+        for line in f"{new.sql};".split("\n"):
+            terminal.say(line)
+    if not parts[0].request.settings.dry_run:
+        for warning in dict.fromkeys(part.no_undo for part in parts if part.no_undo):
+            terminal.say(warning)
+
+
+def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: Outputs) -> Status:
+    with Journal() as journal:
+        before = journal.run(run_id)
+    outputs.check(before.file, Address.parse(before.database))
+
+    def work(passwords: Passwords) -> Run:
+        trace = Trace(outputs.trace, append=True) if outputs.trace else None
+        with watching(tr("Reading the file"), trace) as watcher:
+            return runs.resume(before.id, watcher, passwords.database, passwords.file, landed, max_failures)
+
+    return _conclude(with_passwords(work), outputs)
+
+
+def _conclude(run: Run, outputs: Outputs) -> Status:
+    report = _write_report(run, outputs.report) if outputs.report else None
+    say = terminal.say if outputs.as_json else terminal.show
+    _say_all(summary.lines(run, report), say)
+    for line in summary.stop_lines(run):
+        terminal.say(line)
+    if outputs.as_json:
+        terminal.show_json(_as_json(run))
+    return _status(run)
+
+
+def _conclude_several(paired: list[tuple[Part, Outputs]], as_json: bool) -> Status:
+    parts = [part for part, _ in paired]
+    say = terminal.say if as_json else terminal.show
+    for line in terminal.table_lines(summary.parts_table(parts)):
+        say(line)
+    for part, outputs in paired:
+        report = _write_report(part.run, outputs.report) if part.run and outputs.report else None
+        _say_all(summary.part_lines(part, report), say)
+    if as_json:
+        terminal.show_json([summary.part_json(part) | (_as_json(part.run) if part.run else {}) for part in parts])
+    statuses = {_status(part.run) if part.run else Status.STOPPED for part in parts}
+    if Status.STOPPED in statuses:
+        return Status.STOPPED
+    # Refused means that nothing was written, which must hold for them all.
+    return statuses.pop() if len(statuses) == 1 else Status.SOME_LEFT
+
+
+def _say_all(lines: Iterable[str], say: Callable[[str], None]) -> None:
+    try:
+        for line in lines:
+            say(line)
+    except Refused as refusal:  # the journal cannot be read, but the run's own status still stands
+        terminal.say(str(refusal))
+
+
+def _as_json(run: Run) -> dict[str, object]:
+    try:
+        return summary.as_json(run)
+    except Refused as refusal:
+        return {**summary.figures(run), "error": str(refusal)}
+
+
+def _write_report(run: Run, path: Path) -> Path | None:
+    """The rows are in by now, so a report that cannot be written must not pass for a refused import."""
+    try:
+        reports.write_report(run.id, path)
+    except Refused as refusal:
+        terminal.say(str(refusal))
+        return None
+    return path
+
+
+def _status(run: Run) -> Status:
+    if run.state is not State.FINISHED:
+        return Status.STOPPED
+    if not run.counts.failed:
+        return Status.DONE
+    return Status.REFUSED if run.rolled_back and not run.settings.dry_run else Status.SOME_LEFT

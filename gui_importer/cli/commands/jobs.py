@@ -1,0 +1,114 @@
+"""The commands for unattended work. Each loads its work only when it is called, which keeps --help quick."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from gui_importer.cli.commands import options as o
+from gui_importer.cli.status import Status
+from gui_importer.language import tr
+
+app = typer.Typer()
+
+Source = Annotated[str, o.option("--source", "STAGING_TABLE", tr("The table that other systems write rows into."))]
+Flag = Annotated[
+    str, o.option("--flag", "COLUMN", tr("Its column for 0 waiting, 1 done, 2 failed (default: handle_flag)."))
+]
+Blank = Annotated[
+    Literal["keep", "clear"],
+    o.option("--blank", "keep|clear", tr("What NULL does to a stored value on update (default: clear).")),
+]
+Retry = Annotated[
+    str | None,
+    o.option(
+        "--retry", "WAITS", tr("The waits before each retry of a failed row, or none (default: 1m,5m,30m,2h,12h).")
+    ),
+]
+Workers = Annotated[
+    int,
+    typer.Option("--workers", metavar="N", min=1, max=64, show_default=False, help=tr("Write over N connections.")),
+]
+Shards = Annotated[
+    int | None, o.option("--shards", "N", tr("Split the rows into N shards (default: to suit the workers)."), 1)
+]
+ShardBy = Annotated[
+    str | None, o.option("--shard-by", "COLUMN", tr("Split by this staging column, not by a hash of the key."))
+]
+Cluster = Annotated[
+    str | None, o.option("--cluster", "ADDRESS", tr("Run the shards on this Dask scheduler's workers."))
+]
+JobFile = Annotated[Path, typer.Argument(metavar="JOBS.toml", readable=False, help=tr("The file of jobs."))]
+Once = Annotated[bool, o.option("--once", None, tr("Run every job now, once, and exit."))]
+
+
+@app.command(
+    "integrate",
+    help=tr("Move the waiting rows of a staging table into a table."),
+    epilog=o.examples(
+        "integrate --db sqlite:///shop.db --source books_staging --table books --key isbn",
+        "integrate --db mysql://ann@localhost/shop --source book_ti_t --table book_t --key number --workers 4",
+    ),
+)
+def integrate(
+    db: o.Db,
+    source: Source,
+    table: o.Table,
+    keys: o.Keys = None,
+    flag: Flag = "handle_flag",
+    saved: o.Profile = None,
+    maps: o.Maps = None,
+    rules: o.Rules = None,
+    nulls: o.Nulls = None,
+    lookups: o.Lookups = None,
+    constants: o.Constants = None,
+    date_order: o.DateOrder = None,
+    decimal: o.DecimalMark = None,
+    tz: o.Zone = None,
+    blank: Blank = "clear",
+    retry: Retry = None,
+    workers: Workers = 1,
+    shards: Shards = None,
+    shard_by: ShardBy = None,
+    cluster: Cluster = None,
+    report: o.Report = None,
+    as_json: o.Json = False,
+) -> Status:
+    from gui_importer import mapping
+    from gui_importer.cli import choices
+    from gui_importer.cli.actions import jobs
+    from gui_importer.jobs import Integration
+    from gui_importer.runs import load_profile
+    from gui_importer.runs.connections import find_address
+
+    profile = mapping.Profile(
+        maps=choices.maps(maps or ()),
+        columns=choices.columns(rules or (), lookups or (), constants or (), ()),
+        nulls=tuple(nulls or ()),
+        date_order=mapping.DateOrder(date_order) if date_order else None,
+        decimal=mapping.DecimalMark(decimal) if decimal else None,
+        tz=tz,
+        key=tuple(keys or ()),
+    )
+    if saved is not None:
+        profile = choices.over(load_profile(saved).profile, profile)
+    job = Integration(
+        *(find_address(db), source, table, profile.key, flag, profile, mapping.Blank(blank)),
+        ladder=jobs.ladder(retry),
+        workers=workers,
+        shards=shards,
+        shard_by=shard_by,
+        cluster=cluster,
+    )
+    return jobs.integrate(job, report, as_json)
+
+
+@app.command(
+    "serve",
+    help=tr("Run the jobs of a file by their schedules."),
+    epilog=o.examples("serve jobs.toml", "serve jobs.toml --once"),
+)
+def serve(file: JobFile, once: Once = False) -> Status:
+    from gui_importer.cli.actions import jobs
+
+    return jobs.serve(file, once)

@@ -1,0 +1,1 @@
+"""Casts: each turns a filled cell into the value of one type of column."""

@@ -1,0 +1,114 @@
+"""A new table for a file: safe names from its headers, and types from all its rows."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import count
+
+from gui_importer.errors import Cancelled
+from gui_importer.mapping.converter import sound_rows
+from gui_importer.mapping.match import find_headers
+from gui_importer.mapping.narrowest_type import Measure
+from gui_importer.mapping.plan import ADDED_HEADERS
+from gui_importer.mapping.profile import ColumnOptions, Profile
+from gui_importer.mapping.survey import known_header
+from gui_importer.sources import Layout, Source, column_letter
+from gui_importer.targets import NAME_BYTES, Kind, NewColumn, NewTable, TableName
+
+_SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", "db_row_id", "db_trx_id", "db_roll_ptr")
+_VARCHAR = 255
+_MOST_VARCHARS = 50  # a MySQL record has room for 64 of them and nothing else
+_LONGEST_KEY = 768
+
+
+def propose(
+    sources: Iterable[Source],
+    name: TableName,
+    family: str,
+    profile: Profile,
+    should_stop: Callable[[], bool] | None = None,
+) -> NewTable:
+    """The first source gives the columns, and all give values. The profile's maps name columns or leave them out."""
+    measures: dict[str, Measure] = {}
+    places: dict[str, int] = {}
+    for source in sources:
+        layout = source.layout
+        own = _names(layout, profile)
+        if not measures:
+            places = own
+            measures = {column: Measure(_options(column, own, profile), profile, layout) for column in own}
+        for chunk in source.chunks():
+            if should_stop and should_stop():
+                raise Cancelled
+            rows = sound_rows(chunk, layout.headers)
+            for column in own.keys() & measures.keys():
+                at = own[column]
+                measures[column].look([row[at] for row in rows])
+    columns = {column: measure.column(column, places[column], family) for column, measure in measures.items()}
+    for wanted, options in profile.columns.items():
+        if options.is_constant:
+            column = _meant(wanted, columns)
+            measure = measures[column] = Measure(ColumnOptions(), Profile(), replace(layout, text_file=True))
+            measure.look([options.constant])
+            columns[column] = measure.column(column, None, family)
+    key = tuple(dict.fromkeys(_meant(column, columns) for column in profile.key))
+    if family == "mysql":
+        _shorten_texts(columns, measures, key)
+    id_column = "id" if "id" not in map(str.casefold, columns) else _unused("row_id", columns)
+    return NewTable(family, name, tuple(columns.values()), id_column, key)
+
+
+def profile_for(new: NewTable, profile: Profile, layout: Layout) -> Profile:
+    """`profile`, with the new table's own word on which header feeds which column."""
+    fed = {column.index: column.name for column in new.columns}
+    return replace(profile, maps=tuple((index, fed.get(index)) for index in range(len(layout.headers))))
+
+
+def safe_name(header: str) -> str:
+    """Lower-case letters and digits of any script, joined by underscores."""
+    plain = unicodedata.normalize("NFKC", header).lower()
+    kept = "".join(char if unicodedata.category(char)[0] in "LNM" and char <= "\uffff" else " " for char in plain)
+    name = re.sub(r"^(?=\d)", "c_", "_".join(kept.split()))
+    return f"{name}_" if name in _SYSTEM_COLUMNS else name
+
+
+def _names(layout: Layout, profile: Profile) -> dict[str, int]:
+    chosen = {
+        place: column
+        for header, column in profile.maps
+        for place in find_headers(known_header(header, layout), layout.headers)
+    }
+    names: dict[str, int] = {}
+    for place, header in enumerate(layout.headers):
+        if header not in ADDED_HEADERS and chosen.get(place, True):
+            wanted = safe_name(header) or f"column_{column_letter(layout.first_column + place).lower()}"
+            reserved = [name for at, name in chosen.items() if name and at != place]
+            names[_unused(chosen.get(place) or wanted, names if place in chosen else [*names, *reserved])] = place
+    return names
+
+
+def _unused(wanted: str, taken: Iterable[str]) -> str:
+    folded = set(map(str.casefold, taken))
+    endings = (f"_{number}" if number > 1 else "" for number in count(1))
+    names = (wanted.encode()[: NAME_BYTES - len(ending)].decode(errors="ignore") + ending for ending in endings)
+    return next(name for name in names if name.casefold() not in folded)
+
+
+def _meant(wanted: str, columns: Iterable[str]) -> str:
+    names = list(columns)
+    places = find_headers(wanted, names)
+    return names[places[0]] if len(places) == 1 else wanted
+
+
+def _options(column: str, columns: Iterable[str], profile: Profile) -> ColumnOptions:
+    return next((own for name, own in profile.columns.items() if _meant(name, columns) == column), ColumnOptions())
+
+
+def _shorten_texts(columns: dict[str, NewColumn], measures: dict[str, Measure], key: tuple[str, ...]) -> None:
+    """MySQL indexes only text of a stated length, and sorts it faster."""
+    texts = [name for name, column in columns.items() if column.kind is Kind.TEXT]
+    short = [name for name in texts if measures[name].longest <= _VARCHAR]
+    for name in texts:
+        if name in key or name in short[:_MOST_VARCHARS]:
+            columns[name] = replace(columns[name], length=min(max(measures[name].longest, _VARCHAR), _LONGEST_KEY))

@@ -1,0 +1,270 @@
+"""One pass over a source before anything is written, which settles a profile into a plan."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import PurePath
+
+from gui_importer.errors import Cancelled, Question, Refused, Topic
+from gui_importer.language import tr, trn
+from gui_importer.mapping.casts.date_formats import DateFormat
+from gui_importer.mapping.casts.zones import find_zone
+from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, sound_rows
+from gui_importer.mapping.evidence import Evidence, TimeEvidence, evidence_for
+from gui_importer.mapping.failed_sheet import carry
+from gui_importer.mapping.keys import choose_key
+from gui_importer.mapping.match import Matching, claims, find_column, find_headers, match
+from gui_importer.mapping.plan import NO_CELL, REASON_HEADER, ROW_HEADER, Feed, Plan
+from gui_importer.mapping.profile import ColumnOptions, Mode, NameOf, Profile, Rule
+from gui_importer.mapping.value_text import listed, quoted
+from gui_importer.sources import Layout, Source, column_letter
+from gui_importer.targets import Kind, Table
+
+
+@dataclass(frozen=True)
+class Survey:
+    plan: Plan
+    notes: list[str]  # sentences for the summary
+
+
+def survey(
+    source: Source,
+    table: Table,
+    profile: Profile,
+    should_stop: Callable[[], bool] | None = None,
+    carried: Plan | None = None,
+    file: PurePath | None = None,
+) -> Survey:
+    """Settle everything that the profile leaves open, from all rows. Raises Refused or Cancelled.
+
+    `carried` is the plan in a report workbook. It holds wherever the profile says nothing.
+    """
+    layout = source.layout
+    if carried:
+        profile = carry(profile, carried, layout.headers, table)
+    profile = _resolved(profile, layout, table)
+    matching = match(layout.headers, table, profile)
+    _check_matching(matching, layout, table, profile.mode)
+    key = choose_key(table, matching.columns, profile.mode, profile.key)
+    plan = replace(_draft(matching, layout, table, profile, file), key=key)
+    if carried:
+        plan = _with_carried_reading(plan, carried)
+    for feed in plan.feeds:
+        _check_feed(feed, plan, table)
+    evidence = _gather(source, plan, table, should_stop)
+    for feed, found in evidence.items():
+        if not profile.columns.get(feed.column, ColumnOptions()).answered:
+            found.doubt(profile.remembered)
+    notes = _header_notes(matching, layout, table, profile) + _option_notes(plan)
+    feeds = tuple(evidence[feed].settle(notes) if feed in evidence else feed for feed in plan.feeds)
+    notes += _zone_notes(list(evidence.values()), plan, table)
+    return Survey(replace(plan, feeds=feeds), notes)
+
+
+def survey_columns(
+    source: Source,
+    table: Table,
+    profile: Profile,
+    should_stop: Callable[[], bool] | None = None,
+    carried: Plan | None = None,
+    file: PurePath | None = None,
+) -> tuple[Plan, dict[str, Refused]]:
+    """As `survey`, for a mapping that is still being made: it settles what it can, and says what is in the way."""
+    layout, obstacles = source.layout, {}
+    if carried:
+        profile = carry(profile, carried, layout.headers, table)
+    named = ((find_column(name, table), options) for name, options in profile.columns.items())
+    zone = profile.tz if profile.tz and find_zone(profile.tz) else None
+    profile = replace(profile, columns={column.name: options for column, options in named if column}, tz=zone)
+    plan = _draft(match(layout.headers, table, profile), layout, table, profile, file)
+    with suppress(Refused):
+        plan = replace(plan, key=choose_key(table, plan.columns, profile.mode, profile.key))
+    if carried:
+        plan = _with_carried_reading(plan, carried)
+    for feed in plan.feeds:
+        try:
+            _check_feed(feed, plan, table)
+        except Refused as refused:
+            obstacles[feed.column] = refused
+    plan = replace(plan, feeds=tuple(feed for feed in plan.feeds if feed.column not in obstacles))
+    settled = {}
+    for feed, evidence in _gather(source, plan, table, should_stop).items():
+        try:
+            settled[feed] = evidence.settle([])
+        except Refused as refused:
+            obstacles[feed.column] = refused
+    return replace(plan, feeds=tuple(settled.get(feed, feed) for feed in plan.feeds)), obstacles
+
+
+def _check_feed(feed: Feed, plan: Plan, table: Table) -> None:
+    """Refuse options that do not suit the column."""
+    column = table.column(feed.column)
+    fields = {"column": quoted(column.name), "type": column.declared}
+    if Rule.EMPTY in feed.rules and (not CASTS[column.kind].takes_text or column.kind is Kind.JSON):
+        raise Refused(tr("The rule 'empty' is for text, and {column} is of the type {type}.").format(**fields))
+    if feed.date_format:
+        if column.kind not in (Kind.DATE, Kind.DATETIME):
+            raise Refused(tr("A date format is for dates, and {column} is of the type {type}.").format(**fields))
+        DateFormat(feed.date_format)
+    if feed.constant is not None:
+        converted = Converted()
+        ColumnConverter(feed, plan, table).convert([None], converted)
+        for failure in converted.failures.get(0, ()):
+            raise Refused(tr("The constant does not fit its column. {reason}.").format(reason=failure.reason))
+
+
+def _resolved(profile: Profile, layout: Layout, table: Table) -> Profile:
+    """The profile with its columns named as the table names them. Refuses whatever it names in vain."""
+    if profile.tz is not None and find_zone(profile.tz) is None:
+        message = tr("{zone} is not a time zone. Give --tz a name such as Asia/Shanghai, or an offset such as +08:00.")
+        text = tr("{zone} is not a time zone. Which zone are the times in?")
+        zone = quoted(profile.tz)
+        raise Refused(message.format(zone=zone), Question(Topic.ZONE, text.format(zone=zone)))
+    columns: dict[str, ColumnOptions] = {}
+    for name, options in profile.columns.items():
+        # Two options may spell one column in two ways.
+        own = {option: value for option, value in vars(options).items() if value not in (None, ())}
+        columns[column_name(name, table)] = replace(columns.get(column_name(name, table), options), **own)
+    return replace(
+        profile,
+        maps=tuple((known_header(header, layout), name and column_name(name, table)) for header, name in profile.maps),
+        columns=columns,
+        key=tuple(column_name(name, table) for name in profile.key),
+    )
+
+
+def column_name(name: str, table: Table) -> str:
+    """The table's own spelling of a column that the user names. Raises Refused."""
+    if column := find_column(name, table):
+        return column.name
+    message = tr("The table {table} has no column {name}. Its columns are {columns}.")
+    columns = listed(column.name for column in table.columns)
+    raise Refused(message.format(table=table.name, name=quoted(name), columns=columns))
+
+
+def known_header(header: str | int, layout: Layout) -> str | int:
+    """A sheet's column letter stands for its header, which tells two equal headers apart."""
+    if find_headers(header, layout.headers):
+        return header
+    letters = [_letter(place, layout) for place in range(len(layout.headers))]
+    if isinstance(header, str) and header in letters:
+        return letters.index(header)
+    name = quoted(header) if isinstance(header, str) else _letter(max(header, 0), layout)
+    message = tr("The file has no header {name}. Its headers are {headers}.")
+    raise Refused(message.format(name=name, headers=listed(layout.headers)))
+
+
+def _letter(place: int, layout: Layout) -> str:
+    return column_letter(layout.first_column + place)
+
+
+def _check_matching(matching: Matching, layout: Layout, table: Table, mode: Mode) -> None:
+    for name, places in matching.clashes.items():
+        message = tr('More than one header would feed {column}: {headers}. Choose one, as in --map "{letter}={name}".')
+        headers = ", ".join(f"{quoted(layout.headers[place])} ({_letter(place, layout)})" for place in places)
+        raise Refused(
+            message.format(column=quoted(name), headers=headers, letter=_letter(places[0], layout), name=name)
+        )
+    if not matching.feeds:
+        message = tr(
+            "No header matches a column of {table}. The headers are {headers}, and the columns are {columns}."
+            ' Match them with --map "HEADER=COLUMN", or name the right row with --header-row.'
+        )
+        columns = listed(column.name for column in table.columns)
+        raise Refused(message.format(table=table.name, headers=listed(layout.headers), columns=columns))
+    unfed = [column.name for column in table.columns if column.required and column.name not in matching.columns]
+    if unfed and mode in (Mode.INSERT, Mode.SKIP_EXISTING):
+        message = trn(
+            'No header feeds the required column {columns}. Add it to the file, or use --map "HEADER=COLUMN".',
+            'No header feeds the required columns {columns}. Add them to the file, or use --map "HEADER=COLUMN".',
+            len(unfed),
+        )
+        offers = [_offer(layout.headers[place], name) for place, name in matching.near.items() if name in unfed]
+        raise Refused(" ".join([message.format(columns=listed(unfed)), *offers]))
+
+
+def _offer(header: str, column: str) -> str:
+    return tr("The header {header} may be meant for {column}.").format(header=quoted(header), column=quoted(column))
+
+
+def _draft(matching: Matching, layout: Layout, table: Table, profile: Profile, file: PurePath | None) -> Plan:
+    """The plan as far as the user's own choices go."""
+    names = {NameOf.FILE: file.name if file else "", NameOf.SHEET: layout.options.sheet or (file.stem if file else "")}
+    feeds = []
+    for index, name in (*matching.feeds.items(), *((NO_CELL, name) for name in matching.constants)):
+        own = profile.columns.get(name, ColumnOptions())
+        feed = Feed(index, name, own.rules, own.date_order or profile.date_order, own.decimal or profile.decimal)
+        feed = replace(feed, date_format=own.date_format, nulls=own.nulls, values=own.values, lookup=own.lookup)
+        feeds.append(replace(feed, constant=names[own.name_of] if own.name_of else own.constant))
+    return Plan(layout, tuple(feeds), profile.mode, (), profile.blank, profile.nulls, profile.tz)
+
+
+def _with_carried_reading(plan: Plan, carried: Plan) -> Plan:
+    """A report's cells are those of the first file, so they mean what they meant there."""
+    old, new = carried.layout, plan.layout
+    options = replace(new.options, exact=new.options.exact or old.options.exact)
+    currencies = {feed.column: feed.currencies for feed in carried.feeds}
+    return replace(
+        plan,
+        layout=replace(new, options=options, text_file=old.text_file, date_1904=old.date_1904),
+        feeds=tuple(replace(feed, currencies=currencies.get(feed.column, ())) for feed in plan.feeds),
+    )
+
+
+def _gather(source: Source, plan: Plan, table: Table, should_stop: Callable[[], bool] | None) -> dict[Feed, Evidence]:
+    evidence = {feed: found for feed in plan.feeds if (found := evidence_for(table.column(feed.column), feed, plan))}
+    for chunk in source.chunks():
+        if should_stop and should_stop():
+            raise Cancelled
+        rows = sound_rows(chunk, source.layout.headers)
+        for feed, each in evidence.items():
+            at = feed.index
+            each.look([row[at] for row in rows])
+    return evidence
+
+
+def _option_notes(plan: Plan) -> list[str]:
+    """These are part of the mapping, so the rows that they touch are not listed as corrected."""
+    notes = []
+    for feed in plan.feeds:
+        name = quoted(feed.column)
+        if feed.constant is not None:
+            notes.append(tr("{column} gets {value} in every row.").format(column=name, value=quoted(feed.constant)))
+        if feed.values:
+            pairs = ", ".join(f"{quoted(said)} → {quoted(meant)}" for said, meant in feed.values[:5])
+            pairs += ", …" * (len(feed.values) > 5)
+            notes.append(tr("Values in {column} are replaced: {pairs}.").format(column=name, pairs=pairs))
+        if feed.lookup:
+            notes.append(tr("Names in {column} are looked up in {lookup}.").format(column=name, lookup=feed.lookup))
+    return notes
+
+
+def _header_notes(matching: Matching, layout: Layout, table: Table, profile: Profile) -> list[str]:
+    claimed = claims(layout.headers, table, profile)
+    computed = [column.name for column in table.columns if column.computed and column.name in claimed]
+    explained = {*matching.feeds, *(place for name in computed for place in claimed[name])}
+    own_headers = takewhile(lambda header: header != REASON_HEADER, layout.headers)
+    idle = [
+        header or _letter(place, layout)
+        for place, header in enumerate(own_headers)
+        if place not in explained and header != ROW_HEADER
+    ]
+    notes = []
+    if idle:
+        note = trn("The header {headers} feeds no column.", "The headers {headers} feed no column.", len(idle))
+        notes.append(note.format(headers=listed(idle, most=len(idle))))
+    notes += [_offer(layout.headers[place], name) for place, name in matching.near.items()]
+    note = tr("The database computes {column} itself, so the file's values for it are not written.")
+    return notes + [note.format(column=quoted(name)) for name in computed]
+
+
+def _zone_notes(evidence: list[Evidence], plan: Plan, table: Table) -> list[str]:
+    names = [each.column.name for each in evidence if isinstance(each, TimeEvidence) and each.needs_zone]
+    if not names:
+        return []
+    if plan.tz:
+        note = tr("Times with no offset in {columns} are read in the zone {zone}.")
+    else:
+        note = tr("Times with no offset in {columns} are read in the server's zone, {zone}.")
+    return [note.format(columns=listed(names), zone=plan.tz or table.server_zone)]

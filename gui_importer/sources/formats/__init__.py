@@ -1,0 +1,1 @@
+"""The file formats, and what their readers share."""

@@ -1,0 +1,105 @@
+"""Excel 2003 and earlier: .xls."""
+
+import io
+from typing import Any
+
+import olefile
+import xlrd
+
+from gui_importer.language import tr
+from gui_importer.sources import limits
+from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
+from gui_importer.sources.formats.decoding import ask_encoding
+from gui_importer.sources.formats.number_formats import BUILT_IN, Show, mixes_currencies, show_by
+from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
+
+# The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
+_XLWT_SIGNATURE = b"\x5c\x00\x70\x00None    "
+_FAULTS = (xlrd.XLRDError, AssertionError, AttributeError)
+
+
+class Xls:
+    only_text = False
+
+    def __init__(self, content: bytes, file_name: str) -> None:
+        self._content, self._file_name = _workbook_stream(content), file_name
+        book = self._open(None)
+        states = book._sheet_visibility or [0] * book.nsheets  # the public attribute needs each sheet loaded
+        self.sheets = [SheetInfo(name, bool(state)) for name, state in zip(book.sheet_names(), states, strict=False)]
+        self.date_1904 = bool(book.datemode)
+        self._books: dict[str | None, Any] = {None: book}
+        self._default_encoding = None if book.codepage else "utf-8"
+
+    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+        """`encoding` matters only to Excel 95 and earlier, which keep text in a code page and may not say which."""
+        encoding = encoding or self._default_encoding
+        try:
+            if encoding not in self._books:
+                self._books[encoding] = self._open(encoding)
+            return self._read(self._books[encoding], [info.name for info in self.sheets].index(sheet))
+        except UnicodeError:
+            if encoding is None:
+                raise
+            problem = tr("{file} is not {encoding} text.").format(file=self._file_name, encoding=encoding)
+            raise ask_encoding(problem, io.BytesIO()) from None
+
+    def _read(self, book: Any, index: int) -> Grid:
+        try:
+            stored = book.sheet_by_index(index)
+        except _FAULTS as error:
+            raise limits.damaged() from error
+        if book.on_demand:
+            book.unload_sheet(index)
+        codes = [_code(book, style) for style in book.xf_list]
+        mixed = mixes_currencies(_code(book, style) for style in book.xf_list if not style.is_style)
+        shows = {index: show_by(code, self.date_1904, mixed) for index, code in enumerate(codes)}
+        empty_text = NO_RESULT if _XLWT_SIGNATURE in self._content else None
+        grid = Grid()
+        for row in range(stored.nrows):
+            for column, (kind, value) in enumerate(zip(stored.row_types(row), stored.row_values(row), strict=True)):
+                if kind == xlrd.XL_CELL_TEXT:
+                    grid.put(row + 1, column, formula_text(value) or empty_text)
+                elif kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+                    grid.put(row + 1, column, _cell(kind, value, shows.get(stored.cell_xf_index(row, column))))
+        grid.hidden = {row + 1 for row, info in stored.rowinfo_map.items() if info.hidden}
+        grid.merges = [Merge(top + 1, left, bottom, right - 1) for top, bottom, left, right in stored.merged_cells]
+        return grid
+
+    def _open(self, encoding: str | None) -> Any:
+        try:
+            return xlrd.open_workbook(
+                file_contents=self._content,
+                logfile=io.StringIO(),
+                encoding_override=encoding,
+                formatting_info=True,
+                on_demand=True,
+                ragged_rows=True,
+            )
+        except _FAULTS as error:
+            raise limits.unknown_encryption() if "encrypted" in str(error) else limits.not_a_table() from error
+
+
+def _workbook_stream(content: bytes) -> bytes:
+    """xlrd could unwrap it too, but refuses some exporters' files that Excel opens, and can loop on damaged ones."""
+    if not content.startswith(olefile.MAGIC):
+        return content
+    with olefile.OleFileIO(io.BytesIO(content)) as file:
+        for name in ("Workbook", "Book"):
+            if file.exists(name):
+                return bytes(file.openstream(name).read())
+    raise limits.not_a_table()
+
+
+def _code(book: Any, style: Any) -> str:
+    own = book.format_map.get(style.format_key)
+    code: str = own.format_str if own and own.format_str else ""
+    # Before Excel 5 the ids had no fixed meaning. Since then, xlrd knows the Chinese ones by id only.
+    return code or (BUILT_IN.get(style.format_key, "") if book.biff_version >= 50 else "")
+
+
+def _cell(kind: int, value: float, show: Show | None) -> Cell:
+    if kind == xlrd.XL_CELL_BOOLEAN:
+        return bool(value)
+    if kind == xlrd.XL_CELL_ERROR:
+        return ErrorCell(xlrd.error_text_from_code.get(value, "#VALUE!"))
+    return show(float(value)) if show else float(value)

@@ -1,0 +1,152 @@
+"""Excel's binary workbook: .xlsb. The record numbers and layouts are those of [MS-XLSB]."""
+
+import struct
+from collections.abc import Iterator
+
+from gui_importer.sources import limits
+from gui_importer.sources.cells import PICTURE, Cell, ErrorCell
+from gui_importer.sources.formats.archive import Archive
+from gui_importer.sources.formats.number_formats import BUILT_IN, Show, mixes_currencies, show_by
+from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
+
+_ROW, _BLANK, _RK, _ERROR, _BOOLEAN, _REAL, _TEXT, _SHARED = range(8)
+_FORMULA_TEXT, _FORMULA_REAL, _FORMULA_BOOLEAN, _FORMULA_ERROR = range(8, 12)
+_SHORT_BLANK, _SHORT_SHARED = 12, 18  # the plain kinds again, each in the column after the last cell
+_STRING, _FORMAT, _STYLE, _RICH_VALUE, _RICH_TEXT = 19, 44, 47, 50, 62
+_END_OF_DATA, _PROPERTIES, _SHEET, _MERGE, _CELL_STYLES = 146, 153, 156, 176, 617
+_ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+_INTEGER, _PAIR, _DOUBLE = struct.Struct("<i"), struct.Struct("<II"), struct.Struct("<d")
+
+
+class Xlsb:
+    only_text = False
+
+    def __init__(self, archive: Archive, main: str) -> None:
+        self._archive = archive
+        self._parts: dict[str, str] = {}
+        self.sheets: list[SheetInfo] = []
+        self.date_1904 = False
+        relations = archive.relations(main)
+        for kind, body in self._records(main):
+            if kind == _PROPERTIES:
+                self.date_1904 = bool(body[0] & 1)
+            elif kind == _SHEET:
+                relation = _text(body, 8)
+                part_kind, part = relations.get(relation, ("", ""))
+                if part_kind == "worksheet":
+                    name = _text(body, 12 + 2 * len(relation))
+                    self._parts[name] = part
+                    self.sheets.append(SheetInfo(name, hidden=bool(body[0])))
+        self._pictures = archive.has_cell_pictures(main)
+        self._shows = self._read_styles(archive.related(main, "styles"))
+        self._strings_part = archive.related(main, "sharedStrings")
+
+    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+        grid = Grid()
+        records = self._records(self._parts[sheet])
+        self._read_cells(records, grid, rows)
+        if grid.whole or grid.has_gaps_at_top():
+            for kind, body in records:
+                if kind == _MERGE:
+                    top, bottom, left, right = struct.unpack_from("<4I", body)
+                    grid.merges.append(Merge(top + 1, left, bottom + 1, right))
+        return grid
+
+    def _read_cells(self, records: Iterator[tuple[int, bytes]], grid: Grid, rows: int | None) -> None:
+        strings: list[str] = []
+        unread = (_text(body, 1) for kind, body in self._records(self._strings_part) if kind == _STRING)
+        filled: set[int] = set()
+        row, column, rich = 0, -1, False
+        for kind, body in records:
+            if kind == _ROW:
+                if rows and len(filled) > rows:
+                    grid.whole = False
+                    return
+                row, column = _PAIR.unpack_from(body)[0] + 1, -1
+                if body[11] & 0x10:
+                    grid.hidden.add(row)
+            elif kind <= _SHORT_SHARED or kind == _RICH_TEXT:
+                if _SHORT_BLANK <= kind <= _SHORT_SHARED:
+                    kind, body = kind - _SHORT_BLANK + _BLANK, _INTEGER.pack(column + 1) + body
+                column, style = _PAIR.unpack_from(body)
+                if kind == _SHARED:
+                    index = _INTEGER.unpack_from(body, 8)[0]
+                    while index >= len(strings):
+                        strings.append(next(unread))
+                    cell: Cell = strings[index] or None
+                else:
+                    cell = PICTURE if rich and self._pictures else _cell(kind, body, self._shows.get(style & 0xFFFFFF))
+                rich = False
+                if cell is not None:
+                    grid.put(row, column, cell)
+                    if rows:
+                        filled.add(row)
+            elif kind == _RICH_VALUE:
+                rich = True
+            elif kind == _END_OF_DATA:
+                return
+        raise limits.damaged()
+
+    def _read_styles(self, part: str | None) -> dict[int, Show | None]:
+        codes, ids = dict(BUILT_IN), []
+        for kind, body in self._records(part):
+            if kind == _FORMAT:
+                codes[int.from_bytes(body[:2], "little")] = _text(body, 2)
+            elif kind == _STYLE:
+                ids.append(int.from_bytes(body[2:4], "little"))
+            elif kind == _CELL_STYLES:
+                ids.clear()  # those so far were the named styles
+        mixed = mixes_currencies(codes.get(number, "") for number in ids)
+        return {index: show_by(codes.get(number, ""), self.date_1904, mixed) for index, number in enumerate(ids)}
+
+    def _records(self, part: str | None) -> Iterator[tuple[int, bytes]]:
+        """Each record's kind and body. Kind and size are written in groups of seven bits."""
+        data = b""
+        for piece in self._archive.pieces(part) if part else ():
+            data += piece
+            start, length = 0, len(data)
+            while start + 1 < length:
+                kind, size, at = data[start], data[start + 1], start + 2
+                if kind > 127 or size > 127:
+                    kind, at = _number(data, start)
+                    size, at = _number(data, at)
+                if at + size > length:
+                    break
+                start = at + size
+                yield kind, data[at:start]
+            data = data[start:]
+
+
+def _number(data: bytes, at: int) -> tuple[int, int]:
+    """The number and where it ends, which is past the data if it is cut off."""
+    number = 0
+    for index, byte in enumerate(data[at : at + 4]):
+        number |= (byte & 127) << 7 * index
+        if byte < 128:
+            return number, at + index + 1
+    return number, at + 4
+
+
+def _text(body: bytes, at: int) -> str:
+    length = max(_INTEGER.unpack_from(body, at)[0], 0)
+    return body[at + 4 : at + 4 + 2 * length].decode("utf-16-le", "replace")
+
+
+def _cell(kind: int, body: bytes, show: Show | None) -> Cell:
+    if kind in (_REAL, _FORMULA_REAL, _RK):
+        number = _packed_number(body) if kind == _RK else _DOUBLE.unpack_from(body, 8)[0]
+        return show(number) if show else number
+    if kind in (_TEXT, _RICH_TEXT):
+        return _text(body, 8 if kind == _TEXT else 9) or None
+    if kind == _FORMULA_TEXT:
+        return formula_text(_text(body, 8))
+    if kind in (_ERROR, _FORMULA_ERROR):
+        return ErrorCell(_ERRORS.get(body[8], "#VALUE!"))
+    return bool(body[8]) if kind in (_BOOLEAN, _FORMULA_BOOLEAN) else None
+
+
+def _packed_number(body: bytes) -> float:
+    """Thirty bits of an integer or of a float's front, and a flag for hundredths."""
+    bits = _INTEGER.unpack_from(body, 8)[0]
+    number = float(bits >> 2) if bits & 2 else _DOUBLE.unpack(bytes(4) + _INTEGER.pack(bits & ~3))[0]
+    return number / 100 if bits & 1 else number

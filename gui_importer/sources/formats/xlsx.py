@@ -1,0 +1,105 @@
+"""Excel 2007 and later: .xlsx and .xlsm.
+
+Calamine reads the values and a scan of the bytes adds the rest. Previews and unusual sheets are walked instead.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
+from typing import Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from gui_importer.sources.formats.archive import Archive
+from gui_importer.sources.formats.number_formats import BUILT_IN
+from gui_importer.sources.formats.xlsx_scan import SheetScan, Unusual, check_extent, check_texts, find_merges
+from gui_importer.sources.formats.xlsx_walk import TRUE, Context, SharedStrings, SheetWalk
+from gui_importer.sources.grid import BLOCK_ROWS, Grid, SheetInfo
+
+_SMALL_SHEET = 256 * 1024
+
+
+class Xlsx:
+    only_text = False
+
+    def __init__(self, archive: Archive, main: str) -> None:
+        self._archive = archive
+        self._styles = archive.related(main, "styles") or "xl/styles.xml"
+        self._strings = archive.related(main, "sharedStrings") or "xl/sharedStrings.xml"
+        self._parts: dict[str, str] = {}
+        self.sheets: list[SheetInfo] = []
+        root, relations = archive.tree(main), archive.relations(main)
+        for sheet in root.iterfind("{*}sheets/{*}sheet"):
+            relation = next((value for name, value in sheet.items() if name.endswith("}id")), "")
+            kind, part = relations.get(relation, ("", ""))
+            if kind == "worksheet":
+                self._parts[sheet.get("name")] = part
+                self.sheets.append(SheetInfo(sheet.get("name"), sheet.get("state", "visible") != "visible"))
+        self.date_1904 = _is_set(root, "{*}workbookPr", "date1904")
+        self._context = Context(
+            formats=_formats(archive.tree(self._styles)) if self._styles in archive else {},
+            date_1904=self.date_1904,
+            uncalculated=_is_set(root, "{*}calcPr", "fullCalcOnLoad"),
+            pictures=archive.has_cell_pictures(main),
+        )
+
+    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+        part = self._parts[sheet]
+        if rows:
+            return self._first_rows(part, rows)
+        try:
+            return self._read_quickly(sheet, part)
+        except (Unusual, CalamineError):
+            return self._walk().read(self._archive.pieces(part), None)
+
+    def _walk(self) -> SheetWalk:
+        return SheetWalk(self._context, SharedStrings(self._archive, self._strings))
+
+    def _first_rows(self, part: str, rows: int) -> Grid:
+        grid = self._walk().read(
+            self._archive.pieces(part, 32 * 1024), rows if self._archive.size(part) > _SMALL_SHEET else None
+        )
+        if not grid.whole and grid.has_gaps_at_top():
+            for piece in self._archive.pieces_ending(part, b"<"):
+                grid.merges += find_merges(piece)
+        return grid
+
+    def _read_quickly(self, sheet: str, part: str) -> Grid:
+        check_extent(self._archive.pieces_ending(part, b"row>"))
+        with ThreadPoolExecutor(1) as worker:  # calamine lets go of the interpreter, so the scan runs beside it
+            reading = worker.submit(self._values, sheet)
+            scan = SheetScan(self._context, self._archive.pieces_ending(part, b"row>"))
+            for piece in self._archive.pieces_ending(self._strings, b"si>") if self._strings in self._archive else ():
+                check_texts(piece)
+        values = reading.result()
+        grid = Grid()
+        if values.start:
+            rows = values.iter_rows()
+            for index in count():
+                if not (block := list(islice(rows, BLOCK_ROWS))):
+                    break
+                for column, cells in enumerate(zip(*block, strict=True), values.start[1]):
+                    if blanks := cells.count(""):
+                        if blanks < len(cells):
+                            grid.put_block(index, column, [None if cell == "" else cell for cell in cells])
+                    else:
+                        grid.put_block(index, column, list(cells))
+        scan.amend(grid)
+        return grid
+
+    def _values(self, sheet: str) -> CalamineSheet:
+        # Without styles calamine leaves numbers alone. With them, it takes some for dates and alters others.
+        unstyled = self._archive.copy_with(self._styles, b"<styleSheet></styleSheet>")
+        with CalamineWorkbook.from_filelike(unstyled) as book:
+            return book.get_sheet_by_name(sheet)
+
+
+def _is_set(root: Any, path: str, attribute: str) -> bool:
+    return any(element.get(attribute) in TRUE for element in root.iterfind(path))
+
+
+def _formats(styles: Any) -> dict[str, str]:
+    """The number format of each style that has one."""
+    own = {int(f.get("numFmtId")): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
+    codes = BUILT_IN | own
+    ids = (int(style.get("numFmtId") or 0) for style in styles.iterfind("{*}cellXfs//{*}xf"))
+    return {str(index): codes[number] for index, number in enumerate(ids) if number in codes}

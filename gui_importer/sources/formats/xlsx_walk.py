@@ -1,0 +1,212 @@
+"""Reads an .xlsx sheet element by element: slowly, but from its first row on and however the XML is spelt."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell
+from gui_importer.sources.formats.archive import Archive, walk_xml
+from gui_importer.sources.formats.dates import from_iso
+from gui_importer.sources.formats.number_formats import mixes_currencies, number_cell, temporal_kind
+from gui_importer.sources.grid import Grid, Merge, formula_text
+
+TRUE = ("1", "true")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_RANGE = re.compile(r"\$?([A-Z]+)\$?(\d+):\$?([A-Z]+)\$?(\d+)")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a sheet's cells need from the rest of the workbook."""
+
+    formats: dict[str, str]  # number format by style index
+    date_1904: bool
+    uncalculated: bool  # the writer asks for a calculation on opening
+    pictures: bool  # some cells hold pictures
+
+    @cached_property
+    def currencies(self) -> bool:
+        return mixes_currencies(self.formats.values())
+
+    def error(self, code: str, has_rich_value: bool) -> ErrorCell:
+        return PICTURE if has_rich_value and self.pictures else ErrorCell(code)
+
+
+@lru_cache(maxsize=1024)
+def column_index(letters: str) -> int:
+    index = 0
+    for letter in letters.upper():
+        index = index * 26 + ord(letter) - ord("A") + 1
+    return index - 1
+
+
+def merges_of(references: Iterable[str]) -> list[Merge]:
+    ranges = filter(None, map(_RANGE.fullmatch, references))
+    return [Merge(int(r[2]), column_index(r[1]), int(r[4]), column_index(r[3])) for r in ranges]
+
+
+def _unescape(text: str) -> str:
+    if "_x" not in text:
+        return text
+    text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins escaped surrogate pairs
+
+
+class _Texts:
+    """Gathers the text of <t> and <v> elements, without phonetic guides."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._wanted = False
+        self._phonetic = False
+
+    def mark(self, tag: str, opens: bool) -> None:
+        if tag == "t" or tag == "v":
+            self._wanted = opens and not self._phonetic
+        elif tag == "rPh":
+            self._phonetic = opens
+
+    def add(self, text: str) -> None:
+        if self._wanted:
+            self._parts.append(text)
+
+    def take(self) -> str:
+        text = "".join(self._parts)
+        self._parts.clear()
+        return text
+
+
+class SharedStrings:
+    """The workbook's texts by index. A preview's may lie anywhere, so only the pieces that hold them are parsed."""
+
+    def __init__(self, archive: Archive, part: str) -> None:
+        self._pieces = self._cut(archive, part)
+        self._starts = [0]  # the index of each piece's first text
+        self._held: list[bytes | list[str]] = []
+        self._texts = _Texts()
+        self._strings: list[str] = []
+
+    def __getitem__(self, index: int) -> str:
+        while index >= self._starts[-1]:
+            piece, count = next(self._pieces)
+            self._held.append(piece)
+            self._starts.append(self._starts[-1] + count)
+        at = bisect_right(self._starts, index) - 1
+        strings = self._held[at]
+        if isinstance(strings, bytes):
+            strings = self._held[at] = self._parse(strings)
+        return strings[index - self._starts[at]]
+
+    def _cut(self, archive: Archive, part: str) -> Iterator[tuple[bytes | list[str], int]]:
+        """Pieces that can be parsed alone, each with the number of its texts."""
+        root = re.search(rb"<(\w+:)?sst\b", next(archive.pieces(part)))
+        prefix = (root and root[1]) or b""
+        end, empty = b"</%ssi>" % prefix, re.compile(rb"<%ssi\s*/>" % prefix)
+        for index, piece in enumerate(archive.pieces_ending(part, end, 32 * 1024)):
+            piece = b"<%ssst>%s" % (prefix, piece) if index else piece
+            if piece.endswith(end) and b"<!" not in piece:
+                yield piece, piece.count(end) + len(empty.findall(piece))
+            else:
+                strings = self._parse(piece)
+                yield strings, len(strings)
+
+    def _parse(self, piece: bytes) -> list[str]:
+        self._strings = []
+        next(walk_xml([piece], self._start, self._end, self._texts.add))
+        return self._strings
+
+    def _start(self, name: str, _: dict[str, str]) -> None:
+        self._texts.mark(name.rpartition(":")[2], True)
+
+    def _end(self, name: str) -> None:
+        tag = name.rpartition(":")[2]
+        if tag == "si":
+            self._strings.append(_unescape(self._texts.take()))
+        else:
+            self._texts.mark(tag, False)
+
+
+class SheetWalk:
+    def __init__(self, context: Context, strings: SharedStrings) -> None:
+        self._context, self._strings = context, strings
+        self._grid = Grid()
+        self._texts = _Texts()
+        self._row, self._column = 0, -1
+        self._filled_rows, self._last_filled = 0, 0
+        self._attributes: dict[str, str] = {}
+        self._in_data = self._has_formula = self._has_value = self._calculated = False
+        self._zero_results: list[tuple[int, int]] = []
+
+    def read(self, pieces: Iterator[bytes], rows: int | None) -> Grid:
+        for _ in walk_xml(pieces, self._start, self._end, self._texts.add):
+            if rows and self._filled_rows > rows:
+                self._grid.whole = False
+                break
+        for row, column in () if self._calculated else self._zero_results:
+            self._grid.put(row, column, NO_RESULT)
+        return self._grid
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        tag = name.rpartition(":")[2]
+        if not self._in_data:
+            self._in_data = tag == "sheetData"
+            if tag == "mergeCell":
+                self._grid.merges += merges_of([attributes.get("ref", "")])
+        elif tag == "c":
+            self._start_cell(attributes)
+        elif tag == "row":
+            self._row, self._column = int(attributes.get("r") or self._row + 1), -1
+            if attributes.get("hidden") in TRUE:
+                self._grid.hidden.add(self._row)
+        elif tag == "f":
+            self._has_formula = True
+        else:
+            if tag == "is":
+                self._texts.take()  # some writers give the text in <v> as well
+            self._has_value = True
+            self._texts.mark(tag, True)
+
+    def _start_cell(self, attributes: dict[str, str]) -> None:
+        self._attributes, self._has_formula, self._has_value = attributes, False, False
+        reference = attributes.get("r", "")
+        letters = reference.rstrip("0123456789")
+        self._column = column_index(letters) if letters else self._column + 1
+        if letters and letters != reference:
+            self._row = int(reference[len(letters) :])
+
+    def _end(self, name: str) -> None:
+        tag = name.rpartition(":")[2]
+        if tag == "sheetData":
+            self._in_data = False
+        elif tag != "c":
+            self._texts.mark(tag, False)
+        elif self._in_data and (cell := self._cell(self._texts.take())) is not None:
+            self._grid.put(self._row, self._column, cell)
+            self._filled_rows += self._row != self._last_filled
+            self._last_filled = self._row
+
+    def _cell(self, text: str) -> Cell:
+        kind = self._attributes.get("t", "n")
+        if self._has_formula:
+            if not text and not (self._has_value and kind in ("str", "inlineStr")):
+                return NO_RESULT
+            if text != "0":
+                self._calculated = True
+            elif self._context.uncalculated:
+                self._zero_results.append((self._row, self._column))
+        if kind in ("str", "inlineStr"):
+            return formula_text(_unescape(text)) if self._has_formula else _unescape(text) or None
+        if not (text := text.strip()):
+            return None
+        if kind == "s":
+            return self._strings[int(text)] or None
+        if kind == "b":
+            return text.lower() in TRUE
+        if kind == "e":
+            return self._context.error(text, "vm" in self._attributes)
+        code = self._context.formats.get(self._attributes.get("s", "0"), "")
+        if kind == "d":
+            return from_iso(temporal_kind(code), text)
+        return number_cell(text, code, self._context.date_1904, self._context.currencies)

@@ -1,0 +1,1 @@
+"""What every page uses: widgets, dialogs, wording and background work."""

@@ -1,0 +1,72 @@
+"""What the window remembers from one start to the next."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import QObject, QSaveFile, Signal
+
+from gui_importer import runs
+from gui_importer.language import Language
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.shell.theme import Theme
+
+VERSION = 1
+MOST_RECENT = 8
+
+
+@dataclass(frozen=True)
+class Remembered:
+    version: int = VERSION
+    theme: Theme = Theme.SYSTEM
+    language: Language | None = None  # none follows the system
+    geometry: bytes = b""
+    recent: tuple[str, ...] = ()  # files, the latest first
+    databases: dict[str, str] = field(default_factory=dict)  # each profile's, as a URL with no password
+
+
+class Preferences(QObject):
+    """They are conveniences: a file that cannot be read or written is passed over, and a later version's is kept."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject, tasks: Tasks) -> None:
+        super().__init__(parent)
+        self._tasks = tasks
+        self._path = runs.home() / "window.json"
+        self._later_version = False
+        self.now = Remembered()
+        with suppress(OSError, msgspec.DecodeError):
+            saved = self._path.read_bytes()
+            self._later_version = msgspec.json.decode(saved, type=_Versioned).version > VERSION
+            if not self._later_version:
+                self.now = msgspec.json.decode(saved, type=Remembered)
+
+    def change(self, **fields: Any) -> None:
+        now = replace(self.now, **fields)
+        if now != self.now:
+            self.now = now
+            if not self._later_version:
+                self._tasks.start(Lane.EDITS, lambda: _write(self._path, now))
+            self.changed.emit()
+
+    def opened(self, files: Sequence[Path]) -> None:
+        names = [str(file.absolute()) for file in files]
+        self.change(recent=tuple(dict.fromkeys((*names, *self.now.recent)))[:MOST_RECENT])
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    version: int
+
+
+def _write(path: Path, remembered: Remembered) -> None:
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file = QSaveFile(str(path))
+    if file.open(QSaveFile.OpenModeFlag.WriteOnly):
+        file.write(msgspec.json.format(msgspec.json.encode(remembered)))
+        file.commit()

@@ -1,0 +1,330 @@
+"""Small parts that the pages share. None of them reads its text as markup."""
+
+import html
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui_importer.language import tr
+from gui_importer.sources import Cell, Shown
+from gui_importer.ui.common import colours
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+STRETCH = None
+
+
+def tip(text: str) -> str:
+    """`text` as a tooltip, which Qt would otherwise read as HTML if it looked like it."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(shorten(text, 1500))}</p>" if text else ""
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def one_line(text: str) -> str:
+    """`text` for a table's cell."""
+    return shorten(text, 300).replace("\r\n", "↵").replace("\n", "↵")
+
+
+def alignment(cell: Cell) -> Qt.AlignmentFlag:
+    """Numbers stand to the right, as in a spreadsheet."""
+    side = Qt.AlignmentFlag.AlignRight if isinstance(cell, float | Shown) else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", *, wrap: bool = True, bold: bool = False, scale: float = 1.0) -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        if wrap:
+            # A long file name, which cannot wrap, must not widen the window.
+            self.setMinimumWidth(40)
+        font = self.font()
+        font.setBold(bold)
+        font.setPointSizeF(font.pointSizeF() * scale)
+        self.setFont(font)
+
+
+class Hint(Label):
+    """Secondary text."""
+
+    def event(self, event: QEvent) -> bool:
+        # Having a colour of its own, it is not always told of a new theme.
+        if event.type() == QEvent.Type.Paint:
+            colour = colours.faint(QApplication.palette())
+            palette = self.palette()
+            if palette.color(QPalette.ColorRole.WindowText) != colour:
+                palette.setColor(QPalette.ColorRole.WindowText, colour)
+                self.setPalette(palette)
+        return super().event(event)
+
+
+def heading(text: str = "") -> Label:
+    return Label(text, bold=True, scale=1.4)
+
+
+def button(
+    text: str, pressed: Callable[[], object], *, primary: bool = False, hint: str = "", slim: bool = False
+) -> QPushButton:
+    """A `slim` one is as high as the field beside it."""
+    made = QPushButton(text)
+    made.clicked.connect(lambda: pressed())
+    made.setToolTip(tip(hint))
+    made.setAutoDefault(False)
+    made.setMinimumSize(max(88, made.sizeHint().width() + 16), made.sizeHint().height() + (0 if slim else 6))
+    if primary:
+        palette = QPalette()
+        for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
+            palette.setColor(group, QPalette.ColorRole.Button, QColor(colours.ACCENT))
+            palette.setColor(group, QPalette.ColorRole.ButtonText, QColor("white"))
+        made.setPalette(palette)
+    return made
+
+
+def menu_button(text: str) -> tuple[QPushButton, QMenu]:
+    made = button(text, lambda: None, slim=True)
+    menu = QMenu(made)
+    made.setMenu(menu)
+    return made, menu
+
+
+def add_action(
+    menu: QMenu, text: str, chosen: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
+) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: chosen())
+    return action
+
+
+def timer(parent: QObject, milliseconds: int, due: Callable[[], object], *, repeats: bool = False) -> QTimer:
+    made = QTimer(parent)
+    made.setInterval(milliseconds)
+    made.setSingleShot(not repeats)
+    made.timeout.connect(due)
+    return made
+
+
+def _fill(box: Box, parts: Iterable[QWidget | QLayout | None], grow: QWidget | QLayout | None) -> Box:
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(8)
+    for part in parts:
+        if part is STRETCH:
+            box.addStretch(1)
+        elif isinstance(part, QWidget):
+            box.addWidget(part, int(part is grow))
+        else:
+            box.addLayout(part, int(part is grow))
+    return box
+
+
+def across(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), parts, grow)
+
+
+def down(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, grow)
+
+
+def letters(widget: QWidget, count: int) -> int:
+    """The width of so many Latin letters. Qt's average is no guide: a Chinese font's is nearly twice as much."""
+    return round(widget.fontInfo().pixelSize() * 0.51 * count)
+
+
+def line_height(widget: QWidget) -> int:
+    """Measured on a text, since Chinese often comes from another font, with taller lines."""
+    return widget.fontMetrics().size(0, tr("Row")).height()
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(layout: QLayout, characters: int = 0) -> QScrollArea:
+    """Scrolls where the screen is short. With `characters` it is about that wide, or as wide as its controls need."""
+    area, body = QScrollArea(), holder(layout)
+    area.setWidget(body)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    layout.setContentsMargins(0, 0, 4, 0)
+    if characters:
+        needed = body.minimumSizeHint().width() + area.verticalScrollBar().sizeHint().width()
+        area.setFixedWidth(max(letters(area, characters), needed))
+    return area
+
+
+def form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for text, widget in rows:
+        layout.addRow(text, widget)
+        _name(widget, text)
+    return layout
+
+
+def captioned(text: str, widget: QWidget) -> QWidget:
+    """`widget` after a caption that gives it the focus by its mnemonic."""
+    caption = Label(text, wrap=False)
+    caption.setBuddy(widget)
+    _name(widget, text)
+    return holder(across(caption, widget, grow=widget))
+
+
+def _name(widget: QWidget, caption: str) -> None:
+    """Qt does not pass a caption on to a screen reader for every kind of control."""
+    control = widget.focusProxy() or widget
+    if not control.accessibleName():
+        control.setAccessibleName(re.sub(r"\(&.\)|&", "", caption))
+
+
+def as_caption(text: str) -> str:
+    """A user's text for a button or a menu, where & would mark a mnemonic."""
+    return text.replace("&", "&&")
+
+
+def table_view(name: str) -> QTableView:
+    """A table with rows of one height, which stays quick however many there are. Tab leaves it."""
+    view = QTableView()
+    view.setAccessibleName(name)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setCornerButtonEnabled(False)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 10)
+    view.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
+    view.verticalHeader().setMinimumWidth(view.fontMetrics().horizontalAdvance("000000"))
+    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setResizeContentsPrecision(30)
+    return view
+
+
+def fit_columns(view: QTableView, widest: int = 260, padding: int = 14) -> None:
+    """Size the columns by their first values; those of a very wide sheet keep the usual width past the first 60."""
+    header = view.horizontalHeader()
+    for column in range(min(header.count(), 60)):
+        view.resizeColumnToContents(column)
+        header.resizeSection(column, max(56, min(header.sectionSize(column) + padding, widest)))
+
+
+class Choice(QComboBox):
+    """A drop-down list of Python values, which Qt's own item data would turn into plain strings and lists."""
+
+    def __init__(self, chosen: Callable[[], object] | None = None, characters: int = 14) -> None:
+        super().__init__()
+        self._values: list[object] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(characters)
+        if chosen:
+            self.activated.connect(lambda: chosen())
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 40, 600))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a page must not change a choice that passes under the pointer."""
+        event.ignore()
+
+    def offer(self, texts: dict[Any, str], current: object = None) -> None:
+        self._values = list(texts)
+        # The same list is left alone, since it may be open.
+        if [self.itemText(at) for at in range(self.count())] != list(texts.values()):
+            self.clear()
+            self.addItems(list(texts.values()))
+        self.choose(current)
+
+    def choose(self, value: object) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None
+
+
+def show_text(field: QLineEdit, text: str) -> None:
+    """Setting the text that a field already has would move its cursor."""
+    if field.text() != text:
+        field.setText(text)
+
+
+class TextsField(QLineEdit):
+    """Texts that mean blank, with commas between them."""
+
+    def __init__(self, edited: Callable[[tuple[str, ...]], object]) -> None:
+        super().__init__()
+        self.setPlaceholderText(tr("Such as N/A, NULL, -"))
+        self.textEdited.connect(lambda: edited(self._texts()))
+
+    def show_texts(self, texts: tuple[str, ...]) -> None:
+        if texts != self._texts():
+            self.setText(", ".join(texts))
+
+    def _texts(self) -> tuple[str, ...]:
+        return tuple(text for part in re.split("[,，、]", self.text()) if (text := part.strip()))
+
+
+class Advanced(QWidget):
+    """Options that stay folded away until they are asked for."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__()
+        self._body = holder(layout)
+        self._body.hide()
+        self.toggle = QToolButton()
+        self.toggle.setText(tr("Ad&vanced options"))
+        self.toggle.setCheckable(True)
+        self.toggle.setAutoRaise(True)
+        self.toggle.setArrowType(Qt.ArrowType.RightArrow)
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.toggled.connect(self._unfold)
+        self.setLayout(down(self.toggle, self._body))
+
+    def _unfold(self, shown: bool) -> None:
+        self.toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+        self._body.setVisible(shown)
+
+
+class Empty(QWidget):
+    """Stands in for content that is not there yet, and says how to get it."""
+
+    def __init__(self, title: str, text: str, *buttons: QPushButton, icon: QIcon | None = None) -> None:
+        super().__init__()
+        picture = QLabel()
+        if icon:
+            picture.setPixmap(icon.pixmap(72))
+        self.title, self.text = Label(title, bold=True, scale=1.25), Hint(text)
+        for label in (picture, self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(down(STRETCH, picture, self.title, self.text, across(STRETCH, *buttons, STRETCH), STRETCH))

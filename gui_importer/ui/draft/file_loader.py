@@ -1,0 +1,185 @@
+"""Opens the user's file and keeps its preview in step with the reading options and the table."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gui_importer import runs
+from gui_importer.errors import Refused, Topic
+from gui_importer.language import tr
+from gui_importer.mapping import FAILED_SHEET, Plan, Profile, knows
+from gui_importer.sources import Book, Head, ReadOptions
+from gui_importer.targets import Table
+from gui_importer.ui.common import dialogs, questions
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.draft.draft import Draft, OpenFile, stamp
+from gui_importer.ui.draft.encoding_dialog import ask_encoding
+
+MOST_TRIED = 20  # profiles whose own way of reading is tried on a file
+
+
+@dataclass(frozen=True)
+class Reading:
+    options: ReadOptions
+    head: Head
+    carried: Plan | None
+
+
+class FileLoader(QObject):
+    opened = Signal(object)  # Paths
+    read = Signal()
+    problem = Signal(str)  # empty once there is none
+
+    def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
+        super().__init__(window)
+        self._window, self._tasks, self._draft = window, tasks, draft
+        self._read_for: Table | None = None
+        draft.changed.connect(self._follow_table)
+
+    def open_all(self, paths: Sequence[Path], password: str | None = None, profile: Profile | None = None) -> None:
+        """Start afresh with these files."""
+
+        def opened(file: OpenFile) -> None:
+            self._draft.set_files(paths)
+            self.opened.emit(paths)
+            self._read(file, profile.reading if profile else ReadOptions(), profile)
+
+        self._open(paths[0], password, opened)
+
+    def add(self, paths: Sequence[Path]) -> None:
+        self.opened.emit(paths)
+        self._draft.files = tuple(dict.fromkeys((*self._draft.files, *paths)))
+        self._draft.change()
+
+    def preview(self, path: Path, files: tuple[Path, ...] = ()) -> None:
+        """Show one of the files as it now is on disk, with every choice kept. `files` are then all that there are."""
+        draft = self._draft
+        assert draft.file
+
+        def opened(file: OpenFile) -> None:
+            draft.files = files or draft.files
+            reading = replace(draft.chosen.reading, encoding=draft.encodings.get(path))
+            self._read(file, reading, replace(draft.chosen, reading=reading))
+
+        self._open(path, draft.file.password, opened)
+
+    def use(self, profile: Profile, then: Callable[[], object]) -> None:
+        """Read the open file by a profile, which takes the place of every choice."""
+        assert self._draft.file
+        self._draft.take(profile)
+        self._read(self._draft.file, profile.reading, profile, then)
+
+    def reload(self) -> None:
+        if file := self._draft.file:
+            self.preview(file.book.path)
+
+    def leave_out(self) -> None:
+        """Go on without the file in the preview."""
+        assert self._draft.file
+        rest = tuple(path for path in self._draft.files if path != self._draft.file.book.path)
+        self.preview(rest[0], rest)
+
+    def choose_sheets(self, names: tuple[str, ...]) -> None:
+        self._draft.sheets = names if len(names) > 1 else ()
+        self.change(sheet=names[0])
+
+    def change(self, **choices: Any) -> None:
+        """Set reading options."""
+        if self._draft.file:
+            self._read(self._draft.file, replace(self._draft.profile.reading, **choices))
+
+    def ask(self, refusal: Refused) -> None:
+        """Put a question about how the open file is read. The header row is chosen in the preview itself."""
+        file, question = self._draft.file, refusal.question
+        assert file and question
+        self.problem.emit(question.text)
+        if question.topic is Topic.ENCODING:
+            reading = self._draft.profile.reading
+            ask_encoding(self._window, self._tasks, file, reading, question, lambda name: self.change(encoding=name))
+        elif question.topic is Topic.SHEET:
+            questions.ask_sheet(self._window, question, lambda name: self.change(sheet=name, header_row=None))
+
+    def _open(self, path: Path, password: str | None, opened: Callable[[OpenFile], object]) -> None:
+        def refused(refusal: Refused) -> None:
+            self.problem.emit(refusal.question.text if refusal.question else str(refusal))
+            if refusal.question and refusal.question.topic is Topic.FILE_PASSWORD:
+                dialogs.ask_password(self._window, refusal.question.text, lambda typed: self._open(path, typed, opened))
+
+        text = tr("Opening {file}…").format(file=path.name)
+        self._tasks.start(Lane.FILE, lambda: _open(path, password), opened, refused, text=text)
+
+    def _follow_table(self) -> None:
+        """The table's column names help to find the sheet and the header row."""
+        draft = self._draft
+        if draft.head and draft.table and draft.table is not self._read_for and not self._tasks.busy(Lane.FILE):
+            self.change()
+
+    def _read(
+        self,
+        file: OpenFile,
+        options: ReadOptions,
+        profile: Profile | None = None,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        draft = self._draft
+        table = self._read_for = draft.table
+        chosen = profile or draft.chosen
+
+        def done(reading: Reading) -> None:
+            self.problem.emit("")
+            draft.set_file(file, reading.options, reading.head, reading.carried)
+            if profile:
+                draft.change(**vars(replace(profile, reading=reading.options)))
+            self.read.emit()
+            then()
+
+        def refused(refusal: Refused) -> None:
+            draft.set_file(file, options, None, None)
+            then()
+            if refusal.question:
+                self.ask(refusal)
+            else:
+                self.problem.emit(str(refusal))
+
+        text = tr("Reading {file}…").format(file=file.book.path.name)
+        self._tasks.start(Lane.FILE, lambda: _preview(file, options, table, chosen), done, refused, text=text)
+
+
+def _open(path: Path, password: str | None) -> OpenFile:
+    before = stamp(path)
+    return OpenFile(runs.open_file(path, password), password, before)
+
+
+def _preview(file: OpenFile, options: ReadOptions, table: Table | None, profile: Profile) -> Reading:
+    book = file.book
+    with file.lock:
+        if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
+            head = book.head(replace(options, sheet=FAILED_SHEET))
+            if carried := runs.carried_plan(book, head.layout):
+                return Reading(options, head, carried)
+        known = knows(table, profile) if table else None
+        try:
+            head = book.head(options, knows=known)
+        except Refused as refusal:
+            unasked = refusal.question and refusal.question.topic is Topic.ENCODING and not options.encoding
+            if not (unasked and (encoding := _profiles_encoding(book))):
+                raise
+            options = replace(options, encoding=encoding)
+            head = book.head(options, knows=known)
+        return Reading(options, head, runs.carried_plan(book, head.layout))
+
+
+def _profiles_encoding(book: Book) -> str | None:
+    """The encoding of a profile whose very headers it brings out. Plain ASCII headers would prove nothing."""
+    for saved in runs.saved_profiles()[:MOST_TRIED]:
+        own = saved.profile.reading
+        if own.encoding and not "".join(saved.headers).isascii():
+            with suppress(Refused):
+                if book.head(own, knows=saved.headers.__contains__).layout.headers == saved.headers:
+                    return own.encoding
+    return None

@@ -1,0 +1,178 @@
+"""From the Import button to prepared runs: surveys the files and asks the user whatever is still open."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gui_importer.errors import Question, Refused, Topic
+from gui_importer.language import tr
+from gui_importer.mapping import ColumnOptions, Mode, Profile
+from gui_importer.runs import Existing, Request
+from gui_importer.runs.several import PartRefused
+from gui_importer.ui.common import dialogs, questions, words
+from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.common.watcher import Stopper
+from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.draft.obstacles import obstacle
+from gui_importer.ui.draft.survey import Outdated, Surveyed, survey_one, survey_several
+
+
+class Preparer(QObject):
+    """Answers about a lone file's data go into the draft. Those about one of several, or about this run, do not."""
+
+    ready = Signal(object)  # a Prepared
+    several_ready = Signal(object)  # Parts
+    resume_instead = Signal(str)
+    problem = Signal(str)
+    outdated = Signal(str)
+    reading_refused = Signal(object)
+
+    def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
+        super().__init__(window)
+        self._window, self._tasks, self._draft = window, tasks, draft
+        self._requests: list[Request] = []
+
+    def begin(self, dry_run: bool = False) -> None:
+        self.problem.emit("")
+        self._requests = self._draft.requests()
+        self._again(lambda request: replace(request, settings=replace(request.settings, dry_run=dry_run)))
+
+    def _again(self, change: Callable[[Request], Request], only: Request | None = None) -> None:
+        """Survey anew, with an answer applied to every request or to `only` one."""
+        draft, stopper = self._draft, Stopper()
+        requests = self._requests = [change(one) if only in (None, one) else one for one in self._requests]
+        file, head = draft.file, draft.head
+        assert file and head
+
+        def work() -> Surveyed:
+            return (
+                survey_several(requests, file, stopper)
+                if draft.several
+                else survey_one(requests[0], file, head, stopper)
+            )
+
+        text = tr("Looking through every row before anything is written…")
+        self._tasks.start(Lane.PREPARE, work, self._surveyed, self._refused, text=text, stop=stopper.stop)
+
+    def _surveyed(self, found: Surveyed) -> None:
+        if found.uneven:
+            text = tr("Some of the files or sheets have nothing for columns that the others fill.")
+            go_on = Answer(tr("&Import anyway"), lambda: self._surveyed(replace(found, uneven=[])))
+            body = dialogs.details("\n".join(found.uneven))
+            Ask(self._window, tr("The columns differ"), text, go_on, cancel(default=True), body=body)
+        elif found.existing and found.existing.existing:
+            self._ask_existing(found, found.existing)
+        else:
+            self._warn_of_no_undo(found)
+
+    def _ask_existing(self, found: Surveyed, existing: Existing) -> None:
+        def chosen(mode: Mode) -> None:
+            if mode is Mode.INSERT:
+                self._warn_of_no_undo(found)
+            else:
+                self._again(_in_profile(lambda profile: replace(profile, mode=mode, key=existing.key)))
+
+        questions.ask_existing(self._window, existing, chosen)
+
+    def _warn_of_no_undo(self, found: Surveyed) -> None:
+        def go_on() -> None:
+            if self._draft.several:
+                self.several_ready.emit(found.parts)
+            else:
+                self.ready.emit(found.parts[0].prepared)
+
+        settings = self._requests[0].settings
+        reason = next((part.no_undo for part in found.parts if part.no_undo), None)
+        if reason and settings.undo and not settings.dry_run:
+            questions.warn_of_no_undo(self._window, reason, go_on)
+        else:
+            go_on()
+
+    def _refused(self, refusal: Refused) -> None:
+        draft, window, question = self._draft, self._window, refusal.question
+        only = refusal.part.request if isinstance(refusal, PartRefused) else None
+        if isinstance(refusal, Outdated):
+            self.outdated.emit(str(refusal))
+            return
+        if question is None:
+            self.problem.emit(obstacle(draft) or words.without_options(str(refusal)))
+            return
+        match question.topic:
+            case Topic.DATE_ORDER | Topic.DECIMAL:
+                questions.ask_column(window, question, lambda choices: self._set_column(question, choices, only))
+            case Topic.ZONE:
+                questions.ask_zone(window, self._tasks, question, lambda zone: self._set(only, tz=zone))
+            case Topic.KEY:
+                questions.ask_key(window, question, draft.keys, lambda key: self._set(None, key=key))
+            case Topic.DB_PASSWORD:
+                dialogs.ask_password(window, question.text, self._set_password)
+            case Topic.AGAIN:
+                self._ask_again(question, only)
+            case Topic.FILE_PASSWORD if only:
+                dialogs.ask_password(
+                    window,
+                    question.text,
+                    lambda typed: self._again(lambda one: replace(one, file_password=typed), only),
+                )
+            case Topic.ENCODING if only:
+                questions.ask_choice(
+                    window,
+                    tr("Which encoding shows your text correctly?"),
+                    question,
+                    {},
+                    partial(self._set_encoding, only),
+                )
+            case _ if only:
+                self.problem.emit(question.text)
+            case _:
+                self.reading_refused.emit(refusal)
+
+    def _set(self, only: Request | None, **choices: Any) -> None:
+        if only is None:
+            self._draft.change(**choices)
+        self._again(_in_profile(lambda profile: replace(profile, **choices)), only)
+
+    def _set_column(self, question: Question, choices: dict[str, Any], only: Request | None) -> None:
+        name = question.column
+        assert name is not None
+
+        def change(profile: Profile) -> Profile:
+            options = replace(profile.columns.get(name, ColumnOptions()), **choices)
+            return replace(profile, columns={**profile.columns, name: options})
+
+        if only is None:
+            self._draft.change_column(name, **choices)
+        self._again(_in_profile(change), only)
+
+    def _set_encoding(self, only: Request, name: str) -> None:
+        self._draft.encodings[only.file] = name
+        self._set(only, reading=replace(only.profile.reading, encoding=name))
+
+    def _set_password(self, password: str) -> None:
+        self._draft.set_password(password)
+        self._again(lambda request: replace(request, address=request.address.with_password(password)))
+
+    def _ask_again(self, question: Question, only: Request | None) -> None:
+        def again() -> None:
+            self._again(lambda request: replace(request, settings=replace(request.settings, again=True)), only)
+
+        def leave_out() -> None:
+            self._requests = [request for request in self._requests if request != only]
+            self._again(lambda request: request)
+
+        answers = [Answer(tr("Import it &again"), again), cancel(default=not question.choices)]
+        if only and len(self._requests) > 1:
+            answers.insert(1, Answer(tr("&Leave it out"), leave_out))
+        if interrupted := next(iter(question.choices), None):
+            resume = Answer(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted), default=True)
+            answers.insert(0, resume)
+        Ask(self._window, tr("This file was imported before"), question.text, *answers)
+
+
+def _in_profile(change: Callable[[Profile], Profile]) -> Callable[[Request], Request]:
+    return lambda request: replace(request, profile=change(request.profile))

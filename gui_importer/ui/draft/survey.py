@@ -1,0 +1,74 @@
+"""The look through the files before an import, for a worker to call."""
+
+from dataclasses import dataclass, field, replace
+
+from gui_importer import runs
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.mapping import Mode
+from gui_importer.runs import Existing, Prepared, Request, Watcher
+from gui_importer.runs.several import Part, prepare_parts
+from gui_importer.sources import Head
+from gui_importer.ui.common import words
+from gui_importer.ui.draft.draft import OpenFile, stamp
+
+
+class Outdated(Refused):
+    """The preview, and the choices made by it, are of a file that has been saved again since."""
+
+    def __init__(self) -> None:
+        super().__init__(tr("The file has changed since you opened it. Reload it and look it over, then import."))
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    parts: list[Part]
+    existing: Existing | None  # only where the rows are to be inserted
+    uneven: list[str] = field(default_factory=list)  # a line for each part that lacks columns which others fill
+
+
+def check_unchanged(file: OpenFile) -> None:
+    if stamp(file.book.path) != file.stamp:
+        raise Outdated
+
+
+def survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -> Surveyed:
+    check_unchanged(file)
+    with file.lock:
+        prepared = runs.prepare(request, watcher, file.book)
+        shown, read = head.layout.options, prepared.plan.layout.options
+        if (read.sheet, read.header_row) != (shown.sheet, shown.header_row):
+            # The matches that the user made belong to the table in the preview.
+            request = replace(request, profile=replace(request.profile, reading=shown))
+            prepared = runs.prepare(request, watcher, file.book)
+        part = Part(request, request.file.name, no_undo=prepared.no_undo, prepared=prepared)
+        return Surveyed([part], _existing(prepared, watcher))
+
+
+def survey_several(requests: list[Request], file: OpenFile, watcher: Watcher) -> Surveyed:
+    check_unchanged(file)
+    parts = prepare_parts(requests, watcher)
+    counts, filled = [], {}
+    for part in parts:
+        assert part.plan
+        filled[part.name] = part.plan.columns
+        if part.plan.mode is Mode.INSERT and not part.request.create:
+            counts.append(_existing(part.prepared or runs.prepare(part.request, watcher), watcher))
+    every = dict.fromkeys(column for columns in filled.values() for column in columns)
+    uneven = [
+        tr("{part} has nothing for {columns}.").format(part=name, columns=words.listing(lacking))
+        for name, columns in filled.items()
+        if (lacking := [column for column in every if column not in columns])
+    ]
+    return Surveyed(parts, _added([count for count in counts if count]), uneven)
+
+
+def _existing(prepared: Prepared, watcher: Watcher) -> Existing | None:
+    return runs.count_existing(prepared, watcher) if prepared.plan.mode is Mode.INSERT else None
+
+
+def _added(counts: list[Existing]) -> Existing | None:
+    if not counts:
+        return None
+    key = max(counts, key=lambda count: count.existing).key
+    return Existing(key, sum(count.existing for count in counts), sum(count.new for count in counts))

@@ -1,0 +1,1 @@
+"""A run as it goes and afterwards, and the history of runs."""

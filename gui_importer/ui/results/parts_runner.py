@@ -1,0 +1,82 @@
+"""Imports several files or sheets, one run each."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gui_importer.errors import Refused
+from gui_importer.runs import Progress
+from gui_importer.runs.several import Part, start_parts
+from gui_importer.ui.common import questions
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.common.watcher import Relay
+from gui_importer.ui.common.widgets import timer
+from gui_importer.ui.results.snapshot import Snapshot
+
+NEWS_MS = 200
+
+
+class Several(QObject):
+    begun = Signal()
+    changed = Signal()
+    ended = Signal()
+    not_begun = Signal(str)
+
+    def __init__(self, window: QWidget, tasks: Tasks) -> None:
+        super().__init__(window)
+        self._window, self._tasks = window, tasks
+        self.parts: list[Part] = []
+        self.progress: Progress | None = None  # of the part under way
+        self.waiting = ""
+        self._relay = Relay()
+        self._timer = timer(self, NEWS_MS, self._collect, repeats=True)
+        tasks.changed.connect(self._follow_work)
+
+    @property
+    def working(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def stopping(self) -> bool:
+        return self.working and self._relay.should_stop()
+
+    def start(self, parts: list[Part]) -> None:
+        def refused(refusal: Refused) -> None:
+            self.parts = []
+            self.not_begun.emit(refusal.question.text if refusal.question else str(refusal))
+
+        self.parts, self._relay = parts, (relay := Relay())
+        self._tasks.start(
+            Lane.SEVERAL,
+            lambda: list(start_parts(parts, relay)),
+            lambda _parts: self.ended.emit(),
+            refused,
+            stop=relay.stop,
+        )
+        self.begun.emit()
+
+    def stop(self) -> None:
+        self._relay.stop.set()
+        self.changed.emit()
+
+    def update(self, found: Snapshot | None) -> None:
+        """One of the runs was mended, resumed or undone."""
+        for part in self.parts:
+            if found and part.run and part.run.id == found.run.id:
+                part.run = found.run
+                self.changed.emit()
+
+    def _follow_work(self) -> None:
+        busy = self._tasks.busy(Lane.SEVERAL)
+        if busy != self.working:
+            self._timer.start() if busy else self._timer.stop()
+            self.progress, self.waiting = None, ""
+            self.changed.emit()
+
+    def _collect(self) -> None:
+        news = self._relay.collect()
+        ended = {part.run.id for part in self.parts if part.run}
+        self.progress = news.progress if news.progress and news.progress.run not in ended else None
+        self.waiting = news.waiting
+        self.changed.emit()
+        if news.mostly_failing:
+            questions.ask_to_go_on(self._window, news.mostly_failing, self._relay.go_on, self.stop)

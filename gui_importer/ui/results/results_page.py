@@ -1,0 +1,328 @@
+"""Step 5: the run as it goes, and afterwards its failed and corrected rows."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from gui_importer.language import tr, trn
+from gui_importer.mapping import Plan
+from gui_importer.runs import Counts, ListedRow, Outcome, Prepared, Progress, Run, State, Undone
+from gui_importer.targets import TableName
+from gui_importer.ui.common import dialogs, questions, words
+from gui_importer.ui.common.banner import Tone
+from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.sliced_work import Chores, let_go
+from gui_importer.ui.common.watcher import News
+from gui_importer.ui.common.widgets import Empty, across, button, down, heading, holder, shorten
+from gui_importer.ui.results import verdict
+from gui_importer.ui.results.chart.chart import Chart
+from gui_importer.ui.results.chart.trace import Trace
+from gui_importer.ui.results.mend.checks import Checker
+from gui_importer.ui.results.mend.remedies import Remedy
+from gui_importer.ui.results.mend.rows_table import RowsTable
+from gui_importer.ui.results.runner import Runner, Work
+from gui_importer.ui.results.snapshot import Snapshot, can_resume
+from gui_importer.ui.results.tally import Tally
+
+
+class ResultsPage(Page):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._freeing = Chores(self)
+        self._runner = runner
+        self._shown_id: str | None = None
+        self._whole = True
+        self._verdict = ("", Tone.NOTE)
+        self._login_offered = False
+        self._before: Run | None = None  # the run as it was when a re-import began
+        self._title = heading()
+        self.chart, self.tally = Chart(), Tally()
+        upper = across(self.chart, self.tally, grow=self.chart)
+        upper.setSpacing(16)
+        upper.setContentsMargins(0, 0, 0, 4)
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        self._upper = holder(upper)
+        splitter.addWidget(self._upper)
+        splitter.addWidget(self._make_tabs())
+        splitter.setChildrenCollapsible(False)
+        splitter.setSizes([2250, 3500])
+        top = across(self._title, *self._make_buttons(), grow=self._title)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(
+            Empty(
+                tr("No results yet"),
+                tr("An import's progress appears here, then the rows that failed, for you to mend."),
+                self.link(tr("Go to &Import"), Step.IMPORT),
+                self.link(tr("&Open an earlier import"), Step.HISTORY),
+            )
+        )
+        self._stack.addWidget(holder(down(top, self.banner, splitter, grow=splitter)))
+        self.setLayout(down(self._stack))
+        runner.starting.connect(self._starting)
+        runner.shown.connect(self._show)
+        runner.checker_loaded.connect(self._checker_loaded)
+        runner.password_wanted.connect(self._offer_login)
+        self.chart.view.row_chosen.connect(self._reach)
+        self.chart.save_pressed.connect(self._save_chart)
+        runner.picture_saved.connect(
+            lambda path: self.banner.say(tr("The chart is in {path}").format(path=path), Tone.GOOD)
+        )
+        runner.news.connect(self._follow)
+        runner.working_changed.connect(self._working_changed)
+        runner.problem.connect(self.show_problem)
+        runner.undone.connect(self._tell_undone)
+        runner.exported.connect(
+            lambda path: self.banner.say(tr("The report is in {path}").format(path=path), Tone.GOOD)
+        )
+        self._offer()
+
+    def commit(self) -> None:
+        self.failed.commit()
+        self.corrected.commit()
+
+    def _make_buttons(self) -> list[QWidget]:
+        self.stop = button(tr("&Stop"), self._runner.stop, hint=tr("Rows that are done stay. You can resume later."))
+        self.resume = button(tr("Res&ume"), self._resume, primary=True)
+        self.undo = button(tr("Un&do import…"), self._confirm_undo)
+        self.export = button(tr("&Export report…"), self._export)
+        self.reimport = button(
+            tr("&Re-import"), self._reimport, primary=True, hint=tr("Send the failed and the edited rows.")
+        )
+        self.import_now = button(
+            tr("&Import now"), self._reimport, primary=True, hint=tr("Import the whole file, with your edits.")
+        )
+        return [self.undo, self.export, self.reimport, self.import_now, self.resume, self.stop]
+
+    def _make_tabs(self) -> QTabWidget:
+        self.failed = RowsTable(
+            tr("Failed rows"),
+            tr("Reason"),
+            tr("Type over a marked cell to mend it. Edits are saved as you go, and sent when you press Re-import."),
+        )
+        self.corrected = RowsTable(
+            tr("Corrected rows"),
+            tr("Before → after"),
+            tr(
+                "These rows are stored, but not just as the sheet shows them. Edit one and press Re-import to change "
+                "its record."
+            ),
+        )
+        for table in (self.failed, self.corrected):
+            table.model.edited.connect(self._runner.save_edits)
+            table.reimport_wanted.connect(self._reimport)
+        self.failed.discard_wanted.connect(self._confirm_discard)
+        self.notes = QPlainTextEdit()
+        self.notes.setReadOnly(True)
+        self.notes.setTabChangesFocus(True)
+        self.notes.setAccessibleName(tr("Notes"))
+        self.notes.setPlaceholderText(tr("There is nothing to note about this import."))
+        self.tabs = QTabWidget()
+        for tab in (self.failed, self.corrected, self.notes):
+            self.tabs.addTab(tab, "")
+        self.show_chart = QCheckBox(tr("Show the &chart"))
+        self.show_chart.setChecked(True)
+        self.show_chart.toggled.connect(self._upper.setVisible)
+        self.tabs.setCornerWidget(self.show_chart)
+        return self.tabs
+
+    def _starting(self, prepared: Prepared) -> None:
+        self.commit()
+        self._name(prepared.request.file, prepared.table.name)
+        self._clear(prepared.plan)
+        self._set_notes(list(prepared.notes))
+        self.tabs.setCurrentIndex(0)
+
+    def _clear(self, plan: Plan) -> None:
+        old = [*self.failed.model.rows, *self.corrected.model.rows, *self.chart.trace.levels.items]
+        self.chart.view.show_trace(Trace(), 0)
+        self.tally.show_progress(Progress("", Counts(), 0, 0, 0, 0))
+        self._count(Counts())
+        self._check_with(None)
+        for table in (self.failed, self.corrected):
+            table.model.show_rows(plan, [], {})
+        self._freeing.add(let_go(old))
+
+    def _show(self, found: Snapshot | None) -> None:
+        self._stack.setCurrentIndex(int(found is not None))
+        if found:
+            run = found.run
+            if run.id != self._shown_id:
+                self._clear(run.plan)
+            self._shown_id, self._whole = run.id, found.whole
+            self._name(run.file, run.table)
+            self.chart.view.show_trace(found.trace, run.total)
+            self.tally.show_run(run)
+            self.failed.show_rows(run.plan, found.failed, found.edits)
+            self.corrected.show_rows(run.plan, found.corrected, found.edits)
+            self._count(run.counts)
+            self._set_notes(verdict.notes(run))
+            text, tone = verdict.verdict(run)
+            gain = verdict.gain(self._before, run) if self._before and self._before.id == run.id else ""
+            self._verdict = f"{gain} {text}".strip() if found.whole else tr("Reading the rest of the rows…"), tone
+            self.banner.say(*self._verdict)
+        self._before, self._login_offered = None, False
+        self._offer()
+
+    def _offer_login(self, ask: Callable[[], object]) -> None:
+        text, tone = self._verdict
+        more = tr("With the database's password, edits are checked at once and remedies are offered.")
+        if self.banner.tone is not Tone.PROBLEM:
+            self.banner.say(f"{text} {more}", tone, (tr("Enter the &password…"), ask))
+            self._login_offered = True
+
+    def _checker_loaded(self, checker: Checker | None) -> None:
+        if self._login_offered:
+            self.banner.say(*self._verdict)
+            self._login_offered = False
+        self._check_with(checker)
+
+    def _check_with(self, checker: Checker | None) -> None:
+        for table in (self.failed, self.corrected):
+            table.model.check_with(checker)
+
+    def _reach(self, row: ListedRow) -> None:
+        for table in (self.failed, self.corrected):
+            if table.reach(row.number):
+                self.tabs.setCurrentWidget(table)
+                table.view.setFocus()
+                return
+
+    def _save_chart(self) -> None:
+        picture, run = self.chart.picture(), self._runner.run
+        name = tr("{file} chart").format(file=run.file.stem.replace(".", " ")) if run else tr("chart")
+        dialogs.choose_destination(
+            self,
+            tr("Save the chart"),
+            {tr("Picture (*.png)"): "png"},
+            run.file.with_name(name) if run else Path(name),
+            lambda path: self._runner.save_picture(picture, path),
+        )
+
+    def _name(self, file: Path, table: TableName) -> None:
+        self._title.setText(f"{shorten(file.name, 40)} → {shorten(str(table), 40)}")
+        self._stack.setCurrentIndex(1)
+
+    def _count(self, counts: Counts) -> None:
+        self.tabs.setTabText(0, tr("Failed ({count:,})").format(count=counts.failed))
+        self.tabs.setTabText(1, tr("Corrected ({count:,})").format(count=counts.corrected))
+
+    def _set_notes(self, notes: list[str]) -> None:
+        self.notes.setPlainText("\n".join(f"• {words.without_options(note)}" for note in notes))
+        self.tabs.setTabText(2, tr("Notes ({count:,})").format(count=len(notes)))
+
+    def _follow(self, news: News) -> None:
+        # A re-import lists rows that the tables already hold; they are read anew when it ends.
+        listed = news.listed if self._runner.working in (Work.IMPORT, Work.CHECK) else []
+        self.failed.model.append([row for row in listed if row.outcome is Outcome.FAILED])
+        self.corrected.model.append([row for row in listed if row.outcome is not Outcome.FAILED])
+        self.chart.view.extend(news.tries, listed, news.progress.total if news.progress else 0)
+        if news.progress:
+            self.tally.show_progress(news.progress)
+            self._count(news.progress.counts)
+        self._say_working(news.waiting)
+
+    def _working_changed(self) -> None:
+        self._say_working("")
+        self._offer()
+
+    def _say_working(self, waiting: str) -> None:
+        if self._runner.stopping:
+            self.banner.say(tr("Stopping…"))
+        elif waiting:
+            self.banner.say(waiting, Tone.WARNING)
+        elif work := self._runner.working:
+            texts = {
+                Work.IMPORT: tr("Importing…"),
+                Work.CHECK: tr("Checking… The table will be left as it is."),
+                Work.REIMPORT: tr("Re-importing…"),
+                Work.DISCARD: tr("Discarding…"),
+                Work.UNDO: tr("Undoing…"),
+            }
+            self.banner.say(texts[work])
+
+    def _offer(self) -> None:
+        """Show the buttons that apply to the run as it stands."""
+        working = self._runner.working is not None
+        run = None if working else self._runner.run
+        open_to_edits = run is not None and run.state not in (State.UNDONE, State.RUNNING)
+        unwritten = run is not None and (run.rolled_back or run.settings.dry_run)
+        staged = run is not None and run.staged
+        resumable = run is not None and can_resume(run)
+        self.stop.setVisible(working and self._runner.working is not Work.DISCARD)
+        self.stop.setEnabled(not self._runner.stopping)
+        self.resume.setVisible(resumable)
+        self.export.setVisible(run is not None)
+        self.import_now.setVisible(open_to_edits and unwritten)
+        self.reimport.setVisible(open_to_edits and not (unwritten or resumable or staged))
+        self.reimport.setEnabled(bool(self.failed.model.rows or self.corrected.model.rows))
+        self.undo.setVisible(open_to_edits and not unwritten)
+        edits = open_to_edits and self._whole and not staged
+        sends = edits and not unwritten and not resumable
+        self.failed.allow(edits=edits, sends=sends, discards=sends, remedies=edits and not resumable)
+        self.corrected.allow(edits=edits, sends=sends)
+        self.failed.empty.title.setText(tr("No row has failed so far") if working else tr("No failed rows"))
+        self.corrected.empty.title.setText(tr("No corrected rows"))
+        self.corrected.empty.text.setText(
+            tr("A row is listed here if a value was repaired, or if it updated a record.")
+        )
+
+    def _resume(self) -> None:
+        self.commit()
+        self._runner.resume()
+
+    def _reimport(self, rows: Collection[int] | None = None, remedy: Remedy | None = None) -> None:
+        self.commit()
+        run = self._runner.run
+        assert run
+
+        def send() -> None:
+            if run.rolled_back:
+                self._clear(run.plan)
+            self._before = run
+            self._runner.reimport(rows, remedy)
+
+        if remedy and (run.rolled_back or (remedy.mode and run.no_undo)):
+            # One click must not write the whole file, or overwrite records for good.
+            whole = tr("Nothing has been written yet: this imports the whole file now.") if run.rolled_back else ""
+            text = "\n\n".join(filter(None, [remedy.effect, whole, run.no_undo]))
+            dialogs.confirm(self, remedy.title, text, tr("&Go on"), send)
+        elif run.rolled_back and run.settings.undo and run.no_undo:
+            questions.warn_of_no_undo(self, run.no_undo, send)
+        elif run.rolled_back or self.failed.model.rows or self.corrected.model.edits:
+            send()
+        else:
+            self.banner.say(tr("There is nothing to send: no row has failed, and none is edited."))
+
+    def _confirm_discard(self, rows: Collection[int]) -> None:
+        title = trn("Discard {count:,} row?", "Discard {count:,} rows?", len(rows)).format(count=len(rows))
+        text = tr(
+            "Discarded rows are not stored. They leave this list and count as skipped, and Notes gives their numbers. "
+            "This cannot be taken back, but your file still has them."
+        )
+        dialogs.confirm(self, title, text, tr("&Discard"), lambda: self._runner.discard(rows))
+
+    def _export(self) -> None:
+        self.commit()
+        if run := self._runner.run:
+            name = tr("{file} report").format(file=run.file.stem.replace(".", " "))
+            dialogs.choose_report(self, run.file.with_name(name), self._runner.export)
+
+    def _confirm_undo(self) -> None:
+        run = self._runner.run
+        assert run
+        if run.no_undo:
+            dialogs.tell(self, tr("This import cannot be undone"), run.no_undo)
+            return
+        text = tr(
+            "In {table}, the records that it inserted ({inserted:,}) are removed, and those that it updated "
+            "({updated:,}) get their old values back. A record that has changed since, or that others now refer to, "
+            "is left alone and listed."
+        ).format(table=run.table, inserted=run.counts.inserted, updated=run.counts.updated)
+        dialogs.confirm(self, tr("Undo this import?"), text, tr("&Undo the import"), self._runner.undo)
+
+    def _tell_undone(self, undone: Undone) -> None:
+        left = "\n".join(tr("Row {row}: {reason}").format(row=row, reason=reason) for row, reason in undone.left)
+        title = tr("The undo is not finished") if undone.stop_reason else tr("The import is undone")
+        dialogs.tell(self, title, verdict.undo_summary(undone), left)

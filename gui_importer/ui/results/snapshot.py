@@ -1,0 +1,62 @@
+"""Reads and writes of the journal, for a worker to call."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+from gui_importer.runs import Journal, ListedRow, Run, State
+from gui_importer.sources import Cell
+from gui_importer.ui.results.chart.trace import Trace
+from gui_importer.ui.results.mend.edits import Edits
+from gui_importer.ui.results.mend.rows_model import MOST_ROWS
+
+FIRST_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that the Results page shows of a run."""
+
+    run: Run
+    failed: list[ListedRow]
+    corrected: list[ListedRow]
+    edits: dict[int, list[Cell]]
+    trace: Trace
+    whole: bool = True  # else it has only the first rows, and no tries
+
+
+def take(run_id: str) -> Snapshot:
+    with Journal() as journal:
+        failed, corrected = list(journal.failed(run_id, MOST_ROWS)), list(journal.corrected(run_id, MOST_ROWS))
+        trace = Trace()
+        trace.add(journal.tries(run_id), chain(failed, corrected))
+        return Snapshot(journal.run(run_id), failed, corrected, journal.edits(run_id), trace)
+
+
+def glance(run_id: str) -> Snapshot:
+    """Quick however long the lists are, as it takes only the first rows of long ones."""
+    with Journal() as journal:
+        run = journal.run(run_id)
+        if max(run.counts.failed, run.counts.corrected) > FIRST_ROWS:
+            failed, corrected = list(journal.failed(run_id, FIRST_ROWS)), list(journal.corrected(run_id, FIRST_ROWS))
+            return Snapshot(run, failed, corrected, {}, Trace(), whole=False)
+    return take(run_id)
+
+
+def save_edits(run_id: str, edits: Edits) -> None:
+    with Journal() as journal:
+        journal.save_edits(run_id, edits)
+
+
+def all_runs() -> list[Run]:
+    with Journal() as journal:
+        return list(journal.runs())
+
+
+def delete(run_ids: list[str]) -> None:
+    with Journal() as journal:
+        for run_id in run_ids:
+            journal.delete(run_id)
+
+
+def can_resume(run: Run) -> bool:
+    return run.state is State.INTERRUPTED and not (run.rolled_back or run.settings.dry_run or run.staged)

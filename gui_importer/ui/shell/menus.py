@@ -1,0 +1,145 @@
+"""The menu bar and its shortcuts."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from gui_importer import __version__, language
+from gui_importer.language import Language, tr, tr_in
+from gui_importer.ui.common import dialogs
+from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.widgets import add_action, as_caption
+from gui_importer.ui.shell.languages import language_names
+from gui_importer.ui.shell.sidebar import step_names
+from gui_importer.ui.shell.theme import Theme, apply_theme, theme_names
+
+if TYPE_CHECKING:
+    from gui_importer.ui.shell.window import Window
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._mirrors: dict[QAction, tuple[QPushButton, ...]] = {}
+        bar = window.menuBar()
+        # Only two have a mnemonic, which leaves the other letters to the pages. The arrow keys reach the rest.
+        self._fill_file(bar.addMenu(tr("&File")))
+        self._fill_run(bar.addMenu(tr("Run")))
+        self._fill_view(bar.addMenu(tr("View")))
+        self._fill_languages(bar.addMenu(tr("Language")))
+        menu = bar.addMenu(tr("&Help"))
+        add_action(menu, tr("&How it works"), partial(_explain, window), "F1")
+        add_action(menu, tr("&About gui-importer"), partial(_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
+
+    def refresh(self, may_open: bool) -> None:
+        for action in self._opening:
+            action.setEnabled(may_open)
+        self._profiles.setEnabled(may_open and self._window.draft.file is not None)
+        for action, buttons in self._mirrors.items():
+            action.setEnabled(any(map(_on_offer, buttons)))
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window = self._window
+        opening = add_action(menu, tr("&Open…"), window.choose_file, QKeySequence.StandardKey.Open)
+        recent = menu.addMenu(tr("Open re&cent"))
+        recent.aboutToShow.connect(lambda: self._fill_recent(recent))
+        self._opening = [opening, recent.menuAction(), add_action(menu, tr("&Reload"), window.loader.reload, "F5")]
+        menu.addSeparator()
+        self._profiles = add_action(menu, tr("Use a &profile…"), window.profiles.choose, "Ctrl+P")
+        self._mirror(menu, tr("&Save as a profile…"), "Ctrl+S", window.import_page.save_profile)
+        self._mirror(menu, tr("Copy as co&mmand"), "", window.import_page.copy_command)
+        menu.addSeparator()
+        self._mirror(menu, tr("Save a &template…"), "", window.database_page.template)
+        self._mirror(menu, tr("&Export report…"), "Ctrl+E", window.results_page.export)
+        menu.addSeparator()
+        add_action(menu, tr("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        preferences = self._window.preferences
+        menu.clear()
+        for name in preferences.now.recent:
+            add_action(menu, as_caption(name), partial(self._window.open_files, [Path(name)]))
+        menu.addSeparator()
+        clear = add_action(menu, tr("&Clear this list"), lambda: preferences.change(recent=()))
+        clear.setEnabled(bool(preferences.now.recent))
+
+    def _fill_run(self, menu: QMenu) -> None:
+        window, results = self._window, self._window.results_page
+        self._mirror(menu, tr("&Check"), "Ctrl+K", window.import_page.check)
+        self._mirror(menu, tr("&Import"), "Ctrl+I", window.import_page.start)
+        self._mirror(menu, tr("&Stop"), "Ctrl+.", results.stop, window.summary_page.stop)
+        menu.addSeparator()
+        self._mirror(menu, tr("Res&ume"), "", results.resume)
+        self._mirror(menu, tr("&Re-import"), "Ctrl+R", results.reimport)
+        self._mirror(menu, tr("Un&do import…"), "", results.undo)
+
+    def _fill_view(self, menu: QMenu) -> None:
+        window = self._window
+        steps = {step: name for step, name in step_names().items() if step is not Step.SUMMARY}
+        for number, (step, name) in enumerate(steps.items(), 1):
+            add_action(menu, name, partial(window.go, step), f"Ctrl+{number}")
+        menu.addSeparator()
+        themes = menu.addMenu(tr("&Theme"))
+        group = QActionGroup(themes)
+        for theme, name in theme_names().items():
+            action = group.addAction(add_action(themes, name, partial(self._choose_theme, theme)))
+            action.setCheckable(True)
+            action.setChecked(theme is window.preferences.now.theme)
+
+    def _fill_languages(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        forced = language.overriding()
+        for choice, name in language_names().items():
+            action = group.addAction(add_action(menu, name, partial(self._choose_language, choice)))
+            action.setCheckable(True)
+            action.setChecked(choice is (forced or self._window.preferences.now.language))
+        if forced:
+            menu.addSeparator()
+            group.addAction(menu.addAction(tr("Set by {variable}").format(variable=language.VARIABLE)))
+            group.setEnabled(False)
+
+    def _choose_language(self, choice: Language | None) -> None:
+        self._window.preferences.change(language=choice)
+        if (new := language.resolve(choice)) is not language.current():
+            text = tr_in(new, "The language changes the next time you open gui-importer.")
+            dialogs.tell(self._window, tr_in(new, "Language"), text)
+
+    def _choose_theme(self, theme: Theme) -> None:
+        apply_theme(theme)
+        self._window.preferences.change(theme=theme)
+
+    def _mirror(self, menu: QMenu, text: str, keys: str, *buttons: QPushButton) -> None:
+        """An entry that presses a page's button, whichever page is on show."""
+
+        def press() -> None:
+            for button in filter(_on_offer, buttons):
+                button.click()
+
+        self._mirrors[add_action(menu, text, press, keys)] = buttons
+
+
+def _on_offer(button: QPushButton) -> bool:
+    return button.isEnabled() and not button.isHidden()
+
+
+def _explain(window: QWidget) -> None:
+    paragraphs = (
+        tr("Open a spreadsheet, choose a table, check where each column goes, and press Import."),
+        tr(
+            "Every row is stored as you see it in the sheet, or listed under Failed with the reason. Mend failed rows"
+            " there and press Re-import, or export the report, mend it in Excel and open it here."
+        ),
+        tr(
+            "Check shows what would happen and changes nothing. A stopped import can be resumed, and most imports can"
+            " be undone: both from History."
+        ),
+    )
+    dialogs.tell(window, tr("How it works"), "\n\n".join(paragraphs))
+
+
+def _about(window: QWidget) -> None:
+    text = tr("Imports spreadsheets into MySQL, MariaDB, PostgreSQL and SQLite tables. Apache License 2.0.")
+    dialogs.tell(window, f"gui-importer {__version__}", text)

@@ -1,0 +1,278 @@
+"""The window: holds the steps, and connects them to the parts that do the work."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from gui_importer import runs
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.runs import Request, Run
+from gui_importer.targets import Address
+from gui_importer.ui.common import dialogs
+from gui_importer.ui.common.banner import Banner, Tone
+from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.preferences import Preferences
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.common.widgets import across, down, holder
+from gui_importer.ui.draft.connector import Connector
+from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.draft.file_loader import FileLoader
+from gui_importer.ui.draft.forecast import Forecast
+from gui_importer.ui.draft.obstacles import obstacle
+from gui_importer.ui.draft.preparer import Preparer
+from gui_importer.ui.draft.profiles import Profiles
+from gui_importer.ui.results import snapshot
+from gui_importer.ui.results.history_page import HistoryPage
+from gui_importer.ui.results.parts_runner import Several
+from gui_importer.ui.results.results_page import ResultsPage
+from gui_importer.ui.results.runner import Runner
+from gui_importer.ui.results.summary_page import SummaryPage
+from gui_importer.ui.shell.crash_report import Unexpected
+from gui_importer.ui.shell.languages import apply_language
+from gui_importer.ui.shell.menus import Menus
+from gui_importer.ui.shell.side_pages import Deferred, jobs_page, rollups_page
+from gui_importer.ui.shell.sidebar import Sidebar
+from gui_importer.ui.shell.ssh_questions import SshQuestions
+from gui_importer.ui.shell.step_status import describe_steps
+from gui_importer.ui.shell.theme import apply_theme
+from gui_importer.ui.shell.wait_bar import WaitBar
+from gui_importer.ui.steps.columns_page import ColumnsPage
+from gui_importer.ui.steps.database_page import DatabasePage
+from gui_importer.ui.steps.file_page import FilePage
+from gui_importer.ui.steps.import_page import ImportPage
+
+WRITING = (Lane.RUN, Lane.SEVERAL, Lane.EDITS, Lane.REPORT, Lane.JOB)  # work that closing the window waits for
+IDLE_MS = 100
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self._closing = False
+        self.tasks, self.draft = Tasks(self), Draft(self)
+        self.preferences = Preferences(self, self.tasks)
+        apply_language(self.preferences.now.language)
+        apply_theme(self.preferences.now.theme)
+        self.unexpected = Unexpected(self, self.tasks)
+        self._ssh_questions = SshQuestions(self, self.tasks)
+        self.loader = FileLoader(self, self.tasks, self.draft)
+        self.connector = Connector(self, self.tasks, self.draft)
+        self.preparer = Preparer(self, self.tasks, self.draft)
+        self.runner = Runner(self, self.tasks, self.draft)
+        self.several = Several(self, self.tasks)
+        self.forecast = Forecast(self, self.tasks, self.draft)
+        self.profiles = Profiles(self, self.tasks, self.draft, self.loader, self.preferences)
+        self.file_page = FilePage(self.draft, self.loader, self.preferences)
+        self.database_page = DatabasePage(self.draft, self.connector, self.tasks)
+        self.columns_page = ColumnsPage(self.draft, self.forecast, self.tasks)
+        self.import_page = ImportPage(self.draft, self.forecast, self.profiles)
+        self.summary_page = SummaryPage(self.several)
+        self.results_page = ResultsPage(self.runner)
+        self.history_page = HistoryPage(self.tasks, self.runner)
+        self.jobs_page = Deferred(lambda: jobs_page(self.draft, self.tasks))
+        self.rollups_page = Deferred(lambda: rollups_page(self.draft, self.tasks))
+        self._drafting: list[Page] = [self.file_page, self.database_page, self.columns_page, self.import_page]
+        self._lay_out(
+            [
+                *self._drafting,
+                self.summary_page,
+                self.results_page,
+                self.history_page,
+                self.jobs_page,
+                self.rollups_page,
+            ]
+        )
+        self._menus = Menus(self)
+        self._wire()
+        self.setWindowTitle("gui-importer")
+        self.setAcceptDrops(True)
+        self.resize(QSize(1240, 760).boundedTo(self.screen().availableSize() - QSize(20, 50)))
+        self.restoreGeometry(self.preferences.now.geometry)
+        self.go(Step.FILE)
+        self._refresh()
+
+    def begin(self, file: Path | None = None, request: Request | None = None) -> None:
+        if request:
+            self.draft.change_settings(**vars(request.settings))
+            self.database_page.fill(request.address)
+            self.loader.open_all([request.file], request.file_password, request.profile)
+            self.connector.list_tables(request.address, table=request.table)
+            self.go(Step.IMPORT)
+        elif file:
+            self.loader.open_all([file])
+        self.tasks.start(Lane.KEYRING, runs.can_save_passwords, self.database_page.form.offer_keyring)
+        self.database_page.saved.load()
+        if not request:
+            self.tasks.start(Lane.START_UP, _past, lambda past: self._recall(*past))
+
+    def warm_up(self) -> None:
+        """Load the chart's libraries at the first idle moment. Beside a busy worker they would stall the window."""
+        if self.tasks.busy():
+            QTimer.singleShot(IDLE_MS, self, self.warm_up)
+        else:
+            self.results_page.chart.view.load()
+
+    @property
+    def step(self) -> Step:
+        return Step(self._pages.currentIndex())
+
+    def go(self, step: int) -> None:
+        self.sidebar.setCurrentRow(step)
+
+    def choose_file(self) -> None:
+        self.go(Step.FILE)
+        self.file_page.choose()
+
+    def open_files(self, paths: list[Path]) -> None:
+        self.go(Step.FILE)
+        self.loader.open_all(paths)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_files(event.mimeData()) and not self._occupied():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := _dropped_files(event.mimeData()):
+            event.acceptProposedAction()
+            self.open_files(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """A run is stopped first, and edits are saved. The window closes by itself once that is done."""
+        self.results_page.commit()
+        self.preferences.change(geometry=bytes(self.saveGeometry().data()))
+        if not self.tasks.busy(*WRITING):
+            self._closing = False
+            self.tasks.cancel(*Lane)
+            return
+        event.ignore()
+        if self._closing:
+            text = tr("Work is still being wound up. If you quit now, an import that is not finished can be resumed.")
+            dialogs.confirm(self, tr("Quit without waiting?"), text, tr("&Quit"), lambda: self.tasks.cancel(*Lane))
+        self._closing = True
+        self.runner.stop()
+        self.several.stop()
+
+    def _lay_out(self, pages: list[Page]) -> None:
+        self.sidebar, self.offer, self.wait_bar = Sidebar(), Banner(), WaitBar(self.tasks)
+        self._pages = QStackedWidget()
+        for page in pages:
+            self._pages.addWidget(page)
+            page.go.connect(self.go)
+        right = down(self.offer, self.profiles.offer, self._pages, self.wait_bar, grow=self._pages)
+        right.setContentsMargins(8, 10, 16, 12)
+        self.setCentralWidget(holder(across(self.sidebar, right, grow=right)))
+
+    def _wire(self) -> None:
+        self.sidebar.currentRowChanged.connect(self._turn_to)
+        self.tasks.refused.connect(lambda refusal: dialogs.tell(self, tr("That did not work"), str(refusal)))
+        self.loader.opened.connect(self.preferences.opened)
+        self.tasks.cancelled.connect(lambda: self.file_page.refresh())
+        self.loader.problem.connect(lambda text: self.go(Step.FILE) if text else None)
+        self.connector.problem.connect(lambda: self.go(Step.DATABASE))
+        self.connector.arrived.connect(lambda: self.go(Step.COLUMNS if obstacle(self.draft) else Step.IMPORT))
+        self.profiles.destination.connect(self._head_for)
+        self.several.ended.connect(self.connector.look_for_new_table)
+        self.import_page.import_pressed.connect(lambda: self._prepare(dry_run=False))
+        self.import_page.check_pressed.connect(lambda: self._prepare(dry_run=True))
+        self.preparer.problem.connect(self.import_page.show_problem)
+        self.preparer.outdated.connect(self.loader.problem)
+        self.preparer.reading_refused.connect(self._reading_refused)
+        self.preparer.resume_instead.connect(self._resume)
+        self.preparer.ready.connect(self.runner.start)
+        self.runner.working_changed.connect(self._working_changed)
+        self.runner.not_begun.connect(self._not_begun)
+        self.preparer.several_ready.connect(self.several.start)
+        self.several.begun.connect(self._several_begun)
+        self.several.not_begun.connect(self._not_begun)
+        self.summary_page.open_pressed.connect(lambda run_id: self.runner.show(run_id, lambda: self.go(Step.RESULTS)))
+        self.runner.shown.connect(self.several.update)
+        for signal in (self.tasks.changed, self.draft.changed, self.runner.shown, self.runner.working_changed):
+            signal.connect(self._refresh)
+
+    def _turn_to(self, step: int) -> None:
+        self.results_page.commit()
+        self._pages.setCurrentIndex(step)
+        self.profiles.offer.setVisible(step <= Step.IMPORT and bool(self.profiles.offer.text()))
+        self.forecast.want(step in (Step.COLUMNS, Step.IMPORT))
+        if step == Step.HISTORY:
+            self.history_page.load()
+
+    def _prepare(self, dry_run: bool) -> None:
+        self.go(Step.IMPORT)
+        self.preparer.begin(dry_run)
+
+    def _head_for(self, address: Address | None, table: str | None) -> None:
+        self.go(Step.DATABASE)
+        self.database_page.head_for(address, table)
+
+    def _resume(self, run_id: str) -> None:
+        self.runner.show(run_id, self.runner.resume)
+
+    def _working_changed(self) -> None:
+        if self.runner.working:
+            self.tasks.cancel(Lane.PREPARE)
+            self._clear_offers()
+            self.go(Step.RESULTS)
+        elif not self._closing:
+            self.connector.look_for_new_table()
+
+    def _clear_offers(self) -> None:
+        self.offer.clear()
+        self.profiles.offer.clear()
+
+    def _several_begun(self) -> None:
+        self.runner.show(None)
+        self._clear_offers()
+        self.go(Step.SUMMARY)
+
+    def _not_begun(self, reason: str) -> None:
+        self.go(Step.IMPORT)
+        self.import_page.show_problem(reason)
+
+    def _reading_refused(self, refusal: Refused) -> None:
+        self.go(Step.FILE)
+        self.loader.ask(refusal)
+
+    def _recall(self, last: Address | None, interrupted: Run | None) -> None:
+        if last and self.database_page.form.is_blank():
+            self.database_page.fill(last)
+        if interrupted:
+            text = tr("The import of {file} into {table} stopped after {done:,} of {total:,} rows.").format(
+                file=interrupted.file.name,
+                table=interrupted.table,
+                done=interrupted.counts.read,
+                total=interrupted.total,
+            )
+            resume = (tr("Resume it"), lambda: self._resume(interrupted.id))
+            self.offer.say(text, Tone.WARNING, resume, (tr("Not now"), self.offer.clear))
+
+    def _occupied(self) -> bool:
+        return self.tasks.busy(Lane.PREPARE, Lane.RUN, Lane.SEVERAL)
+
+    def _refresh(self) -> None:
+        draft, free = self.draft, not self._occupied()
+        for page in self._drafting:
+            page.setEnabled(free)
+        self.offer.setEnabled(free)
+        self.profiles.offer.setEnabled(free)
+        self.summary_page.setEnabled(not self.runner.working)
+        for page in (self.results_page, self.history_page):
+            page.setEnabled(not self.several.working)
+        self.import_page.allow(bool(draft.matched) and not self.tasks.busy(Lane.FILE, Lane.DATABASE))
+        self._menus.refresh(may_open=free)
+        describe_steps(self)
+        if self._closing and not self.tasks.busy(*WRITING):
+            QTimer.singleShot(0, self, self.close)
+
+
+def _past() -> tuple[Address | None, Run | None]:
+    """The database that was last used, and the latest run that waits to be resumed."""
+    past = snapshot.all_runs()
+    return Address.parse(past[0].database) if past else None, next(filter(snapshot.can_resume, past), None)
+
+
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -1,0 +1,1 @@
+"""The four pages before an import: file, database, columns and import."""

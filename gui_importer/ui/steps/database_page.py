@@ -1,0 +1,178 @@
+"""Step 2: the database and the table."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gui_importer import reports
+from gui_importer.errors import Refused
+from gui_importer.language import tr, trn
+from gui_importer.targets import Address, Table
+from gui_importer.ui.common import dialogs, words
+from gui_importer.ui.common.banner import Tone
+from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.common.widgets import STRETCH, Empty, Hint, across, button, down, heading, holder, scrolling
+from gui_importer.ui.draft.connector import Connector, Listing
+from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.steps.connection_form import ConnectionForm
+from gui_importer.ui.steps.new_table import design_table
+from gui_importer.ui.steps.saved_connections import SavedConnections
+from gui_importer.ui.steps.table_list import TableList
+
+
+class DatabasePage(Page):
+    def __init__(self, draft: Draft, connector: Connector, tasks: Tasks) -> None:
+        super().__init__()
+        self._draft, self._connector, self._tasks = draft, connector, tasks
+        self.saved = SavedConnections(tasks)
+        self.form = ConnectionForm((tr("Connect&ion"), self.saved))
+        test = button(tr("&Test"), lambda: self._with_address(connector.test), hint=tr("Only try the connection."))
+        buttons = across(STRETCH, test, button(tr("&Connect"), self._connect, primary=True))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(
+            Empty(
+                tr("The tables will be listed here"),
+                tr("Fill in the form and press Connect. Whoever looks after the database can give you the details."),
+            )
+        )
+        self._stack.addWidget(self._make_list())
+        self.next = self.next_to(Step.COLUMNS)
+        right = down(self.banner, self._stack, grow=self._stack)
+        middle = across(scrolling(down(self.form, buttons, STRETCH), 68), right, grow=right)
+        middle.setSpacing(20)
+        footer = across(self.back_to(Step.FILE), STRETCH, self.next)
+        self.setLayout(down(heading(tr("Choose the database and the table")), middle, footer, grow=middle))
+        self._wire()
+        self._refresh()
+
+    def fill(self, address: Address | None) -> None:
+        self.form.fill(address)
+        self._follow_form()
+
+    def head_for(self, address: Address | None, table: str | None) -> None:
+        """Go to a profile's table: in `address` if that is known, else in the database that is connected."""
+        connected = self._draft.address
+        self._connector.wanted = table
+        if connected and (address is None or str(address) == str(connected)):
+            self._connector.list_tables(connected)
+        elif address:
+            self._take_saved(address)
+
+    def _make_list(self) -> QWidget:
+        self.tables = TableList()
+        self._about_table = Hint()
+        self.new_table = button(tr("New table…"), self._design_table, hint=tr("Make a table that fits the open file."))
+        self.template = button(
+            tr("Save a template…"),
+            self._choose_template,
+            hint=tr("A blank workbook with this table's columns, for someone to fill in."),
+        )
+        buttons = across(self.new_table, self.template, STRETCH)
+        return holder(down(self.tables, self._about_table, buttons, grow=self.tables))
+
+    def _wire(self) -> None:
+        connector, saved = self._connector, self.saved
+        self.form.edited.connect(self._edited)
+        self.form.submitted.connect(self._connect)
+        saved.chosen.connect(self._take_saved)
+        saved.save_pressed.connect(
+            lambda: self._with_address(lambda to: saved.save(to, self.form.remember.isChecked()))
+        )
+        saved.forget_pressed.connect(lambda: self._with_address(saved.forget))
+        saved.said.connect(self.banner.say)
+        self.tables.chosen.connect(connector.choose)
+        self.tables.activated.connect(lambda: self.go.emit(Step.COLUMNS))
+        connector.tested.connect(self._say_connected)
+        connector.listed.connect(self._list)
+        connector.problem.connect(self.show_problem)
+        connector.password_refused.connect(self._select_password)
+        connector.file_missing.connect(self._offer_new_file)
+        self._draft.changed.connect(self._refresh)
+
+    def _take_saved(self, address: Address | None) -> None:
+        self.form.fill(address)
+        self._edited()
+        if address:
+            self._connect()
+
+    def _connect(self) -> None:
+        self._with_address(lambda address: self._connector.list_tables(address, self.form.remember.isChecked()))
+
+    def _with_address(self, call: Callable[[Address], None]) -> None:
+        self.banner.clear()
+        try:
+            call(self.form.address())
+        except Refused as refusal:
+            self.show_problem(str(refusal))
+
+    def _edited(self) -> None:
+        self.banner.clear()
+        self._connector.forget()
+        self._follow_form()
+
+    def _follow_form(self) -> None:
+        try:
+            self.saved.follow(self.form.address())
+        except Refused:
+            self.saved.follow(None)
+
+    def _select_password(self) -> None:
+        self.form.password.setFocus()
+        self.form.password.selectAll()
+
+    def _say_connected(self, about: str) -> None:
+        actions = [] if self.saved.choice.value() else [(tr("Save it…"), self.saved.save_pressed.emit)]
+        self.banner.say(about and tr("The connection works.") + " " + about, Tone.GOOD, *actions)
+
+    def _list(self, listing: Listing | None) -> None:
+        self.tables.show_names(listing.tables if listing else [])
+        self._stack.setCurrentIndex(int(listing is not None))
+        if listing:
+            self._say_connected(listing.about)
+            if self.isVisible():
+                self.tables.setFocus()
+
+    def _offer_new_file(self, address: Address) -> None:
+        start = (tr("Start a new database there"), lambda: self._connector.start_file(address))
+        self.banner.say(self.banner.text(), Tone.PROBLEM, start)
+
+    def _design_table(self) -> None:
+        if self._draft.head:
+            design_table(self, self._tasks, self._draft, self._connector.names, lambda: self.go.emit(Step.COLUMNS))
+        else:
+            text = tr("A new table is made to fit a file, so open the file first.")
+            self.banner.say(text, Tone.NOTE, (tr("Choose a file"), lambda: self.go.emit(Step.FILE)))
+
+    def _choose_template(self) -> None:
+        table = self._draft.table
+        assert table
+
+        def write(path: Path) -> None:
+            def done(_none: None) -> None:
+                self.go.emit(Step.DATABASE)
+                self.banner.say(tr("The template is in {path}").format(path=path), Tone.GOOD)
+
+            text = tr("Writing {file}…").format(file=path.name)
+            self._tasks.start(Lane.REPORT, lambda: reports.write_template(table, path), done, text=text)
+
+        kinds = {tr("Workbook (*.xlsx)"): "xlsx"}
+        dialogs.choose_destination(self, tr("Save a template"), kinds, Path(f"{table.name.name}.xlsx"), write)
+
+    def _refresh(self) -> None:
+        table = self._draft.table
+        self.next.setEnabled(table is not None)
+        self.template.setEnabled(table is not None)
+        self._about_table.setText(_describe(table) if table else tr("Choose the table that the rows go into."))
+        if self._draft.new_table:
+            self._about_table.setText(self._about_table.text() + "\n" + tr("It is new: the import makes it."))
+        self.new_table.setText(tr("Change the new table…") if self._draft.new_table else tr("New table…"))
+        if table:
+            self.tables.mark(table.name)
+
+
+def _describe(table: Table) -> str:
+    names = [column.name for column in table.columns]
+    text = trn("{table} has {count} column: {names}", "{table} has {count} columns: {names}", len(names))
+    return text.format(table=table.name, count=len(names), names=words.listing(names, 12))

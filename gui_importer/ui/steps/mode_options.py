@@ -1,0 +1,69 @@
+"""What a row does to the table, and the options that hold for every column."""
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QWidget
+
+from gui_importer.language import tr
+from gui_importer.mapping import Mode
+from gui_importer.ui.common import words
+from gui_importer.ui.common.questions import ZoneList, ask_key_columns
+from gui_importer.ui.common.tasks import Tasks
+from gui_importer.ui.common.widgets import STRETCH, Advanced, Choice, TextsField, across, captioned, down, letters, tip
+from gui_importer.ui.draft.draft import Draft
+
+
+class ModeOptions(QWidget):
+    def __init__(self, draft: Draft, tasks: Tasks) -> None:
+        super().__init__()
+        self._draft = draft
+        self.mode = Choice(lambda: draft.state(mode=self.mode.value()), 32)
+        self.mode.offer(words.modes())
+        self.key = Choice(self._choose_key, 14)
+        self.key.setToolTip(tip(tr("A row and a record are the same if they agree in these columns.")))
+        self.blank = Choice(lambda: draft.state(blank=self.blank.value()), 18)
+        self.blank.offer(words.blanks())
+        self._key, self._blank = captioned(tr("&Key"), self.key), captioned(tr("&A blank cell"), self.blank)
+        row = across(captioned(tr("&Mode"), self.mode), self._key, self._blank, STRETCH)
+        row.setSpacing(18)
+        self.setLayout(down(row, self._make_advanced(tasks)))
+        draft.changed.connect(self._refresh)
+        self._refresh()
+
+    def _make_advanced(self, tasks: Tasks) -> QWidget:
+        change = self._draft.change
+        self.nulls = TextsField(lambda texts: change(nulls=texts))
+        self.nulls.setMinimumWidth(letters(self, 36))
+        self.zone = ZoneList()
+        if typed := self.zone.lineEdit():
+            typed.setPlaceholderText(tr("The server's own"))
+        self.zone.editTextChanged.connect(lambda text: change(tz=text.strip() or None))
+        nulls = captioned(tr("&Texts that mean blank in every column"), self.nulls)
+        row = across(nulls, captioned(tr("Time &zone"), self.zone), STRETCH)
+        row.setSpacing(18)
+        advanced = Advanced(row)
+        advanced.toggle.toggled.connect(lambda: self.zone.load(tasks))
+        return advanced
+
+    def _refresh(self) -> None:
+        profile, keys = self._draft.profile, self._draft.keys
+        self.mode.choose(profile.mode)
+        self.blank.choose(profile.blank)
+        texts: dict[tuple[str, ...] | None, str] = {}
+        if len(keys) != 1:
+            texts[()] = tr("The whole row") if profile.mode is Mode.SKIP_EXISTING and not keys else tr("Not chosen")
+        texts |= {key: " + ".join(key) for key in (*keys, profile.key) if key}
+        self.key.offer({**texts, None: tr("Other columns…")}, profile.key)
+        self._key.setVisible(profile.mode is not Mode.INSERT)
+        self._blank.setVisible(profile.mode in (Mode.UPSERT, Mode.UPDATE))
+        self.nulls.show_texts(profile.nulls)
+        if self.zone.currentText().strip() != (profile.tz or ""):
+            with QSignalBlocker(self.zone):
+                self.zone.setEditText(profile.tz or "")
+
+    def _choose_key(self) -> None:
+        draft, key = self._draft, self.key.value()
+        if key is None:
+            self._refresh()
+            ask_key_columns(self, draft.matched, draft.key, lambda columns: draft.change(key=columns))
+        else:
+            draft.change(key=key)

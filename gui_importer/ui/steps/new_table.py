@@ -1,0 +1,142 @@
+"""Proposes a table for the open files, and lets the user change it while its SQL is on show."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+
+from gui_importer import runs
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.mapping import Profile
+from gui_importer.mapping.new_table import safe_name
+from gui_importer.runs import NewTable, Request
+from gui_importer.runs.several import requests_for
+from gui_importer.targets import TableName
+from gui_importer.ui.common import dialogs
+from gui_importer.ui.common.banner import Banner, Tone
+from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.common.watcher import Stopper
+from gui_importer.ui.common.widgets import Choice, Hint, across, captioned, down, letters, tip
+from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.steps.new_columns import NewColumns, new_columns_view
+
+
+def design_table(
+    parent: QWidget, tasks: Tasks, draft: Draft, taken: list[TableName], then: Callable[[], object]
+) -> None:
+    """Nothing is made here: the import makes the table."""
+    file, head, address, stopper = draft.file, draft.head, draft.address, Stopper()
+    assert file and head and address
+
+    def show(proposal: NewTable) -> None:
+        def use() -> None:
+            draft.set_new_table(editor.table())
+            then()
+
+        editor = TableEditor(proposal, draft.headers, taken)
+        text = tr(
+            "The types are chosen from every row, so that no value loses anything. The table is made when you press "
+            "Import."
+        )
+        use_it = Answer(tr("&Use this table"), use, default=True)
+        dialog = Ask(parent, tr("New table"), text, use_it, cancel(), body=editor)
+        editor.judged.connect(dialog.buttons[0].setEnabled)
+        editor.name.selectAll()
+        editor.name.setFocus()
+
+    if new := draft.to_make():
+        show(new)
+        return
+    profile = Profile(draft.profile.reading, nulls=draft.profile.nulls)
+    request = Request(
+        file.book.path, address, _unused(file.book.path.stem, taken), profile, file_password=file.password
+    )
+    first = replace(request, profile=replace(profile, reading=head.layout.options))
+    others = requests_for(request, draft.files, draft.sheets) if draft.several else []
+
+    def work() -> NewTable:
+        with file.lock:
+            return runs.propose_table(first, file.book, stopper, others)
+
+    tasks.start(Lane.DIALOG, work, show, text=tr("Choosing types from every row…"), stop=stopper.stop)
+
+
+def _unused(stem: str, taken: list[TableName]) -> TableName:
+    wanted = safe_name(stem).encode()[:56].decode(errors="ignore") or "imported"
+    names = (TableName(f"{wanted}_{number}" if number > 1 else wanted) for number in count(1))
+    return next(name for name in names if not _is_taken(name, taken))
+
+
+def _is_taken(name: TableName, taken: list[TableName]) -> bool:
+    return any(str(name).casefold() == str(other).casefold() for other in taken)
+
+
+class TableEditor(QWidget):
+    judged = Signal(bool)  # whether the table can be made as it stands
+
+    def __init__(self, proposal: NewTable, headers: tuple[str, ...], taken: list[TableName]) -> None:
+        super().__init__()
+        self._proposal, self._taken = proposal, taken
+        self.name = QLineEdit(proposal.name.name)
+        self.name.textChanged.connect(self._refresh)
+        schemas = {name.schema: name.schema for name in taken if name.schema}
+        self.schema = Choice(self._refresh)
+        self.schema.offer({None: tr("Default schema"), **schemas}, proposal.name.schema)
+        self.numbered = QCheckBox(tr("&Add a column that numbers the records"))
+        self.numbered.setToolTip(tip(tr("With neither this nor a key, the import cannot be undone.")))
+        self.numbered.setChecked(proposal.id_column is not None)
+        self.numbered.clicked.connect(self._refresh)
+        self.columns = NewColumns(self, proposal, headers)
+        self.columns.dataChanged.connect(self._refresh)
+        self.view = new_columns_view(self.columns)
+        self.view.setMinimumSize(letters(self, 100), 300)
+        self.sql = dialogs.details("")
+        self.sql.setAccessibleName(tr("SQL"))
+        self.sql.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.sql.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.sql.setMinimumWidth(letters(self, 56))
+        self.banner = Banner()
+        name, schema = captioned(tr("&Name"), self.name), captioned(tr("&Schema"), self.schema)
+        left = down(Hint(tr("Double-click to change. A key is unique and required.")), self.view, grow=self.view)
+        middle = across(left, down(Hint(tr("This will be run:")), self.sql, grow=self.sql), grow=left)
+        self.setLayout(down(across(name, schema, self.numbered, grow=name), middle, self.banner, grow=middle))
+        schema.setVisible(bool(schemas))
+        self._refresh()
+
+    def table(self) -> NewTable:
+        columns = self.columns.kept()
+        names = {column.name.casefold() for column in columns}
+        id_column = next((name for name in ("id", "row_id") if name not in names), "record_id")
+        return replace(
+            self._proposal,
+            name=TableName(self.name.text().strip(), self.schema.value()),
+            columns=columns,
+            id_column=id_column if self.numbered.isChecked() else None,
+            key=self.columns.key(),
+        )
+
+    def _refresh(self) -> None:
+        table = self.table()
+        self.sql.setPlainText(table.sql)
+        problem = _problem(table, self._taken)
+        self.banner.say(problem, Tone.PROBLEM)
+        self.judged.emit(not problem)
+
+
+def _problem(table: NewTable, taken: list[TableName]) -> str:
+    if _is_taken(table.name, taken):
+        return tr("The table {table} is there already. Import into it, or choose another name.").format(
+            table=table.name
+        )
+    if not table.columns:
+        return tr("Tick at least one column.")
+    try:
+        table.shape()
+    except Refused as refusal:
+        return str(refusal)
+    return ""

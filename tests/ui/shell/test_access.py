@@ -1,0 +1,124 @@
+"""Every step, filled in, as a screen reader, a keyboard and a small screen meet it."""
+
+import re
+from collections import Counter
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible, QKeySequence, QPalette
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
+
+from gui_importer import runs
+from gui_importer.ui.shell.theme import Theme, apply_theme
+from tests.ui.driving import text_file
+from tests.ui.scenes import scenes
+
+
+def controls(scene):
+    return [
+        widget
+        for widget in scene.findChildren(QWidget)
+        if widget.isVisible() and widget.isEnabled() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        if widget.window() is scene and not widget.focusProxy()
+    ]
+
+
+def name(control):
+    if isinstance(control, QComboBox):  # Qt may give its current text instead
+        return control.accessibleName()
+    return QAccessible.queryAccessibleInterface(control).text(QAccessible.Text.Name)
+
+
+def unreached(scene):
+    left = set(controls(scene))
+    scene.activateWindow()
+    QApplication.processEvents()
+    for _ in range(3 * len(left)):
+        QTest.keyClick(scene.focusWidget() or scene, Qt.Key.Key_Tab)
+        left.discard(scene.focusWidget())
+    return left
+
+
+def shared_mnemonics(scene):
+    captions = [label for label in scene.findChildren(QLabel) if label.buddy()] + scene.findChildren(QAbstractButton)
+    texts = [widget.text() for widget in captions if widget.isVisible()]
+    texts += [action.text() for action in scene.menuBar().actions()] if hasattr(scene, "menuBar") else []
+    counts = Counter(QKeySequence.mnemonic(text).toString() for text in texts)
+    return [text for text in texts if (key := QKeySequence.mnemonic(text).toString()) and counts[key] > 1]
+
+
+def test_every_control_has_a_name_is_reached_by_tab_and_fits_1280_by_720(user, sqlite_db, tmp_path):
+    faults = []
+    for scene in scenes(user, sqlite_db, tmp_path):
+        user.settle()
+        where = f"{user.window.step.name} {scene.windowTitle()}"
+        faults += [(where, "no name", control) for control in controls(scene) if not re.search(r"\w", name(control))]
+        faults += [(where, "not reached", name(control)) for control in unreached(scene)]
+        faults += [(where, "mnemonic", text) for text in shared_mnemonics(scene)]
+        if scene.width() > 1280 or scene.height() > 690 or user.window.minimumSizeHint().height() > 660:
+            faults.append((where, "too large", scene.minimumSizeHint()))
+    assert not faults, "\n".join(map(str, faults))
+
+
+def test_an_import_by_keyboard_alone(user, sqlite_db, tmp_path):
+    def key(pressed, modifier=Qt.KeyboardModifier.NoModifier):
+        QTest.keyClick(user.window.focusWidget() or user.window, pressed, modifier)
+        user.settle()
+
+    sqlite_db.execute("CREATE TABLE a (n INT)", "CREATE TABLE books (n INT PRIMARY KEY)")
+    user.restart(file=text_file(tmp_path / "a.csv", "n", "1"))
+    user.until(user.window.isActiveWindow)
+    key("2", Qt.KeyboardModifier.ControlModifier)
+    key("k", Qt.KeyboardModifier.AltModifier)
+    key(Qt.Key.Key_End)
+    key(Qt.Key.Key_Tab)
+    QTest.keyClicks(user.window.focusWidget(), str(sqlite_db.name))
+    key(Qt.Key.Key_Return)
+    QTest.keyClicks(user.window.focusWidget(), "boo")
+    key(Qt.Key.Key_Return)
+    key("i", Qt.KeyboardModifier.ControlModifier)
+    assert sqlite_db.rows("SELECT * FROM books") == [(1,)]
+
+
+@pytest.fixture
+def _own_theme():
+    yield
+    apply_theme(Theme.SYSTEM)
+
+
+def is_dark(widget):
+    palette = widget.palette()
+    return palette.color(QPalette.ColorRole.Window).value() < palette.color(QPalette.ColorRole.WindowText).value()
+
+
+@pytest.mark.usefixtures("_own_theme")
+def test_theme_size_and_recent_files_are_remembered(user, tmp_path):
+    user.drop(text_file(tmp_path / "a.csv", "n", "1"))
+    user.choose("Dark")
+    user.window.grab()
+    inks = [label.palette().windowText().color() for label in user.window.findChildren(QLabel) if label.isVisible()]
+    assert min(ink.value() for ink in inks) > 200
+    user.window.setGeometry(5, 40, user.window.minimumSizeHint().width(), 701)
+    user.leave()
+    apply_theme(Theme.SYSTEM)
+    user.arrive(resized=False)
+    assert is_dark(user.window.file_page)
+    assert user.window.height() == 701
+    user.choose("As the system")
+    assert not is_dark(user.window.file_page)
+    recent = user.window.file_page.recent.list
+    recent.setCurrentIndex(recent.model().index(0, 0))
+    QTest.keyClick(recent, Qt.Key.Key_Return)
+    user.settle()
+    assert user.window.draft.headers == ("n",)
+
+
+@pytest.mark.parametrize(("saved", "kept"), [('{"version": 2, "theme": 5}', True), ('{"vers', False)])
+def test_damaged_settings_are_replaced_and_a_later_versions_are_kept(user, saved, kept):
+    user.leave()
+    file = runs.home() / "window.json"
+    file.write_text(saved)
+    user.arrive()
+    user.restart()
+    assert (file.read_text() == saved) is kept
