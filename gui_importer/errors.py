@@ -1,11 +1,18 @@
-"""Errors that are meant for users: each message is a whole sentence and holds no password."""
+"""What the engine says when it cannot go on: a problem, and the remedies for it.
 
+A problem is a whole sentence that holds no password and names no option or command, so every face can show it.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self, TypeAlias
+
+from gui_importer.language import tr
 
 
 class Topic(StrEnum):
-    """What a question is about. The window asks it; the command line's message names the option."""
+    """What a question is about, which tells the window how to ask it."""
 
     SHEET = "sheet"
     HEADER_ROW = "header-row"
@@ -27,7 +34,7 @@ class Topic(StrEnum):
 class Question:
     """Something that only the user can settle.
 
-    `text` puts it without naming a command-line option. `samples` are the user's own values, and
+    `text` is the question. `samples` are the user's own values, and
     `choices` gives, for each answer, how those samples would then be read.
     """
 
@@ -39,12 +46,61 @@ class Question:
     subject: str = ""  # what the answer is filed under: an SSH account, or a host's line for known_hosts
 
 
-class Refused(Exception):
-    """The work was not begun, and nothing was written. With a `question`, an answer lets it begin."""
+@dataclass(frozen=True)
+class Remedy:
+    """What the user can give to get past a problem. Each face words it in its own terms.
 
-    def __init__(self, message: str, question: Question | None = None) -> None:
-        super().__init__(message)
-        self.question = question
+    `Remedy(tr("Say which with {how}."), "date_order", ("dmy", "mdy"))` reads, on the command line,
+    "Say which with --date-order dmy or --date-order mdy."
+    """
+
+    advice: str  # a sentence, with {how} where the option or command belongs
+    option: str = ""  # as the library's keyword
+    values: tuple[str | int | bool, ...] = ()  # any one of them will do
+    command: tuple[str, ...] = ()  # another command than the one at work, with its arguments: ("resume", "7")
+
+
+class Note(str):
+    """A note for a summary, or a failed row's reason, that has remedies. As text it is its own words alone."""
+
+    remedies: tuple[Remedy, ...]
+
+    def __new__(cls, text: str, *remedies: Remedy) -> Self:
+        note = super().__new__(cls, text)
+        note.remedies = remedies
+        return note
+
+
+class Refused(Exception):
+    """The work was not begun, and nothing was written. As text it is the problem alone.
+
+    The window asks the `question`, if there is one; the other faces word the `remedies`. `about` is the option
+    whose value is at fault.
+    """
+
+    def __init__(self, problem: str, question: Question | None = None, *remedies: Remedy, about: str = "") -> None:
+        super().__init__(problem)
+        self.question, self.remedies, self.about = question, remedies, about
+
+    @property
+    def question_or_problem(self) -> str:
+        return self.question.text if self.question else str(self)
+
+
+# How a face writes a remedy's command, option and one value. It gives no text for what it cannot be told.
+Spelling: TypeAlias = Callable[[tuple[str, ...], str, object], str]
+
+
+def worded(told: str | Exception, spell: Spelling) -> str:
+    """A refusal or a note, followed by those of its remedies that a face can offer."""
+    sentences = [str(told)]
+    if isinstance(told, Refused) and told.about and (option := spell((), told.about, None)):
+        sentences = [tr("{part}: {problem}").format(part=option, problem=told)]
+    for remedy in told.remedies if isinstance(told, Refused | Note) else ():
+        ways = [spell(remedy.command, remedy.option, value) for value in remedy.values or [None]]
+        if all(ways) or "{how}" not in remedy.advice:
+            sentences.append(remedy.advice.replace("{how}", tr(" or ").join(ways)))
+    return " ".join(sentences)
 
 
 class Cancelled(Exception):

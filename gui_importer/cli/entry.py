@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = tr("{problem} See: {command} --help").format(problem=problem, command=topic)
         return _give_up(message, Status.REFUSED, words)
     except Refused as error:
-        return _give_up(str(error), Status.REFUSED, words)
+        return _give_up(terminal.advised(error), Status.REFUSED, words)
     except (Cancelled, typer.Abort):
         return _give_up(tr("Stopped before anything was written."), Status.REFUSED, words)
     except Exception as error:

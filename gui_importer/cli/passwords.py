@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
 from gui_importer.cli import terminal
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 
 if TYPE_CHECKING:
@@ -99,10 +99,8 @@ def _ask_trust(question: Question) -> None:
 
 
 def _naming_variable(refusal: Refused, variable: str) -> Refused:
-    if variable in str(refusal):
-        return refusal
     advice = tr("Give the password in the environment variable {variable}.").format(variable=variable)
-    return Refused(f"{refusal} {advice}")
+    return Refused(str(refusal), None, Remedy(advice))
 
 
 def file_password(passwords: Passwords) -> str | None:

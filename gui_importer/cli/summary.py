@@ -5,8 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from gui_importer import reports
-from gui_importer.cli.terminal import command_line
+from gui_importer.cli.terminal import advised
 from gui_importer.language import clauses, tr, trn
+from gui_importer.options import shell_line
 from gui_importer.runs import Counts, Journal, Part, Run, State, total_counts
 
 SHOWN_FAILURES = 10
@@ -44,7 +45,7 @@ def parts_table(parts: Sequence[Part]) -> list[list[str]]:
 
 def part_lines(part: Part, report: Path | None) -> Iterator[str]:
     """What the table leaves unsaid about one part, if anything."""
-    said = [*_details(part.run, report), *stop_lines(part.run)] if part.run else [part.problem or ""]
+    said = [*_details(part.run, report), *stop_lines(part.run)] if part.run else [advised(part.problem or "")]
     if any(said):
         yield ""
         yield part.name
@@ -54,7 +55,12 @@ def part_lines(part: Part, report: Path | None) -> Iterator[str]:
 def part_json(part: Part) -> dict[str, object]:
     if not part.run:
         sheet = part.request.profile.reading.sheet
-        return {"file": str(part.request.file.absolute()), "sheet": sheet, "run": None, "error": part.problem}
+        return {
+            "file": str(part.request.file.absolute()),
+            "sheet": sheet,
+            "run": None,
+            "error": advised(part.problem or ""),
+        }
     layout = part.run.plan.layout
     return {"file": str(part.run.file), "sheet": None if layout.text_file else layout.options.sheet}
 
@@ -62,7 +68,7 @@ def part_json(part: Part) -> dict[str, object]:
 def _details(run: Run, report: Path | None) -> Iterator[str]:
     if run.notes:
         yield ""
-        yield from run.notes
+        yield from map(advised, run.notes)
     if run.counts.failed:
         yield ""
         yield from _first_failures(run)
@@ -71,24 +77,24 @@ def _details(run: Run, report: Path | None) -> Iterator[str]:
         yield tr("The report is in {path}").format(path=report)
     elif run.counts.failed or run.counts.corrected:
         yield ""
-        command = command_line("report", run.id, f"{run.file.stem}-report-{run.id}.xlsx")
+        command = shell_line(["report", run.id, f"{run.file.stem}-report-{run.id}.xlsx"])
         yield tr("To list every failed and corrected row: {command}").format(command=command)
 
 
 def stop_lines(run: Run) -> Iterator[str]:
     """Why the run did not go through, and what to do about it."""
     if run.stop_reason:
-        yield run.stop_reason
+        yield advised(run.stop_reason)
     if run.state is State.INTERRUPTED and run.staged:
         yield tr("The next run takes up the rest.")
-    elif run.state is State.INTERRUPTED and not run.rolled_back:
-        yield tr("To go on from there: {command}").format(command=command_line("resume", run.id))
+    elif run.resumable:
+        yield tr("To go on from there: {command}").format(command=shell_line(["resume", run.id]))
 
 
 def _first_failures(run: Run) -> Iterator[str]:
     with Journal() as journal:
         for row in journal.failed(run.id, SHOWN_FAILURES):
-            reasons = clauses(failure.reason for failure in row.failures)
+            reasons = clauses(advised(failure.reason) for failure in row.failures)
             yield tr("Row {row}: {reason}").format(row=row.number, reason=reasons)
     if (more := run.counts.failed - SHOWN_FAILURES) > 0:
         yield trn("... and {count:,} more failed row.", "... and {count:,} more failed rows.", more).format(count=more)
@@ -111,7 +117,7 @@ def figures(run: Run) -> dict[str, object]:
 def as_json(run: Run) -> dict[str, object]:
     with Journal() as journal:
         failures = [
-            {"row": row.number, "column": found.column, "reason": found.reason}
+            {"row": row.number, "column": found.column, "reason": advised(found.reason)}
             for row in journal.failed(run.id, JSON_LIST_LIMIT)
             for found in row.failures
         ]
@@ -128,7 +134,7 @@ def as_json(run: Run) -> dict[str, object]:
         ]
     return {
         **figures(run),
-        "notes": run.notes,
+        "notes": list(map(advised, run.notes)),
         "failures": failures[:JSON_LIST_LIMIT],
         "corrections": corrections[:JSON_LIST_LIMIT],
     }

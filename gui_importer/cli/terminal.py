@@ -9,6 +9,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
+from gui_importer.errors import worded
+from gui_importer.options import spell_for_shell
+
 # Control codes, line separators, and the marks that reverse the direction of the text after them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -60,11 +63,9 @@ def table_lines(rows: Sequence[Sequence[str]], widest: int | None = None) -> Ite
         yield "  ".join(set_cell_size(cell, width) for cell, width in zip(line, widths, strict=False)).rstrip()
 
 
-def command_line(*words: object) -> str:
-    """A command of ours, quoted so that it can be pasted into this system's shell."""
-    from gui_importer.runs import shell_line
-
-    return shell_line(map(str, words))
+def advised(told: str | Exception) -> str:
+    """A refusal or a note, with its remedies as options and commands."""
+    return worded(told, spell_for_shell)
 
 
 def _write(stream: TextIO, line: str) -> None:

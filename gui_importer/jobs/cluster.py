@@ -44,7 +44,7 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise Refused(tr("--cluster needs Dask: pip install '.[cluster]'")) from None
+            raise Refused(tr("It needs Dask: pip install '.[cluster]'"), about="cluster") from None
         # It logs a traceback when it loses the scheduler, which the run says in a sentence.
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._dask: Any = distributed

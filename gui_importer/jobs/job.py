@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,14 @@ from gui_importer.jobs.integration import Integration
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.language import tr
 from gui_importer.mapping import Profile
-from gui_importer.runs import load_profile, unlocked
+from gui_importer.runs import profile_from, unlocked
 from gui_importer.targets import Address
 
 
 @dataclass(frozen=True)
 class Files:
+    """The files that a job takes from a folder."""
+
     folder: Path
     pattern: str
     settle: int = 5  # seconds for which a file must not have changed
@@ -39,7 +41,7 @@ class Rebuild:
 
 @dataclass(frozen=True)
 class Job:
-    """The password and the profile are looked up at each run."""
+    """Unattended work and its schedule. The password and the profile are looked up at each run."""
 
     name: str
     address: Address
@@ -49,7 +51,8 @@ class Job:
     profile: Path | None = None
     password_env: str | None = None
     callback: Callback | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)  # of the `Integration` or, for files, of the `Profile`
+    options: Mapping[str, Any] = field(default_factory=dict)  # those of `import`, by their names, on top of the profile
+    staging: Mapping[str, Any] = field(default_factory=dict)  # fields of the `Integration`
 
     def unlocked(self) -> Address:
         if not self.password_env:
@@ -60,13 +63,12 @@ class Job:
         return unlocked(self.address.with_password(password))
 
     def file_profile(self) -> Profile:
-        return replace(self._saved_profile(), **self.options)
+        return profile_from(self.profile, self.options)
 
     def integration(self) -> Integration:
         assert isinstance(self.source, str)
-        profile = self._saved_profile()
-        options = {"key": profile.key, **self.options}
-        return Integration(self.unlocked(), self.source, self.table, profile=profile, **options)
-
-    def _saved_profile(self) -> Profile:
-        return load_profile(self.profile).profile if self.profile else Profile()
+        profile = self.file_profile()
+        blank = profile.blank if "blank" in self.options else Integration.blank
+        return Integration(
+            self.unlocked(), self.source, self.table, profile.key, profile=profile, blank=blank, **self.staging
+        )

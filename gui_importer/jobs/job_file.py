@@ -1,10 +1,12 @@
 """The TOML file of jobs. No message quotes a value that may hold a password."""
 
 import difflib
+import json
 import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,13 +14,13 @@ from zoneinfo import ZoneInfo
 
 import tomli_w
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, worded
 from gui_importer.jobs.callback import Callback
 from gui_importer.jobs.durations import read_duration, read_ladder
 from gui_importer.jobs.job import Files, Job, Rebuild
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.language import tr
-from gui_importer.mapping import Blank, Mode
+from gui_importer.options import OPTIONS, Place, Profile, profile_with, spell_for_shell
 from gui_importer.runs.connections import find_address
 from gui_importer.targets import Address
 
@@ -27,16 +29,20 @@ MOST_WORKERS = 64
 MOST_SHARDS = 1024
 
 _KINDS = ("source", "files", "rollup")
+_OPTIONS = {name: declared for name, declared in OPTIONS.items() if declared.place is not Place.SETTINGS}
 _ONLY_FOR = {
-    **dict.fromkeys(("table", "profile", "key", "blank"), ("source", "files")),
+    **{name: ("source", "files") if declared.for_staging else ("files",) for name, declared in _OPTIONS.items()},
+    **dict.fromkeys(("table", "profile"), ("source", "files")),
     **dict.fromkeys(("flag", "retry", "workers", "shards", "shard_by", "cluster"), ("source",)),
-    **dict.fromkeys(("mode", "settle", "report"), ("files",)),
+    **dict.fromkeys(("settle", "report"), ("files",)),
 }
 _RELATIVE_SQLITE = re.compile(r"sqlite[+\w]*:///(?![/~]|[A-Za-z]:)(.+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class JobFile:
+    """The jobs of one file."""
+
     path: Path
     jobs: list[Job]
     mistakes: dict[str, str]  # by job: such a job does not run, and the others do
@@ -67,6 +73,19 @@ def with_job(path: Path, name: str, keys: Mapping[str, Any]) -> str:
     text = text.rstrip("\n") + "\n\n" + tomli_w.dumps({"jobs": {name: dict(keys)}})
     _job_tables(text, path)  # an inline table of jobs cannot be added to
     return text
+
+
+def advised(refusal: Refused) -> str:
+    """The refusal, with its remedies as a job's keys."""
+
+    def spell(command: tuple[str, ...], key: str, value: object) -> str:
+        if command:
+            return spell_for_shell(command, key, value)
+        if key not in _readers(Path()):
+            return ""
+        return key if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+
+    return worded(refusal, spell)
 
 
 def _read_text(path: Path) -> str:
@@ -128,8 +147,8 @@ def _assemble(name: str, read: dict[str, Any], folder: Path) -> Job:
     def own(*keys: str, prefix: str = "") -> dict[str, Any]:
         return {key: read[prefix + key] for key in keys if prefix + key in read}
 
-    options = own("key", "blank", "mode", "flag", "workers", "shards", "shard_by", "cluster")
-    options |= {"ladder": read["retry"]} if "retry" in read else {}
+    staging = own("flag", "workers", "shards", "shard_by", "cluster")
+    staging |= {"ladder": read["retry"]} if "retry" in read else {}
     source = read.get("source") or read.get("rollup") or _files(read["files"], folder, own("settle", "report"))
     callback = (
         Callback(read["callback"], **own("timeout", "retries", prefix="callback_")) if "callback" in read else None
@@ -144,7 +163,8 @@ def _assemble(name: str, read: dict[str, Any], folder: Path) -> Job:
         read.get("profile"),
         read.get("password_env"),
         callback,
-        options,
+        own(*_OPTIONS),
+        staging,
     )
 
 
@@ -155,18 +175,21 @@ def _readers(folder: Path) -> dict[str, Callable[[Any], object]]:
         "db": lambda value: _address(_text(value), folder),
         "rollup": lambda value: Rebuild(_text(value)),
         "profile": lambda value: folder / Path(_text(value)).expanduser(),
-        "key": lambda value: tuple(map(_text, value if isinstance(value, list) else [value])),
+        **{name: partial(_option, name) for name in _OPTIONS},
         "retry": lambda value: read_ladder(value if isinstance(value, list) else [value]),
         "cron": _cron,
         "timezone": _zone,
-        "blank": lambda value: Blank(_one_of(value, list(Blank))),
-        "mode": lambda value: Mode(_one_of(value, list(Mode))),
         "report": lambda value: _one_of(value, ["xlsx", "csv", "html"]),
         "workers": lambda value: _number(value, 1, MOST_WORKERS),
         "shards": lambda value: _number(value, 1, MOST_SHARDS),
         "callback": _url,
         "callback_retries": lambda value: _number(value, 0, 20),
     }
+
+
+def _option(name: str, value: object) -> object:
+    profile_with(Profile(), {name: value})  # so that a mistake shows now, and not at the job's first run
+    return value
 
 
 def _text(value: object) -> str:

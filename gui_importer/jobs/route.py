@@ -8,7 +8,7 @@ from pathlib import PurePath
 from gui_importer.errors import Refused
 from gui_importer.jobs.integration import Integration, WriteStep
 from gui_importer.language import tr
-from gui_importer.mapping import DecimalMark, Feed, Mode, Plan, Profile, survey
+from gui_importer.mapping import DecimalMark, Feed, Mode, Plan, Profile, survey, zone_remedy
 from gui_importer.mapping.match import find_column
 from gui_importer.runs.finding import choose_finder
 from gui_importer.runs.journal_format import Finder
@@ -65,7 +65,7 @@ def find_route(job: Integration, database: Database) -> Route:
     staging, table = database.table(job.source), database.table(job.table)
     _check_tables(staging, table)
     row_id, flag = _id_column(staging), _flag_column(staging, job.flag)
-    shard_by = _column(staging, job.shard_by, "--shard-by").name if job.shard_by else None
+    shard_by = _column(staging, job.shard_by, "shard_by").name if job.shard_by else None
     headers = _data_columns(staging, {row_id, flag}, job.profile)
     profile = replace(job.profile, mode=Mode.UPSERT, key=job.key, blank=job.blank)
     surveyed = survey(NoRows.under(headers), table, profile, file=PurePath(staging.name.name))
@@ -102,7 +102,7 @@ def _id_column(staging: Table) -> str:
 
 
 def _flag_column(staging: Table, name: str) -> str:
-    column = _column(staging, name, "--flag")
+    column = _column(staging, name, "flag")
     # MySQL's BOOLEAN is a small integer, and SQLite keeps a number in any column.
     holds_two = column.kind in (*NUMBERS, Kind.TEXT) or (column.maximum or 0) >= 2 or column.affinity
     if column.computed or column.generates_ids or not (holds_two or {"0", "1", "2"} <= set(column.members)):
@@ -114,9 +114,9 @@ def _flag_column(staging: Table, name: str) -> str:
 def _column(staging: Table, name: str, option: str) -> Column:
     if column := find_column(name, staging):
         return column
-    text = tr("The staging table {table} has no column {name}, which {option} should name. Its columns are {columns}.")
+    text = tr("The staging table {table} has no column {name}. Its columns are {columns}.")
     columns = ", ".join(column.name for column in staging.columns)
-    raise Refused(text.format(table=staging.name, name=name, option=option, columns=columns))
+    raise Refused(text.format(table=staging.name, name=name, columns=columns), about=option)
 
 
 def _data_columns(staging: Table, own: set[str], profile: Profile) -> Names:
@@ -144,9 +144,6 @@ def _instants(plan: Plan, staging: Table, table: Table, family: str) -> Names:
         if family == "mysql":
             names += [column.name] if target.zoned or plan.tz else []
         elif target.kind in (Kind.DATE, Kind.TIME, Kind.DATETIME) and not (target.zoned or plan.tz):
-            text = tr(
-                "{source} has times with a zone, and {column} keeps none."
-                " Name the zone that the column's times are in with --tz, such as --tz UTC or --tz Asia/Shanghai."
-            )
-            raise Refused(text.format(source=column.name, column=target.name))
+            text = tr("{source} has times with a zone, and {column} keeps none.")
+            raise Refused(text.format(source=column.name, column=target.name), None, zone_remedy())
     return tuple(names)

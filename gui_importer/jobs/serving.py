@@ -12,7 +12,7 @@ from gui_importer import rollup
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.jobs.integrating import integrate
 from gui_importer.jobs.job import Files, Job, Rebuild
-from gui_importer.jobs.job_file import JobFile
+from gui_importer.jobs.job_file import JobFile, advised
 from gui_importer.jobs.results import Ending, Result, keep_result
 from gui_importer.jobs.taking import take_files
 from gui_importer.language import tr
@@ -79,7 +79,7 @@ class Server:
             else:
                 yield _unless_idle(integrate(job.integration(), watcher))
         except Refused as refused:
-            yield Ending(problem=str(refused))
+            yield Ending(problem=advised(refused))
         except Cancelled:
             yield Ending(problem=tr("Stopped on request."))
         except Exception as error:

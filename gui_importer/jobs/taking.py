@@ -11,6 +11,7 @@ from gui_importer import reports
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.jobs.inbox import Arrival, arrivals
 from gui_importer.jobs.job import Files, Job
+from gui_importer.jobs.job_file import advised
 from gui_importer.jobs.receipts import Receipt, read_receipt, receipt_path, write_receipt
 from gui_importer.jobs.results import Ending
 from gui_importer.jobs.storing import store
@@ -73,7 +74,7 @@ class _Taking(Watcher):
             self._before = before = read_receipt(self._job.name, self._path)
             self._digest = FileState(self._path).digest
         except Refused as refused:
-            raise _Unfit(str(refused)) from None
+            raise _Unfit(advised(refused)) from None
         if Arrival.of(self._path) != self._arrival:
             return None
         if not before or before.digest != self._digest:
@@ -112,7 +113,7 @@ class _Taking(Watcher):
         except Refused as refused:
             with connect(address) as database:
                 database.table(self._job.table)
-            raise _Unfit(str(refused)) from None
+            raise _Unfit(advised(refused)) from None
         if prepared.file.digest != self._digest:
             return None
         run = start(prepared, self)

@@ -1,6 +1,6 @@
 """Which cell feeds which column, and what value, correction or failure it becomes."""
 
-from gui_importer.mapping.casts.zones import zone_names, zone_spelling
+from gui_importer.mapping.casts.zones import zone_names, zone_remedy, zone_spelling
 from gui_importer.mapping.converter import ColumnConverter, Converted, Converter
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.findings import Correction, Failure
@@ -18,7 +18,10 @@ from gui_importer.mapping.plan import (
     plan_from_json,
     plan_to_json,
 )
-from gui_importer.mapping.profile import (
+from gui_importer.mapping.profile_toml import ProfileFile, profile_from_toml, profile_to_toml
+from gui_importer.mapping.survey import Survey, column_name, survey, survey_columns
+from gui_importer.mapping.value_text import full_text, listed, quoted, value_text
+from gui_importer.options import (
     Blank,
     ColumnOptions,
     DateOrder,
@@ -29,9 +32,6 @@ from gui_importer.mapping.profile import (
     Profile,
     Rule,
 )
-from gui_importer.mapping.profile_toml import ProfileFile, profile_from_toml, profile_to_toml
-from gui_importer.mapping.survey import Survey, column_name, survey, survey_columns
-from gui_importer.mapping.value_text import full_text, quoted, value_text
 
 __all__ = [
     "ADDED_HEADERS",
@@ -66,6 +66,7 @@ __all__ = [
     "fold",
     "full_text",
     "knows",
+    "listed",
     "mapped_keys",
     "match",
     "plan_from_json",
@@ -80,5 +81,6 @@ __all__ = [
     "survey_columns",
     "value_text",
     "zone_names",
+    "zone_remedy",
     "zone_spelling",
 ]

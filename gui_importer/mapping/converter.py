@@ -12,8 +12,8 @@ from gui_importer.mapping.casts.texts import AnyCast, BinaryCast, EnumCast, Json
 from gui_importer.mapping.casts.times import DateCast, DatetimeCast, IntervalCast, TimeCast
 from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
-from gui_importer.mapping.profile import Rule
 from gui_importer.mapping.value_text import full_text, listed, quoted, value_text
+from gui_importer.options import Rule
 from gui_importer.sources import NO_RESULT, PICTURE, UNSEEN, Cell, Chunk, ErrorCell, Flaw, Shown
 from gui_importer.targets import Column, Kind, Table, Value
 
@@ -138,7 +138,7 @@ class ColumnConverter:
         self._listed: dict[str, _Result] = {}
         if feed.values or feed.constant is not None:
             # What the user typed owes nothing to the way the file writes its numbers and dates.
-            plain = Feed(feed.index, feed.column, feed.rules, lookup=feed.lookup)
+            plain = Feed(feed.index, feed.column, rules=feed.rules, lookup=feed.lookup)
             typed = ColumnConverter(plain, replace(plan, nulls=()), table)
             self._listed = {said: typed.given(meant) for said, meant in feed.values}
             if feed.constant is not None:

@@ -9,14 +9,15 @@ from enum import StrEnum
 from itertools import filterfalse
 from typing import Generic, TypeVar
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.mapping.casts.cast import bare
 from gui_importer.mapping.casts.moments import read_clock, read_moment, year_first
 from gui_importer.mapping.casts.numerals import Numeral, read_numeral
+from gui_importer.mapping.casts.zones import zone_remedy
 from gui_importer.mapping.plan import Feed, Plan
-from gui_importer.mapping.profile import DateOrder, DecimalMark
 from gui_importer.mapping.value_text import listed, quoted, value_text
+from gui_importer.options import DateOrder, DecimalMark
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Column, Kind, Value
 
@@ -180,8 +181,8 @@ class NumberEvidence(Evidence):
     def _ask(self, message: str) -> Refused:
         name = self.column.name
         text = tr("Do the numbers in {column} have a decimal point or a decimal comma?").format(column=quoted(name))
-        advice = tr("Say which is the decimal mark with --decimal point or --decimal comma.")
-        return Refused(f"{message} {advice}", self._marks.question(Topic.DECIMAL, text, name))
+        remedy = Remedy(tr("Say which is the decimal mark with {how}."), "decimal", ("point", "comma"))
+        return Refused(message, self._marks.question(Topic.DECIMAL, text, name), remedy)
 
 
 class TimeEvidence(Evidence):
@@ -247,8 +248,8 @@ class TimeEvidence(Evidence):
                 "The dates in {column}, such as {sample}, seem to begin with the year. If they do, write the years"
                 " with four digits."
             ).format(column=quoted(name), sample=quoted(orders.only[DateOrder.DMY][0]))
-            advice = tr("If the day is first, say so with --date-order dmy.")
-            raise Refused(f"{message} {advice}", orders.question(Topic.DATE_ORDER, message, name))
+            remedy = Remedy(tr("If the day is first, say so with {how}."), "date_order", ("dmy",))
+            raise Refused(message, orders.question(Topic.DATE_ORDER, message, name), remedy)
         if len(orders.shown) == 1:
             return orders.shown[0]
         if orders.shown:
@@ -270,8 +271,8 @@ class TimeEvidence(Evidence):
     def _ask(self, message: str) -> Refused:
         name = self.column.name
         text = tr("Do the dates in {column} have the day or the month first?").format(column=quoted(name))
-        advice = tr("Say which with --date-order dmy or --date-order mdy.")
-        return Refused(f"{message} {advice}", self._orders.question(Topic.DATE_ORDER, text, name))
+        remedy = Remedy(tr("Say which with {how}."), "date_order", ("dmy", "mdy"))
+        return Refused(message, self._orders.question(Topic.DATE_ORDER, text, name), remedy)
 
     def _may_be_year_first(self) -> bool:
         """24/03/05, 24/03/06, 24/03/09, 24/03/11 are more likely days of one year than the 24th of four years."""
@@ -281,13 +282,10 @@ class TimeEvidence(Evidence):
 
     def _ask_for_zone(self) -> str:
         fields = {"column": quoted(self.column.name), "sample": quoted(self._with_offset[0])}
-        message = tr(
-            "{column} has times with an offset, such as {sample}, but the table keeps no zone there."
-            " Name the zone that the column's times are in with --tz, such as --tz UTC or --tz Asia/Shanghai."
-        )
+        message = tr("{column} has times with an offset, such as {sample}, but the table keeps no zone there.")
         text = tr("The times in {column} have offsets, and the table keeps none. Which zone's time should be stored?")
         question = Question(Topic.ZONE, text.format(**fields), self.column.name, tuple(self._with_offset))
-        raise Refused(message.format(**fields), question)
+        raise Refused(message.format(**fields), question, zone_remedy())
 
 
 def evidence_for(column: Column, feed: Feed, plan: Plan) -> Evidence | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gui_importer.mapping.match import find_column, find_headers
 from gui_importer.mapping.plan import Plan
-from gui_importer.mapping.profile import ColumnOptions, Profile
+from gui_importer.options import ColumnOptions, Profile
 from gui_importer.targets import Table
 
 
@@ -20,35 +20,23 @@ def carry(profile: Profile, carried: Plan, headers: Sequence[str], table: Table)
     for feed in carried.feeds:
         if feed.column in names:
             own = columns.get(feed.column, ColumnOptions())
-            columns[feed.column] = ColumnOptions(
-                own.rules or feed.rules,
-                own.date_order or profile.date_order or feed.date_order,
-                own.decimal or profile.decimal or feed.decimal,
-                own.date_format or feed.date_format,
-                own.nulls or feed.nulls,
-                own.values or feed.values,
-                own.lookup or feed.lookup,
-                # The name of the report is not that of the file which its rows came from.
-                feed.constant if own.constant is None and feed.column not in mapped else own.constant,
-                own.name_of if feed.constant is None else None,
+            old = replace(
+                feed,
+                date_order=profile.date_order or feed.date_order,
+                decimal=profile.decimal or feed.decimal,
+                constant=None if feed.column in mapped else feed.constant,
             )
-    return replace(
-        profile,
-        maps=(*_maps(profile, carried, headers, table), *profile.maps),
-        columns=columns,
-        nulls=profile.nulls or carried.nulls,
-        tz=profile.tz or carried.tz,
-        mode=profile.mode if profile.states("mode") else carried.mode,
-        key=profile.key or carried.key,
-        blank=profile.blank if profile.states("blank") else carried.blank,
-    )
+            # The name of the report is not that of the file which its rows came from.
+            name_of = own.name_of if feed.constant is None else None
+            columns[feed.column] = ColumnOptions(**old.chosen() | own.chosen(), name_of=name_of)
+    maps = (*_maps(carried, headers, names - mapped), *profile.maps)
+    shared = [name for name in vars(carried) if hasattr(Profile, name) and not profile.states(name)]
+    return replace(profile, maps=maps, columns=columns, **{name: getattr(carried, name) for name in shared})
 
 
-def _maps(profile: Profile, carried: Plan, headers: Sequence[str], table: Table) -> list[tuple[int, str | None]]:
+def _maps(carried: Plan, headers: Sequence[str], free: set[str]) -> list[tuple[int, str | None]]:
     """Each old header's column, at the place where the header is now. Repeated headers pair up in order."""
     fed = {feed.index: feed.column for feed in carried.feeds}
-    chosen = {column.name for _, name in profile.maps if name and (column := find_column(name, table))}
-    free = {column.name for column in table.columns} - chosen
     maps: dict[int, str | None] = {}
     for index, header in enumerate(carried.layout.headers):
         place = next((place for place in find_headers(header, headers) if place not in maps), None)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
-from gui_importer.mapping.profile import Mode
 from gui_importer.mapping.value_text import listed
+from gui_importer.options import Mode
 from gui_importer.targets import Table
 
 
@@ -30,13 +30,11 @@ def choose_key(table: Table, columns: Collection[str], mode: Mode, wanted: tuple
         return keys[0]
     if keys:
         choices: dict[str, tuple[str, ...]] = {", ".join(key): () for key in keys}
-        message = tr("Rows could find their records by more than one key: {keys}. Choose one with --key.")
+        message = tr("Rows could find their records by more than one key: {keys}.")
         question = Question(Topic.KEY, tr("Which key tells that a row is already in the table?"), choices=choices)
-        raise Refused(message.format(keys=listed(choices)), question)
+        raise Refused(message.format(keys=listed(choices)), question, Remedy(tr("Choose one with {how}."), "key"))
     if mode is Mode.SKIP_EXISTING:
         return ()
-    message = tr(
-        "The mode {mode} needs a key, and the file feeds no primary or unique key of {table}."
-        " Name the columns that identify a record with --key."
-    )
-    raise Refused(message.format(mode=mode, table=table.name))
+    message = tr("The mode {mode} needs a key, and the file feeds no primary or unique key of {table}.")
+    remedy = Remedy(tr("Name the columns that identify a record with {how}."), "key")
+    raise Refused(message.format(mode=mode, table=table.name), None, remedy)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from gui_importer.mapping.plan import ADDED_HEADERS
-from gui_importer.mapping.profile import Profile
+from gui_importer.options import Profile
 from gui_importer.sources import UNSEEN
 from gui_importer.targets import Column, Table
 

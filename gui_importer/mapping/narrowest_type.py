@@ -10,8 +10,8 @@ from gui_importer.mapping.casts.date_formats import DateFormat
 from gui_importer.mapping.casts.moments import read_moment
 from gui_importer.mapping.casts.numbers import EXCEL_DIGITS
 from gui_importer.mapping.casts.numerals import read_numeral
-from gui_importer.mapping.profile import ColumnOptions, DateOrder, DecimalMark, Profile
 from gui_importer.mapping.value_text import excel_number, full_text, ordinary
+from gui_importer.options import ColumnOptions, DateOrder, DecimalMark, Profile
 from gui_importer.sources import Cell, ErrorCell, Layout, Shown
 from gui_importer.targets import MOST_DECIMALS, MOST_DIGITS, Kind, NewColumn
 

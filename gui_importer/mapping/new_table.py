@@ -11,8 +11,8 @@ from gui_importer.mapping.converter import sound_rows
 from gui_importer.mapping.match import find_headers
 from gui_importer.mapping.narrowest_type import Measure
 from gui_importer.mapping.plan import ADDED_HEADERS
-from gui_importer.mapping.profile import ColumnOptions, Profile
 from gui_importer.mapping.survey import known_header
+from gui_importer.options import ColumnOptions, Profile
 from gui_importer.sources import Layout, Source, column_letter
 from gui_importer.targets import NAME_BYTES, Kind, NewColumn, NewTable, TableName
 

@@ -7,7 +7,7 @@ import msgspec
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping.profile import Blank, DateOrder, DecimalMark, Lookup, Mode, Rule
+from gui_importer.options import Blank, CellOptions, Mode
 from gui_importer.sources import Cell, Layout
 from gui_importer.targets import NewTable
 
@@ -23,20 +23,12 @@ ADDED_HEADERS = (ROW_HEADER, REASON_HEADER)
 
 
 @dataclass(frozen=True)
-class Feed:
+class Feed(CellOptions):
     """The cells at `index` feed `column`. With a `constant` no cell does, and `index` is NO_CELL."""
 
     index: int
     column: str
-    rules: tuple[Rule, ...] = ()
-    date_order: DateOrder | None = None
-    decimal: DecimalMark | None = None
     currencies: tuple[str, ...] = ()  # one sign for each currency that the column's amounts have
-    date_format: str | None = None
-    nulls: tuple[str, ...] = ()
-    values: tuple[tuple[str, str], ...] = ()
-    lookup: Lookup | None = None
-    constant: str | None = None
 
     def cell(self, row: Sequence[Cell]) -> Cell:
         """What a row brings for the column."""
@@ -45,6 +37,8 @@ class Feed:
 
 @dataclass(frozen=True)
 class Plan:
+    """How one file goes into one table, with nothing left open. The journal and report workbooks keep it."""
+
     layout: Layout
     feeds: tuple[Feed, ...]
     mode: Mode = Mode.INSERT

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import PurePath
 
-from gui_importer.errors import Cancelled, Question, Refused, Topic
+from gui_importer.errors import Cancelled, Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.mapping.casts.date_formats import DateFormat
-from gui_importer.mapping.casts.zones import find_zone
+from gui_importer.mapping.casts.zones import find_zone, zone_remedy
 from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, sound_rows
 from gui_importer.mapping.evidence import Evidence, TimeEvidence, evidence_for
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.keys import choose_key
 from gui_importer.mapping.match import Matching, claims, find_column, find_headers, match
 from gui_importer.mapping.plan import NO_CELL, REASON_HEADER, ROW_HEADER, Feed, Plan
-from gui_importer.mapping.profile import ColumnOptions, Mode, NameOf, Profile, Rule
 from gui_importer.mapping.value_text import listed, quoted
+from gui_importer.options import ColumnOptions, Mode, NameOf, Profile, Rule
 from gui_importer.sources import Layout, Source, column_letter
 from gui_importer.targets import Kind, Table
 
@@ -117,10 +117,10 @@ def _check_feed(feed: Feed, plan: Plan, table: Table) -> None:
 def _resolved(profile: Profile, layout: Layout, table: Table) -> Profile:
     """The profile with its columns named as the table names them. Refuses whatever it names in vain."""
     if profile.tz is not None and find_zone(profile.tz) is None:
-        message = tr("{zone} is not a time zone. Give --tz a name such as Asia/Shanghai, or an offset such as +08:00.")
+        message = tr("{zone} is not a time zone.")
         text = tr("{zone} is not a time zone. Which zone are the times in?")
         zone = quoted(profile.tz)
-        raise Refused(message.format(zone=zone), Question(Topic.ZONE, text.format(zone=zone)))
+        raise Refused(message.format(zone=zone), Question(Topic.ZONE, text.format(zone=zone)), zone_remedy())
     columns: dict[str, ColumnOptions] = {}
     for name, options in profile.columns.items():
         # Two options may spell one column in two ways.
@@ -161,27 +161,27 @@ def _letter(place: int, layout: Layout) -> str:
 
 def _check_matching(matching: Matching, layout: Layout, table: Table, mode: Mode) -> None:
     for name, places in matching.clashes.items():
-        message = tr('More than one header would feed {column}: {headers}. Choose one, as in --map "{letter}={name}".')
+        message = tr("More than one header would feed {column}: {headers}.")
         headers = ", ".join(f"{quoted(layout.headers[place])} ({_letter(place, layout)})" for place in places)
-        raise Refused(
-            message.format(column=quoted(name), headers=headers, letter=_letter(places[0], layout), name=name)
-        )
+        remedy = Remedy(tr("Choose one, as in {how}."), "map", (f"{_letter(places[0], layout)}={name}",))
+        raise Refused(message.format(column=quoted(name), headers=headers), None, remedy)
+    by_hand = Remedy(tr("Headers can be matched with {how}."), "map", ("HEADER=COLUMN",))
     if not matching.feeds:
-        message = tr(
-            "No header matches a column of {table}. The headers are {headers}, and the columns are {columns}."
-            ' Match them with --map "HEADER=COLUMN", or name the right row with --header-row.'
-        )
+        message = tr("No header matches a column of {table}. The headers are {headers}, and the columns are {columns}.")
         columns = listed(column.name for column in table.columns)
-        raise Refused(message.format(table=table.name, headers=listed(layout.headers), columns=columns))
+        message = message.format(table=table.name, headers=listed(layout.headers), columns=columns)
+        raise Refused(
+            message, None, by_hand, Remedy(tr("If the header is another row, name it with {how}."), "header_row")
+        )
     unfed = [column.name for column in table.columns if column.required and column.name not in matching.columns]
     if unfed and mode in (Mode.INSERT, Mode.SKIP_EXISTING):
         message = trn(
-            'No header feeds the required column {columns}. Add it to the file, or use --map "HEADER=COLUMN".',
-            'No header feeds the required columns {columns}. Add them to the file, or use --map "HEADER=COLUMN".',
+            "No header feeds the required column {columns}. Add it to the file, or match a header to it.",
+            "No header feeds the required columns {columns}. Add them to the file, or match headers to them.",
             len(unfed),
         )
         offers = [_offer(layout.headers[place], name) for place, name in matching.near.items() if name in unfed]
-        raise Refused(" ".join([message.format(columns=listed(unfed)), *offers]))
+        raise Refused(" ".join([message.format(columns=listed(unfed)), *offers]), None, by_hand)
 
 
 def _offer(header: str, column: str) -> str:
@@ -194,9 +194,8 @@ def _draft(matching: Matching, layout: Layout, table: Table, profile: Profile, f
     feeds = []
     for index, name in (*matching.feeds.items(), *((NO_CELL, name) for name in matching.constants)):
         own = profile.columns.get(name, ColumnOptions())
-        feed = Feed(index, name, own.rules, own.date_order or profile.date_order, own.decimal or profile.decimal)
-        feed = replace(feed, date_format=own.date_format, nulls=own.nulls, values=own.values, lookup=own.lookup)
-        feeds.append(replace(feed, constant=names[own.name_of] if own.name_of else own.constant))
+        feed = replace(Feed(index, name, date_order=profile.date_order, decimal=profile.decimal), **own.chosen())
+        feeds.append(replace(feed, constant=names[own.name_of]) if own.name_of else feed)
     return Plan(layout, tuple(feeds), profile.mode, (), profile.blank, profile.nulls, profile.tz)
 
 

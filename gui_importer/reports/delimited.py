@@ -32,7 +32,7 @@ def _guard(row: FailedRow, table: FailedTable, layout: Layout) -> list[Cell]:
     if any(isinstance(cell, ErrorCell) for cell in cells):
         return [tr("Clear this cell once the error in this row is mended.")]
     if layout.options.exact and any(isinstance(cell, str) and _text(cell, layout) != cell for cell in cells):
-        return [tr('--exact would store the ="…" around text in this row. Remove it, then clear this cell.')]
+        return [tr('An exact import would store the ="…" around text in this row. Remove it, then clear this cell.')]
     return []
 
 

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from pyroaring import BitMap
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, Remedy
 from gui_importer.language import tr, trn
 from gui_importer.rollup.definition import no_source_zone, zone_named
 from gui_importer.rollup.dictionary import NULL
@@ -91,7 +91,8 @@ def answer(sql: RollupSql, name: str, query: Query) -> Answer:
         condition = f"bucket BETWEEN {bounds[0].seconds - 2 * DAY} AND {bounds[1].seconds + 2 * DAY}"
         condition += f" AND bucket NOT IN ({NO_TIME}, {UNREADABLE})"
         if (query.each_group or query.group is not None) and not stored.layout.groups:
-            raise Refused(tr("The roll-up {name} has no groups; build it with --group.").format(name=name))
+            remedy = Remedy(tr("Build it with {how}."), "group")
+            raise Refused(tr("The roll-up {name} has no groups.").format(name=name), None, remedy)
         if query.group is not None:
             condition += f" AND series = {_series(store, stored, query.group)}"
         labels = _labels(store, stored) if query.each_group else {NULL: None}

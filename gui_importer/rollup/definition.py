@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, Remedy
 from gui_importer.language import tr
 from gui_importer.mapping import zone_names, zone_spelling
 from gui_importer.targets import Column, Kind, Table, TableName
@@ -78,8 +78,8 @@ def settled(sql: RollupSql, table: Table, wanted: Definition) -> Definition:
 
 
 def no_source_zone(column: str) -> Refused:
-    text = tr("The times in {column} carry no zone: say which one they are in, with --source-tz.")
-    return Refused(text.format(column=column))
+    text = tr("The times in {column} carry no zone.")
+    return Refused(text.format(column=column), None, Remedy(tr("Say which one they are in with {how}."), "source_tz"))
 
 
 def column_of(table: Table, name: str) -> Column:

@@ -4,7 +4,7 @@
 """
 
 from gui_importer.runs.checking import Checked, ColumnCheck, Example, Trouble, check_ahead, check_row
-from gui_importer.runs.command import as_command, profile_by_headers, shell_line
+from gui_importer.runs.command import as_command, request_from, save_profile_of
 from gui_importer.runs.connections import (
     Connection,
     add_connection,
@@ -29,8 +29,16 @@ from gui_importer.runs.passwords import (
     saved_password,
     unlocked,
 )
-from gui_importer.runs.preparing import Prepared, Request, carried_plan, prepare, propose_table
-from gui_importer.runs.profiles import SavedProfile, load_profile, profiles_for, save_profile, saved_profiles
+from gui_importer.runs.preparing import Prepared, Request, carried_plan, prepare, propose_table, report_reading
+from gui_importer.runs.profiles import (
+    SavedProfile,
+    load_profile,
+    profile_from,
+    profile_place,
+    profiles_for,
+    save_profile,
+    saved_profiles,
+)
 from gui_importer.runs.records import (
     Counts,
     ListedRow,
@@ -45,7 +53,7 @@ from gui_importer.runs.records import (
     Watcher,
 )
 from gui_importer.runs.reimporting import discard, reimport
-from gui_importer.runs.several import Part, PartRefused, prepare_parts, requests_for, start_parts, total_counts
+from gui_importer.runs.several import Part, PartRefused, prepare_parts, requests_for, start_parts, total_counts, uneven
 from gui_importer.runs.starting import resume, start
 from gui_importer.runs.storing import cannot_write, home, replacing
 from gui_importer.runs.undoing import undo
@@ -101,25 +109,29 @@ __all__ = [
     "open_file",
     "prepare",
     "prepare_parts",
-    "profile_by_headers",
+    "profile_from",
+    "profile_place",
     "profiles_for",
     "propose_table",
     "reimport",
     "remove_connection",
     "replacing",
+    "report_reading",
+    "request_from",
     "requests_for",
     "resume",
     "save_password",
     "save_profile",
+    "save_profile_of",
     "save_ssh_secret",
     "saved_connections",
     "saved_password",
     "saved_profiles",
-    "shell_line",
     "start",
     "start_parts",
     "total_counts",
     "trust_host",
     "undo",
+    "uneven",
     "unlocked",
 ]

@@ -71,7 +71,7 @@ def check_ahead(request: Request, book: Book | None = None, watcher: Watcher | N
         _count(checked, source, {}, watcher)
     for name, refused in obstacles.items():
         checked.columns[name].question = refused.question
-        checked.columns[name].obstacle = refused.question.text if refused.question else str(refused)
+        checked.columns[name].obstacle = refused.question_or_problem
     return checked
 
 

@@ -21,6 +21,7 @@ from gui_importer.runs.journal_format import (
     pack_cells,
     unpack_cells,
     unpack_listed,
+    unpack_notes,
     unpack_tries,
 )
 from gui_importer.runs.records import Counts, ListedRow, Run, State, Try
@@ -109,7 +110,7 @@ class Journal:
 
     def notes(self, run_id: str) -> list[str]:
         """Those that were stored, which also hold for a real import after a dry run."""
-        return msgspec.json.decode(self.query("SELECT notes FROM runs WHERE id = ?", run_id)[0][0], type=list[str])
+        return unpack_notes(self.query("SELECT notes FROM runs WHERE id = ?", run_id)[0][0])
 
     def failed(self, run_id: str, limit: int | None = None) -> Iterator[ListedRow]:
         return self._listed(run_id, "failed", limit)

@@ -1,10 +1,12 @@
 """What the journal stores. Every later release must open this, so a change needs a new version and a migration."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import msgspec
 
+from gui_importer.errors import Note, Remedy
 from gui_importer.mapping import Correction, Failure
 from gui_importer.runs.records import Counts, ListedRow, Outcome, Settings, Try
 from gui_importer.sources import Cell, cell_from_plain, cell_to_plain
@@ -21,7 +23,7 @@ CREATE TABLE runs (
     state TEXT NOT NULL,
     header TEXT NOT NULL,   -- JSON: Header
     plan TEXT NOT NULL,     -- JSON: Plan
-    notes TEXT NOT NULL,    -- JSON: sentences
+    notes TEXT NOT NULL,    -- JSON: sentences, each alone or paired with its remedies
     seconds REAL NOT NULL,
     stop_reason TEXT,
     rolled_back INTEGER NOT NULL DEFAULT 0,
@@ -149,7 +151,7 @@ def unpack_tries(packed: bytes) -> list[Try]:
 
 
 def pack_listed(row: ListedRow) -> bytes:
-    failures = [(each.column, each.kind, each.reason, each.detail) for each in row.failures]
+    failures = [(each.column, each.kind, _plain_note(each.reason), each.detail) for each in row.failures]
     corrections = [(each.column, each.kind, each.before, each.after, each.reason) for each in row.corrections]
     return pack((row.position, row.try_number, row.outcome, _plain(row.cells), failures, corrections, row.handle))
 
@@ -162,7 +164,7 @@ def unpack_listed(number: int, packed: bytes) -> ListedRow:
         try_number,
         Outcome(outcome),
         [cell_from_plain(plain) for plain in cells],
-        [Failure(*fields) for fields in failures],
+        [Failure(column, kind, _note(reason), detail) for column, kind, reason, detail in failures],
         [Correction(*fields) for fields in corrections],
         as_handle(handle),
     )
@@ -175,3 +177,19 @@ def as_handle(values: list[Wire] | Wires | None) -> Wires | None:
 
 def _plain(cells: list[Cell]) -> list[Any]:
     return [cell if type(cell) in (str, float) else cell_to_plain(cell) for cell in cells]
+
+
+def pack_notes(notes: Iterable[str]) -> str:
+    return msgspec.json.encode(list(map(_plain_note, notes))).decode()
+
+
+def unpack_notes(packed: str) -> list[str]:
+    return list(map(_note, msgspec.json.decode(packed)))
+
+
+def _plain_note(note: str) -> object:
+    return (str(note), note.remedies) if isinstance(note, Note) else note
+
+
+def _note(plain: Any) -> str:
+    return plain if isinstance(plain, str) else Note(plain[0], *msgspec.convert(plain[1], list[Remedy]))

@@ -17,6 +17,7 @@ from gui_importer.runs.journal_format import (
     Witness,
     pack,
     pack_listed,
+    pack_notes,
     pack_tries,
     unpack,
 )
@@ -38,7 +39,7 @@ class Log:
         [(run_id,)] = journal.query(
             """INSERT INTO runs (started, state, header, plan, notes, seconds, no_undo)
             VALUES (?, ?, ?, ?, ?, 0, ?) RETURNING id""",
-            *(now.isoformat(), State.RUNNING, _json(header), plan_to_json(plan), _json(notes), no_undo),
+            *(now.isoformat(), State.RUNNING, _json(header), plan_to_json(plan), pack_notes(notes), no_undo),
         )
         return cls(journal, str(run_id))
 
@@ -72,7 +73,7 @@ class Log:
     def add_notes(self, notes: Sequence[str]) -> None:
         if notes:
             merged = list(dict.fromkeys([*self.journal.notes(self.id), *notes]))
-            self.journal.query("UPDATE runs SET notes = ? WHERE id = ?", _json(merged), self.id)
+            self.journal.query("UPDATE runs SET notes = ? WHERE id = ?", pack_notes(merged), self.id)
 
     def add(self, commit: Commit, seconds: float, landed: bool) -> None:
         with self.journal.transaction():

@@ -9,6 +9,7 @@ from pathlib import Path
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import (
+    FAILED_SHEET,
     PLAN_LABEL,
     REASON_HEADER,
     Plan,
@@ -111,7 +112,10 @@ def open_target(request: Request, book: Book, watcher: Watcher) -> tuple[Table, 
     if not request.create:
         with connect(request.address) as database:
             table = database.table(request.table)
-        return table, book.source(profile.reading, knows(table, profile)), profile, None
+        source = book.source(profile.reading, knows(table, profile))
+        if source.layout.options.sheet != FAILED_SHEET and (reading := report_reading(book, profile.reading)):
+            source = book.source(reading)
+        return table, source, profile, None
     new = request.create if isinstance(request.create, NewTable) else propose_table(request, book, watcher)
     _refuse_taken(new.name, request.address)
     source = book.source(profile.reading)
@@ -162,6 +166,16 @@ def _refuse_taken(name: TableName, address: Address) -> None:
     if there := existing_name(name, address):
         text = tr("The table {table} is there already. Import into it, or choose another name.")
         raise Refused(text.format(table=there))
+
+
+def report_reading(book: Book, options: ReadOptions) -> ReadOptions | None:
+    """How to read a report workbook whose sheet is not named: its rows to import are on the Failed sheet."""
+    if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
+        failed = replace(options, sheet=FAILED_SHEET)
+        with suppress(Refused):  # someone's own sheet of that name, which may be empty
+            if REASON_HEADER in book.head(failed).layout.headers:
+                return failed
+    return None
 
 
 def carried_plan(book: Book, layout: Layout) -> Plan | None:

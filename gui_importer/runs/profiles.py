@@ -1,7 +1,7 @@
 """Profiles in files, and those that are kept with the user's settings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +9,14 @@ from pathlib import Path
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, fold, profile_from_toml, profile_to_toml
+from gui_importer.options import profile_with
 from gui_importer.runs.storing import cannot_read, cannot_write, home, make_home, replacing
 
 
 @dataclass(frozen=True)
 class SavedProfile:
+    """A profile's file, with the headers and the table that it was made for."""
+
     path: Path
     profile: Profile
     headers: tuple[str, ...]
@@ -55,6 +58,21 @@ def load_profile(place: Path | str) -> SavedProfile:
     except Refused as refused:
         raise Refused(f"{path.name}: {refused}") from None
     return SavedProfile(path, file.profile, file.headers, file.table)
+
+
+def profile_from(place: Path | str | None, given: Mapping[str, object]) -> Profile:
+    """The profile at `place`, if there is one, with these options on top. Raises `Refused`."""
+    return profile_with(Profile() if place is None else load_profile(place).profile, given)
+
+
+def profile_place(typed: Path | str) -> Path | str:
+    """What `save_profile` takes for a typed text: a file, or a name to keep the profile under."""
+    path = Path(typed)
+    if path.suffix.lower() == ".toml":
+        return path
+    if path.suffix or path.name != typed or not path.name.strip():
+        raise Refused(tr("It must be a file that ends in .toml, or a plain name."), about="save_profile")
+    return typed
 
 
 def saved_profiles() -> list[SavedProfile]:

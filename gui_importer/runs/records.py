@@ -5,6 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from gui_importer.mapping import Correction, Failure, Plan
+from gui_importer.options import Settings as Settings
+from gui_importer.options import Strategy as Strategy
 from gui_importer.sources import Cell
 from gui_importer.targets import TableName, Wires
 
@@ -22,24 +24,6 @@ class State(StrEnum):
     FINISHED = "finished"
     INTERRUPTED = "interrupted"
     UNDONE = "undone"
-
-
-class Strategy(StrEnum):
-    ADAPTIVE = "adaptive"
-    CLASSIC = "classic"
-
-
-@dataclass(frozen=True)
-class Settings:
-    """How a run goes about its work, as against what it stores."""
-
-    strategy: Strategy = Strategy.ADAPTIVE
-    dry_run: bool = False
-    all_or_nothing: bool = False
-    max_failures: int | None = None
-    max_rate: float | None = None  # rows a second
-    undo: bool = True
-    again: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,6 +101,11 @@ class Run:
     rolled_back: bool  # a dry run, or all-or-nothing with failures: the table is as it was
     no_undo: str | None  # why it cannot be undone, if so
     staged: bool = False  # the rows came from a staging table, which `file` names and which keeps their state
+
+    @property
+    def resumable(self) -> bool:
+        """Whether it stopped with work left that a resume would keep."""
+        return self.state is State.INTERRUPTED and not (self.rolled_back or self.settings.dry_run or self.staged)
 
 
 @dataclass(frozen=True)

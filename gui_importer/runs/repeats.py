@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.mapping import Converter, Mode, Plan
 from gui_importer.runs.file_supply import FileState, compares_whole_rows
@@ -26,15 +26,15 @@ def refuse_repeat(file: FileState, address: Address, plan: Plan, source: Source,
     if any(_always_filled(key, plan, source, records) for key in keys):
         return
     fields = {"file": file.path.name, "table": records.table.name, "run": earlier.id, "day": earlier.started[:10]}
+    remedies = [Remedy(tr("To import every row again, add {how}."), "again", (True,))]
     if earlier.state is State.INTERRUPTED:
         text = tr("Part of {file} is already in {table}, from run {run}, and no key would stop it going in twice.")
-        advice = tr("Finish that run with: gui-importer resume {run}. To import every row again, add --again.")
+        remedies.insert(0, Remedy(tr("Finish that run with: {how}."), command=("resume", earlier.id)))
     else:
         text = tr("{file} was imported into {table} on {day} (run {run}), and no key would stop it going in twice.")
-        advice = tr("To import every row again, add --again.")
     text = text.format(**fields)
     choices: dict[str, tuple[str, ...]] = {earlier.id: ()} if earlier.state is State.INTERRUPTED else {}
-    raise Refused(f"{text} {advice.format(**fields)}", Question(Topic.AGAIN, text, choices=choices))
+    raise Refused(text, Question(Topic.AGAIN, text, choices=choices), *remedies)
 
 
 def _earlier_run(file: FileState, address: Address, plan: Plan, records: Records) -> Run | None:

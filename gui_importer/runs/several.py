@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gui_importer.errors import Cancelled, Question, Refused, Topic
+from gui_importer.errors import Cancelled, Note, Question, Refused, Remedy, Topic
 from gui_importer.language import tr
-from gui_importer.mapping import ADDED_HEADERS, Plan, profile_for, safe_name
+from gui_importer.mapping import ADDED_HEADERS, Plan, listed, profile_for, safe_name
 from gui_importer.runs.passwords import open_file, unlocked
 from gui_importer.runs.preparing import Prepared, Request, existing_name, prepare, propose_table
 from gui_importer.runs.records import Counts, Run, State, Watcher
@@ -37,7 +37,7 @@ class PartRefused(Refused):
 
     def __init__(self, part: Part, refusal: Refused) -> None:
         question = refusal.question and replace(refusal.question, text=_about(part, refusal.question.text))
-        super().__init__(_about(part, str(refusal)), question)
+        super().__init__(_about(part, str(refusal)), question, *refusal.remedies, about=refusal.about)
         self.part = part
 
 
@@ -105,10 +105,23 @@ def start_parts(parts: Sequence[Part], watcher: Watcher | None = None) -> Iterat
             except (Refused, Cancelled) as error:
                 if first:
                     raise
-                part.problem = str(error) or tr("Stopped on request.")
+                part.problem = (
+                    Note(str(error), *error.remedies) if isinstance(error, Refused) else tr("Stopped on request.")
+                )
         part.prepared = None
         halted = part.run is None or part.run.state is not State.FINISHED
         yield part
+
+
+def uneven(parts: Sequence[Part]) -> list[str]:
+    """A warning for each part that has nothing for columns which the others fill."""
+    filled = {part.name: part.plan.columns for part in parts if part.plan}
+    every = dict.fromkeys(column for columns in filled.values() for column in columns)
+    return [
+        tr("{part} has nothing for {columns}.").format(part=name, columns=listed(lacking))
+        for name, columns in filled.items()
+        if (lacking := [column for column in every if column not in columns])
+    ]
 
 
 def total_counts(parts: Sequence[Part]) -> Counts:
@@ -165,4 +178,4 @@ def _naming(part: Part, among_several: bool) -> Iterator[None]:
 
 def _copies(first: Part, second: Part) -> Refused:
     text = tr("{first} and {second} are copies of one file.").format(first=first.name, second=second.name)
-    return Refused(f"{text} " + tr("To import both, add --again."), Question(Topic.AGAIN, text))
+    return Refused(text, Question(Topic.AGAIN, text), Remedy(tr("To import both, add {how}."), "again", (True,)))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.runs.journal_format import Intent, Witness
 from gui_importer.runs.log import Log
@@ -23,8 +23,8 @@ class InDoubt(Refused):
         text = tr("It cannot be told whether the rows {first} to {last} were written.").format(
             first=rows[0], last=rows[1]
         )
-        advice = tr("Look for them in the table, then say so with: gui-importer resume {run} --landed yes|no")
-        super().__init__(f"{text} {advice.format(run=run_id)}", Question(Topic.DOUBT, text))
+        advice = tr("Look for them in the table, then say so with: {how}")
+        super().__init__(text, Question(Topic.DOUBT, text), Remedy(advice, "landed", ("yes", "no"), ("resume", run_id)))
 
 
 def sample(records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]]) -> tuple[tuple[Wires, Wire, Wire], ...]:

@@ -24,7 +24,7 @@ class Sample:
 
     def __post_init__(self) -> None:
         if not 0 <= self.bad <= 1:
-            raise Refused(tr("--bad is a fraction from 0 to 1: 0.01 makes one row in a hundred bad."))
+            raise Refused(tr("It is a fraction from 0 to 1: 0.01 makes one row in a hundred bad."), about="bad")
 
     @property
     def bad_count(self) -> int:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Note, Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.sources import limits
 from gui_importer.sources.cells import Cell
@@ -83,8 +83,9 @@ class Book:
         def notes_on_choices() -> list[str]:
             notes = self._other_sheets(settled) if self._workbook and options.sheet is None else []
             if options.header_row is None and takes_record_for_header(top, layout):
-                text = tr("Row {row} is read as the header but looks like data; if there is none, use --header-row 0.")
-                notes.append(text.format(row=layout.options.header_row))
+                text = tr("Row {row} is read as the header but looks like data.")
+                remedy = Remedy(tr("If there is no header, use {how}."), "header_row", (0,))
+                notes.append(Note(text.format(row=layout.options.header_row), remedy))
             return notes
 
         return Table(layout, rows, notes_on_choices)
@@ -178,8 +179,10 @@ class Book:
 
     def _ask_sheet(self, problem: str) -> Refused:
         names = [sheet.name for sheet in self.sheets]
-        message = tr("{problem} Choose one with --sheet: {sheets}.").format(problem=problem, sheets=", ".join(names))
-        return Refused(message, Question(Topic.SHEET, problem, choices=dict.fromkeys(names, ())))
+        advice = tr("Choose one with {how}: {sheets}.").replace("{sheets}", ", ".join(names))
+        return Refused(
+            problem, Question(Topic.SHEET, problem, choices=dict.fromkeys(names, ())), Remedy(advice, "sheet")
+        )
 
 
 def _hits(top: Top, options: ReadOptions, knows: Knows) -> int:

@@ -5,22 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
+from gui_importer.options import ReadOptions as ReadOptions
 from gui_importer.sources.cells import Cell
 
 CHUNK_ROWS = 8192
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read a file. None leaves the choice to the reader."""
-
-    sheet: str | None = None
-    header_row: int | None = None  # 0: there is none, and the columns are named A, B, C
-    encoding: str | None = None
-    delimiter: str | None = None
-    escape: str | None = None
-    exact: bool = False
-    skip_hidden: bool = False
 
 
 @dataclass(frozen=True)

@@ -85,3 +85,10 @@ def test_a_new_table_fits_every_file(db, tmp_path):
         assert (result.status, result.err.count("CREATE TABLE")) == (0, 1), result
     rows = db.rows("SELECT zip, c_2024 FROM fresh ORDER BY id")
     assert [(code, amount and float(amount)) for code, amount in rows] == [("10001", 2), ("00501", 2.5), ("7", None)]
+
+
+def test_a_file_that_lacks_a_column_of_the_others_is_named(sqlite_db, tmp_path):
+    sqlite_db.execute("CREATE TABLE item (code TEXT PRIMARY KEY, qty INTEGER)")
+    files = text_file(tmp_path / "a.csv", "code,qty", "a,1"), text_file(tmp_path / "b.csv", "code", "b")
+    result = run("import", *files, "--db", sqlite_db.url, "--table", "item")
+    assert (result.status, result.err.splitlines()) == (0, ["b.csv has nothing for 'qty'."])

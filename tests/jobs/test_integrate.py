@@ -12,6 +12,7 @@ from gui_importer.runs.hooks import Hook
 from gui_importer.targets import Address
 from tests.cli.running import run
 from tests.jobs.staging import TABLES, flags, job, prices, put, put_many, retries
+from tests.refusals import refused_with
 
 
 def command(db, *options):
@@ -260,7 +261,7 @@ def test_zoned_times_need_a_zone_for_a_column_without_one(postgresql_db):
         "INSERT INTO s (k, at) VALUES (1, '2024-01-01 00:00Z')",
     )
     mine = Integration(Address.parse(postgresql_db.url), "s", "t")
-    with pytest.raises(Refused, match="--tz"):
+    with refused_with("--tz"):
         integrate(mine)
     integrate(replace(mine, profile=Profile(tz="Asia/Shanghai")))
     assert postgresql_db.rows("SELECT at::text FROM t") == [("2024-01-01 08:00:00",)]

@@ -117,7 +117,7 @@ CHOICES = st.fixed_dictionaries(
 def test_no_cell_raises_and_the_fast_path_changes_nothing(cells, choices):
     for target in COLUMNS:
         converted = converter(target, **choices).convert(chunk([[cell] for cell in cells]))
-        feed = Feed(0, "v", choices["rules"], choices["date_order"], choices["decimal"])
+        feed = Feed(0, "v", rules=choices["rules"], date_order=choices["date_order"], decimal=choices["decimal"])
         plan = Plan(layout("v", exact=choices["exact"]), (feed,), tz=choices["tz"])
         slow = ColumnConverter(feed, plan, table(target))
         for index, cell in enumerate(cells):

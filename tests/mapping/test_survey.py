@@ -25,6 +25,7 @@ from gui_importer.mapping import (
 from gui_importer.sources import Flaw, ReadOptions, Shown, open_book
 from gui_importer.targets import Key, Kind
 from tests.mapping.making import Fails, Fixed, Rows, chunk, column, layout, outcomes, table
+from tests.refusals import refused_with
 from tests.sources.files import workbook
 
 DATE, NUMBER, STAMP = column(Kind.DATE), column(Kind.DECIMAL), column(Kind.DATETIME)
@@ -52,7 +53,7 @@ def test_the_last_row_can_settle_the_date_order():
 
 
 def test_an_open_date_order_is_asked_with_the_users_values():
-    with pytest.raises(Refused, match="--date-order") as refusal:
+    with refused_with("--date-order") as refusal:
         of_column(DATE, ["03/03/2024", "03/04/2024"])
     question = refusal.value.question
     assert (question.topic, question.column, question.samples) == (Topic.DATE_ORDER, "v", ("03/04/2024",))
@@ -61,7 +62,7 @@ def test_an_open_date_order_is_asked_with_the_users_values():
 
 def test_conflicting_dates_are_asked_and_the_answer_wins():
     cells = ["25/03/2024", "03/26/2024"]
-    with pytest.raises(Refused, match="--date-order") as refusal:
+    with refused_with("--date-order") as refusal:
         of_column(DATE, cells)
     assert refusal.value.question.choices == {"dmy": ("2024-03-25", "(fails)"), "mdy": ("(fails)", "2024-03-26")}
     own = {"V": ColumnOptions(date_order=DateOrder.DMY)}
@@ -108,7 +109,7 @@ def test_the_column_shows_its_decimal_mark(cells, first):
 
 @pytest.mark.parametrize("cells", [["1,234"], ["1,234", 0.5, "1.234"], ["1.5", "7", "2,5"], ["2,5", "7", "1.5"]])
 def test_an_open_decimal_mark_is_asked(cells):
-    with pytest.raises(Refused, match="--decimal") as refusal:
+    with refused_with("--decimal") as refusal:
         of_column(NUMBER, cells)
     question = refusal.value.question
     assert question.topic is Topic.DECIMAL
@@ -118,10 +119,10 @@ def test_an_open_decimal_mark_is_asked(cells):
 
 def test_a_thousand_is_not_taken_for_one_among_grouped_whole_numbers():
     count = column(Kind.INTEGER)
-    with pytest.raises(Refused, match="--decimal") as refusal:
+    with refused_with("--decimal") as refusal:
         of_column(count, ["1.000", "750", "2.500"])
     assert refusal.value.question.choices == {"point": ("1.000", "2.500"), "comma": ("1000", "2500")}
-    with pytest.raises(Refused, match="--decimal"):
+    with refused_with("--decimal"):
         of_column(count, ["750", "20", "1.000"])
     assert read(count, ["1.000", "750.000"]) == [1, 750]
     assert read(count, ["1.234", "750"]) == [Fails("not-whole"), 750]
@@ -182,7 +183,7 @@ def test_a_date_format_is_followed_to_the_letter(spelt, cell, value):
 
 @pytest.mark.parametrize(("target", "cell"), [(STAMP, "2023-09-26T04:21:10Z"), (column(Kind.TIME), "04:21-07:00")])
 def test_offsets_need_a_zone(target, cell):
-    with pytest.raises(Refused, match="--tz") as refusal:
+    with refused_with("--tz") as refusal:
         of_column(target, [None, None, cell])
     assert (refusal.value.question.topic, refusal.value.question.samples) == (Topic.ZONE, (cell,))
     assert "Asia/Shanghai" in of_column(target, [cell], tz="Asia/Shanghai").notes[0]
@@ -202,7 +203,7 @@ def test_the_notes_name_the_zone_of_plain_times():
         ({"maps": (("code", "nope"),)}, "no column 'nope'"),
         ({"maps": (("code", "name"), ("name", "name"))}, "More than one header would feed 'name'"),
         ({"maps": (("code", None), ("name", None))}, "No header matches"),
-        ({"columns": {"nope": ColumnOptions((Rule.ROUND,))}}, "no column 'nope'"),
+        ({"columns": {"nope": ColumnOptions(rules=(Rule.ROUND,))}}, "no column 'nope'"),
         ({"mode": Mode.UPSERT, "key": ("nope",)}, "no column 'nope'"),
         ({"mode": Mode.UPSERT, "key": ("id",)}, "key needs 'id'"),
         *[({"tz": zone}, "not a time zone") for zone in ("Mars/Base", "Asia", "", "../x")],
@@ -215,11 +216,11 @@ def test_a_profile_that_does_not_fit_is_refused(profile, named):
 
 def test_the_empty_rule_is_only_for_text():
     with pytest.raises(Refused, match="'empty' is for text"):
-        of_column(NUMBER, [], columns={"v": ColumnOptions((Rule.EMPTY,))})
+        of_column(NUMBER, [], columns={"v": ColumnOptions(rules=(Rule.EMPTY,))})
 
 
 def test_a_column_letter_tells_equal_headers_apart():
-    with pytest.raises(Refused, match='--map "A=code"'):
+    with refused_with("--map A=code"):
         of_headers(KEYED, "code", "code")
     assert [feed.index for feed in of_headers(KEYED, "code", "code", maps=(("B", "code"),)).plan.feeds] == [1]
 
@@ -238,10 +239,10 @@ def test_keys():
     assert of_headers(KEYED, "id", "code", key=("id",)).plan.key == ()
     assert of_headers(KEYED, "id", "name", mode=Mode.UPDATE, key=("Name",)).plan.key == ("name",)
     assert of_headers(KEYED, "name", mode=Mode.SKIP_EXISTING).plan.key == ()
-    with pytest.raises(Refused, match="--key") as refusal:
+    with refused_with("--key") as refusal:
         of_headers(KEYED, "id", "code", mode=Mode.UPSERT)
     assert (refusal.value.question.topic, list(refusal.value.question.choices)) == (Topic.KEY, ["id", "code"])
-    with pytest.raises(Refused, match="--key"):
+    with refused_with("--key"):
         of_headers(KEYED, "name", mode=Mode.UPSERT)
 
 
@@ -275,7 +276,7 @@ def first_plan():
     profile = Profile(
         maps=(("编号", "code"), ("name", None)),
         columns={
-            "price": ColumnOptions((Rule.ROUND,), nulls=("?",), values=(("free", "0"),)),
+            "price": ColumnOptions(rules=(Rule.ROUND,), nulls=("?",), values=(("free", "0"),)),
             "name": ColumnOptions(name_of=NameOf.FILE),
         },
         nulls=("-",),

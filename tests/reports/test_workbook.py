@@ -187,3 +187,17 @@ def test_a_clean_run_has_a_report_with_nothing_to_mend(sqlite_db, tmp_path, repo
     run_id = load(text_file(tmp_path / "a.csv", "code,qty", "a,1"), sqlite_db, "--json").json["run"]
     assert run("report", run_id, report).status == 0
     assert list(openpyxl.load_workbook(report)["Failed"].values) == [("code", "qty", ROW_HEADER, REASON_HEADER)]
+
+
+def test_a_report_is_read_from_its_failed_sheet_although_another_fits_the_table_better(sqlite_db, tmp_path):
+    sqlite_db.execute("CREATE TABLE item (code TEXT, qty INTEGER)")
+    report, file = tmp_path / "r.xlsx", workbook(tmp_path / "a.xlsx", ["Ref", "Many"], ["a", "x"])
+    load(file, sqlite_db, "--map", "Ref=code", "--map", "Many=qty", "--report", report)
+    book = openpyxl.load_workbook(report)
+    book["Failed"]["B2"] = 7
+    scratch = book.create_sheet("Scratch")
+    for row in (["code", "qty"], ["z", 1]):
+        scratch.append(row)
+    book.save(report)
+    assert load(report, sqlite_db).status == 0
+    assert sqlite_db.rows("SELECT * FROM item") == [("a", 7)]

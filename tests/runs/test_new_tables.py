@@ -10,6 +10,7 @@ from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.mapping import value_text
 from gui_importer.targets import Address, Kind, connect, decode
+from tests.refusals import refused_with
 
 COLUMNS = {
     "Zip code": (Kind.TEXT, "10001", "02134"),
@@ -75,7 +76,7 @@ def test_a_workbook_keeps_its_own_types(db, tmp_path):
 
 
 def test_a_run_that_keeps_nothing_leaves_no_table(db, load):
-    with pytest.raises(Refused, match="--date-order"):
+    with refused_with("--date-order"):
         runs.prepare(replace(load.request(["day", "3/4/2024"]), create=True))
     request = replace(load.request(["code,v", "a,1", "a,2"], key=("Code",), all_or_nothing=True), create=True)
     assert runs.start(runs.prepare(request)).counts.failed == 1

@@ -10,6 +10,7 @@ from gui_importer.errors import Refused, Topic
 from gui_importer.runs import Counts, State
 from gui_importer.runs.log import Log
 from gui_importer.runs.session import Session
+from tests.refusals import refused_with
 from tests.runs.importing import ALL, ITEM, KEYLESS, StopAfter, failures, numbered
 
 BAD = range(5, 600, 50)
@@ -43,11 +44,11 @@ def test_a_changed_file_is_refused(load_sqlite):
 def test_a_file_does_not_silently_go_in_twice(db, load, table):
     db.execute(table)
     run = load(numbered(600, BAD), StopAfter(9))
-    with pytest.raises(Refused, match=rf"resume {run.id}.*--again") as refused:
+    with refused_with(rf"resume {run.id}.*--again") as refused:
         load(None)
     assert refused.value.question.topic is Topic.AGAIN
     load.resume(run)
-    with pytest.raises(Refused, match="--again"):
+    with refused_with("--again"):
         load(None)
     load(None, again=True)
     assert len(db.rows(ALL)) == 2 * 588
@@ -60,7 +61,7 @@ def test_a_key_with_blanks_stops_no_repeat(load_sqlite):
     load_sqlite(["code,v", "A,1"])
     assert load_sqlite(None).counts == Counts(failed=1)
     load_sqlite(["code,v", ",1"])
-    with pytest.raises(Refused, match="--again"):
+    with refused_with("--again"):
         load_sqlite(None)
 
 

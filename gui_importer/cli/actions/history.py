@@ -9,6 +9,7 @@ from gui_importer.cli.passwords import Passwords, with_passwords
 from gui_importer.cli.status import Status
 from gui_importer.cli.watcher import watching
 from gui_importer.language import tr
+from gui_importer.options import shell_line
 from gui_importer.runs import Journal, Run, Undone
 
 
@@ -75,7 +76,7 @@ def undo(run_id: str, as_json: bool) -> Status:
             say(tr("Row {row}: {reason}").format(row=row, reason=reason))
     if undone.stop_reason:
         terminal.say(undone.stop_reason)
-        terminal.say(tr("To go on from there: {command}").format(command=terminal.command_line("undo", run_id)))
+        terminal.say(tr("To go on from there: {command}").format(command=shell_line(["undo", run_id])))
         return Status.STOPPED
     return Status.SOME_LEFT if undone.left else Status.DONE
 

@@ -19,8 +19,6 @@ from gui_importer.runs import (
     Run,
     State,
     prepare_parts,
-    profile_by_headers,
-    save_profile,
     start_parts,
 )
 from gui_importer.targets import Address, NewTable
@@ -28,6 +26,8 @@ from gui_importer.targets import Address, NewTable
 
 @dataclass(frozen=True)
 class Outputs:
+    """What is to be written besides the table and the summary."""
+
     report: Path | None = None
     trace: Path | None = None
     as_json: bool = False
@@ -50,6 +50,15 @@ class Outputs:
         return replace(self, report=report, trace=trace)
 
 
+def expanded(typed: Iterable[Path]) -> list[Path]:
+    """Windows shells leave *.xlsx to the program. Beside each open workbook, Excel keeps a lock file named ~$..."""
+    found: list[Path] = []
+    for path in typed:
+        is_pattern = "*" in path.name or "?" in path.name
+        found += (is_pattern and sorted(path.parent.glob(path.name.replace("[", "[[]")))) or [path]
+    return [path for path in found if not path.name.startswith("~$")] or found
+
+
 def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
     several = len(requests) > 1
     own = [outputs.numbered(n, request) for n, request in enumerate(requests, 1)] if several else [outputs]
@@ -68,7 +77,9 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
             sources = [(request.file, request.profile) for request in requests]
             paired = [(part, own[sources.index((part.request.file, part.request.profile))]) for part in parts]
             if outputs.profile:
-                _save_profile(outputs.profile, parts)
+                terminal.say(
+                    tr("The profile is in {path}").format(path=runs.save_profile_of(outputs.profile, parts).path)
+                )
             _announce(parts)
             ends = start_parts(parts, watcher)
             for _, each in paired:
@@ -84,17 +95,9 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
     return _conclude(part.run, outputs)
 
 
-def _save_profile(place: Path | str, parts: Sequence[Part]) -> None:
-    request, plan = parts[0].request, parts[0].plan
-    assert plan
-    profile = profile_by_headers(plan.new_table, request.profile, plan.layout) if plan.new_table else request.profile
-    if any(part.request.profile.reading != profile.reading for part in parts):
-        profile = replace(profile, reading=replace(profile.reading, sheet=None))
-    saved = save_profile(place, profile, plan.layout.headers, str(request.table))
-    terminal.say(tr("The profile is in {path}").format(path=saved.path))
-
-
 def _announce(parts: Sequence[Part]) -> None:
+    for line in runs.uneven(parts):
+        terminal.say(line)
     if isinstance(new := parts[0].request.create, NewTable):
         for line in f"{new.sql};".split("\n"):
             terminal.say(line)

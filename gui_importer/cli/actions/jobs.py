@@ -25,7 +25,7 @@ def ladder(typed: str | None) -> tuple[int, ...]:
     try:
         return () if typed.strip().lower() == "none" else read_ladder(typed.split(","))
     except Refused as refused:
-        raise Refused(f"--retry: {refused}") from None
+        raise Refused(str(refused), about="retry") from None
 
 
 def integrate(job: jobs.Integration, report: Path | None, as_json: bool) -> Status:

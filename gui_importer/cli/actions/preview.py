@@ -25,7 +25,7 @@ def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> Stat
         else:
             _show(book, source, rows)
     for note in notes:
-        terminal.say(note)
+        terminal.say(terminal.advised(note))
     return Status.DONE
 
 

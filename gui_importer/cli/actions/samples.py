@@ -10,6 +10,7 @@ from gui_importer.cli.status import Status
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import FAILED_SHEET, Mode, Profile
+from gui_importer.options import shell_line
 from gui_importer.runs import Request, find_address
 from gui_importer.targets import Address
 
@@ -49,5 +50,5 @@ def demo() -> int:
     if status is not Status.SOME_LEFT:
         return status
     again = ("import", made.report, "--sheet", FAILED_SHEET, "--db", made.address, "--table", made.table)
-    terminal.show(tr("Mend its Failed sheet, then: {command}").format(command=terminal.command_line(*again)))
+    terminal.show(tr("Mend its Failed sheet, then: {command}").format(command=shell_line(again)))
     return Status.DONE  # its rows fail on purpose

@@ -1,7 +1,7 @@
 """The commands and their help. Each loads its work only when it is called, which keeps --help quick."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,7 @@ from gui_importer.cli.commands import connections, jobs, rollups
 from gui_importer.cli.commands import options as o
 from gui_importer.cli.status import Status
 from gui_importer.language import tr
-
-if TYPE_CHECKING:
-    from gui_importer.sources import ReadOptions
+from gui_importer.options import Place, Profile, profile_with
 
 
 def _statuses() -> str:
@@ -82,75 +80,27 @@ def demo() -> int:
     )
     + f"\n\n{_statuses()}",
 )
+@o.takes(lambda name, _: name != "sheet")
 def import_(
     files: o.Files,
     db: o.Db,
     table: o.Table,
     sheets: o.Sheets = None,
-    header_row: o.HeaderRow = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    escape: o.Escape = None,
-    exact: o.Exact = False,
-    skip_hidden: o.SkipHidden = False,
-    date_order: o.DateOrder = None,
-    decimal: o.DecimalMark = None,
-    tz: o.Zone = None,
-    maps: o.Maps = None,
-    rules: o.Rules = None,
-    nulls: o.Nulls = None,
-    lookups: o.Lookups = None,
-    constants: o.Constants = None,
-    names: o.NamesOf = None,
-    saved: o.Profile = None,
+    *,
+    profile: o.Profile = None,
     save_profile: o.SaveProfile = None,
     create: o.Create = False,
-    mode: o.Mode = None,
-    keys: o.Keys = None,
-    blank: o.Blank = None,
-    dry_run: o.DryRun = False,
-    all_or_nothing: o.AllOrNothing = False,
-    again: o.Again = False,
-    strategy: o.Strategy = "adaptive",
-    max_failures: o.MaxFailures = None,
-    max_rate: o.MaxRate = None,
-    no_undo: o.NoUndo = False,
     report: o.Report = None,
     trace: o.Trace = None,
     as_json: o.Json = False,
+    **given: object,
 ) -> Status:
-    from gui_importer.cli import choices
+    from gui_importer import runs
     from gui_importer.cli.actions import imports
-    from gui_importer.mapping import Blank, DateOrder, DecimalMark, Mode, Profile
-    from gui_importer.runs import Request, Settings, Strategy, find_address, load_profile, requests_for
 
-    profile = Profile(
-        reading=_reading(None, header_row, encoding, delimiter, escape, exact, skip_hidden),
-        maps=choices.maps(maps or ()),
-        columns=choices.columns(rules or (), lookups or (), constants or (), names or ()),
-        nulls=tuple(nulls or ()),
-        date_order=DateOrder(date_order) if date_order else None,
-        decimal=DecimalMark(decimal) if decimal else None,
-        tz=tz,
-        mode=Mode(mode or "insert"),
-        key=tuple(keys or ()),
-        blank=Blank(blank or "keep"),
-        stated=frozenset(name for name, typed in (("mode", mode), ("blank", blank)) if typed),
-    )
-    if saved is not None:
-        profile = choices.over(load_profile(saved).profile, profile)
-    settings = Settings(
-        strategy=Strategy(strategy),
-        dry_run=dry_run,
-        all_or_nothing=all_or_nothing,
-        max_failures=max_failures,
-        max_rate=choices.rate(max_rate),
-        undo=not no_undo,
-        again=again,
-    )
-    request = Request(files[0], find_address(db), table, profile, settings, create=create)
-    requests = requests_for(request, choices.files(files), sheets or ())
-    place = None if save_profile is None else choices.profile_place(save_profile)
+    request = runs.request_from(files[0], db, table, {**given, "profile": profile, "create": create})
+    requests = runs.requests_for(request, imports.expanded(files), sheets or ())
+    place = None if save_profile is None else runs.profile_place(save_profile)
     return imports.import_files(requests, imports.Outputs(report, trace, as_json, place))
 
 
@@ -159,22 +109,11 @@ def import_(
     help=tr("Show what is read from a file."),
     epilog=o.examples("preview books.xlsx --sheet 2024", "preview list.csv --encoding gb18030 --limit 0 --json"),
 )
-def preview(
-    file: o.File,
-    sheet: o.Sheet = None,
-    header_row: o.HeaderRow = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    escape: o.Escape = None,
-    exact: o.Exact = False,
-    skip_hidden: o.SkipHidden = False,
-    limit: o.Limit = 20,
-    as_json: o.Json = False,
-) -> Status:
+@o.takes(lambda _, declared: declared.place is Place.READING)
+def preview(file: o.File, *, limit: o.Limit = 20, as_json: o.Json = False, **given: object) -> Status:
     from gui_importer.cli.actions import preview
 
-    reading = _reading(sheet, header_row, encoding, delimiter, escape, exact, skip_hidden)
-    return preview.preview(file, reading, limit, as_json)
+    return preview.preview(file, profile_with(Profile(), given).reading, limit, as_json)
 
 
 @app.command("history", help=tr("List the runs, newest first."), epilog=o.examples("history", "history --delete RUN"))
@@ -243,22 +182,6 @@ def sample(
     from gui_importer.cli.actions import samples
 
     return samples.sample(file, db, rows, bad, seed)
-
-
-def _reading(
-    sheet: str | None,
-    header_row: int | None,
-    encoding: str | None,
-    delimiter: str | None,
-    escape: str | None,
-    exact: bool,
-    skip_hidden: bool,
-) -> "ReadOptions":
-    from gui_importer.sources import ReadOptions
-
-    # A tab is hard to type into a shell.
-    delimiter = "\t" if delimiter in ("\\t", "tab") else delimiter
-    return ReadOptions(sheet, header_row, encoding, delimiter, escape, exact, skip_hidden)
 
 
 app.add_typer(connections.app, name="connections")

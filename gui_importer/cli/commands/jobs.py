@@ -50,21 +50,14 @@ Once = Annotated[bool, o.option("--once", None, tr("Run every job now, once, and
         "integrate --db mysql://ann@localhost/shop --source book_ti_t --table book_t --key number --workers 4",
     ),
 )
+@o.takes(lambda name, declared: declared.for_staging and name != "blank")
 def integrate(
     db: o.Db,
     source: Source,
     table: o.Table,
-    keys: o.Keys = None,
     flag: Flag = "handle_flag",
     saved: o.Profile = None,
-    maps: o.Maps = None,
-    rules: o.Rules = None,
-    nulls: o.Nulls = None,
-    lookups: o.Lookups = None,
-    constants: o.Constants = None,
-    date_order: o.DateOrder = None,
-    decimal: o.DecimalMark = None,
-    tz: o.Zone = None,
+    *,
     blank: Blank = "clear",
     retry: Retry = None,
     workers: Workers = 1,
@@ -73,27 +66,15 @@ def integrate(
     cluster: Cluster = None,
     report: o.Report = None,
     as_json: o.Json = False,
+    **given: object,
 ) -> Status:
-    from gui_importer import mapping
-    from gui_importer.cli import choices
+    from gui_importer import mapping, runs
     from gui_importer.cli.actions import jobs
     from gui_importer.jobs import Integration
-    from gui_importer.runs import load_profile
-    from gui_importer.runs.connections import find_address
 
-    profile = mapping.Profile(
-        maps=choices.maps(maps or ()),
-        columns=choices.columns(rules or (), lookups or (), constants or (), ()),
-        nulls=tuple(nulls or ()),
-        date_order=mapping.DateOrder(date_order) if date_order else None,
-        decimal=mapping.DecimalMark(decimal) if decimal else None,
-        tz=tz,
-        key=tuple(keys or ()),
-    )
-    if saved is not None:
-        profile = choices.over(load_profile(saved).profile, profile)
+    profile = runs.profile_from(saved, given)
     job = Integration(
-        *(find_address(db), source, table, profile.key, flag, profile, mapping.Blank(blank)),
+        *(runs.find_address(db), source, table, profile.key, flag, profile, mapping.Blank(blank)),
         ladder=jobs.ladder(retry),
         workers=workers,
         shards=shards,

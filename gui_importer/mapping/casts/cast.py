@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from gui_importer.language import tr
 from gui_importer.mapping.plan import Feed, Plan
-from gui_importer.mapping.profile import Rule
+from gui_importer.options import Rule
 from gui_importer.sources import UNSEEN, Cell
 from gui_importer.targets import Column, Table, Value
 

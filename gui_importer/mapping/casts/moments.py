@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from gui_importer.mapping.profile import DateOrder
 from gui_importer.mapping.value_text import ordinary
+from gui_importer.options import DateOrder
 
 _LONGEST = 80
 _FIRST_YEAR = 1930  # of the hundred that two digits can name

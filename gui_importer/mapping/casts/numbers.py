@@ -9,8 +9,8 @@ from functools import cached_property
 from gui_importer.language import tr, trn
 from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, lost_digits, to_places
 from gui_importer.mapping.casts.numerals import Numeral, is_abridged, read_numeral
-from gui_importer.mapping.profile import DecimalMark, Rule
 from gui_importer.mapping.value_text import excel_number, full_text, has_full_width, listed, ordinary, value_text
+from gui_importer.options import DecimalMark, Rule
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Value, as_single, shortest_single
 

@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from gui_importer.mapping.profile import DecimalMark
 from gui_importer.mapping.value_text import ordinary
+from gui_importer.options import DecimalMark
 from gui_importer.sources import CURRENCY_SIGN, currency
 
 _LONGEST = 1100  # PostgreSQL's widest declared decimal, with room for signs

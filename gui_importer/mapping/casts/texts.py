@@ -14,8 +14,8 @@ from gui_importer.language import tr
 from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, lost_digits
 from gui_importer.mapping.casts.numbers import EXCEL_LIMIT, altered_by_sqlite
 from gui_importer.mapping.casts.numerals import is_abridged
-from gui_importer.mapping.profile import Rule
 from gui_importer.mapping.value_text import excel_number, full_text, listed, ordinary, quoted, value_text
+from gui_importer.options import Rule
 from gui_importer.sources import UNSEEN, Cell, Shown
 from gui_importer.targets import Value
 

@@ -21,8 +21,8 @@ from gui_importer.mapping.casts.moments import (
 )
 from gui_importer.mapping.casts.numerals import read_numeral
 from gui_importer.mapping.casts.zones import find_zone, named_zone, occurrences, steady_offset
-from gui_importer.mapping.profile import DateOrder, Rule
 from gui_importer.mapping.value_text import full_text
+from gui_importer.options import DateOrder, Rule
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Value
 

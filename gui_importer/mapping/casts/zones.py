@@ -5,6 +5,9 @@ import re
 import zoneinfo
 from functools import cache
 
+from gui_importer.errors import Remedy
+from gui_importer.language import tr
+
 _OFFSET = re.compile(r"(?:UTC|GMT)?([-+])([01]?\d)(?::?([0-5]\d))?", re.ASCII | re.IGNORECASE)
 
 
@@ -51,3 +54,8 @@ def steady_offset(zone: dt.tzinfo) -> dt.timezone | None:
     offsets = {zone.utcoffset(dt.datetime(year, month, 1)) for month in range(1, 13)}
     offset = offsets.pop()
     return None if offsets or offset is None else dt.timezone(offset)
+
+
+def zone_remedy() -> Remedy:
+    examples = tr("Asia/Shanghai"), "UTC", "+08:00"
+    return Remedy(tr("Name the zone that the times are in, as with {how}."), "tz", examples)

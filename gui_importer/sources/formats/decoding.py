@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 
 DEFAULT_ENCODING = "utf-8-sig"
@@ -71,8 +71,8 @@ def ask_encoding(problem: str, stream: BinaryIO) -> Refused:
     question = Question(
         Topic.ENCODING, tr("{problem} Which encoding is it in?").format(problem=problem), choices=choices
     )
-    advice = tr("{problem} Name its encoding with --encoding; the usual ones are gb18030, big5, cp1252 and utf-16.")
-    return Refused(advice.format(problem=problem), question)
+    advice = tr("Name its encoding with {how}; the usual ones are gb18030, big5, cp1252 and utf-16.")
+    return Refused(problem, question, Remedy(advice, "encoding"))
 
 
 def _telling_lines(text: str) -> tuple[str, ...]:

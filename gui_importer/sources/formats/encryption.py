@@ -6,7 +6,7 @@ from typing import Any
 import msoffcrypto
 from msoffcrypto.exceptions import DecryptionError, FileFormatError, InvalidKeyError, ParseError
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.sources import limits
 
@@ -30,8 +30,8 @@ def decrypted(content: bytes, password: str | None, file_name: str) -> bytes:
             return plain
     text = tr("The password for {file} is wrong.") if password else tr("{file} is protected by a password.")
     problem = text.format(file=file_name)
-    advice = tr("{problem} Give its password in GUI_IMPORTER_FILE_PASSWORD.").format(problem=problem)
-    raise Refused(advice, Question(Topic.FILE_PASSWORD, problem))
+    remedy = Remedy(tr("Give its password in GUI_IMPORTER_FILE_PASSWORD."))
+    raise Refused(problem, Question(Topic.FILE_PASSWORD, problem), remedy)
 
 
 def _decrypt(file: Any, password: str) -> bytes | None:

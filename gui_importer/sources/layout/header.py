@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeAlias
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.sources.cell_forms import cell_text, column_letter
 from gui_importer.sources.grid import Line, Merge
@@ -76,8 +76,8 @@ def _index_of(lines: list[Line], number: int) -> int:
         if line.number == number:
             return index
     problem = tr("Row {row} is empty, so it cannot be the header.").format(row=number)
-    advice = tr("{problem} Name another with --header-row, or 0 for none.").format(problem=problem)
-    raise Refused(advice, Question(Topic.HEADER_ROW, problem))
+    remedy = Remedy(tr("Name another with {how}, or 0 for none."), "header_row")
+    raise Refused(problem, Question(Topic.HEADER_ROW, problem), remedy)
 
 
 def _find_header(top: Top, knows: Knows | None) -> int:

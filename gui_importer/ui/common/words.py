@@ -1,21 +1,10 @@
 """What the window calls each choice."""
 
-import re
 from pathlib import PurePath
 
 from gui_importer.language import tr
 from gui_importer.mapping import Blank, ColumnOptions, DateOrder, DecimalMark, Mode, NameOf, Rule
 from gui_importer.targets import Address
-
-_CLAUSE_END = re.compile(r"(?<=[.;] )|(?<=[。；])")
-_OPTION = re.compile(r"--(again|date-order|decimal|encoding|header-row|key|landed|map|sheet|tz)(?![a-z])")
-
-
-def without_options(message: str) -> str:
-    """A message that the command line shares, less its advice on which option to type."""
-    clauses = _CLAUSE_END.split(message)
-    kept = "".join(clause for clause in clauses if not _OPTION.search(clause)).rstrip()
-    return re.sub("；$", "。", re.sub(";$", ".", kept)) or message
 
 
 def modes() -> dict[Mode, str]:

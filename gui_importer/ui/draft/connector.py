@@ -129,7 +129,7 @@ class Connector(QObject):
         self._tasks.start(Lane.DATABASE, connected, done, refused or self._refused, text=tr("Asking the database…"))
 
     def _refused(self, refusal: Refused) -> None:
-        self.problem.emit(refusal.question.text if refusal.question else str(refusal))
+        self.problem.emit(refusal.question_or_problem)
         if isinstance(refusal, NoFile):
             self.file_missing.emit(refusal.address)
         elif refusal.question and refusal.question.topic is Topic.DB_PASSWORD:

@@ -1,7 +1,6 @@
 """Opens the user's file and keeps its preview in step with the reading options and the table."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,15 +11,13 @@ from PySide6.QtWidgets import QWidget
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.language import tr
-from gui_importer.mapping import FAILED_SHEET, Plan, Profile, knows
-from gui_importer.sources import Book, Head, ReadOptions
+from gui_importer.mapping import Plan, Profile, knows
+from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Table
 from gui_importer.ui.common import dialogs, questions
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.draft.draft import Draft, OpenFile, stamp
 from gui_importer.ui.draft.encoding_dialog import ask_encoding
-
-MOST_TRIED = 20  # profiles whose own way of reading is tried on a file
 
 
 @dataclass(frozen=True)
@@ -106,7 +103,7 @@ class FileLoader(QObject):
 
     def _open(self, path: Path, password: str | None, opened: Callable[[OpenFile], object]) -> None:
         def refused(refusal: Refused) -> None:
-            self.problem.emit(refusal.question.text if refusal.question else str(refusal))
+            self.problem.emit(refusal.question_or_problem)
             if refusal.question and refusal.question.topic is Topic.FILE_PASSWORD:
                 dialogs.ask_password(self._window, refusal.question.text, lambda typed: self._open(path, typed, opened))
 
@@ -158,28 +155,5 @@ def _open(path: Path, password: str | None) -> OpenFile:
 def _preview(file: OpenFile, options: ReadOptions, table: Table | None, profile: Profile) -> Reading:
     book = file.book
     with file.lock:
-        if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
-            head = book.head(replace(options, sheet=FAILED_SHEET))
-            if carried := runs.carried_plan(book, head.layout):
-                return Reading(options, head, carried)
-        known = knows(table, profile) if table else None
-        try:
-            head = book.head(options, knows=known)
-        except Refused as refusal:
-            unasked = refusal.question and refusal.question.topic is Topic.ENCODING and not options.encoding
-            if not (unasked and (encoding := _profiles_encoding(book))):
-                raise
-            options = replace(options, encoding=encoding)
-            head = book.head(options, knows=known)
+        head = book.head(runs.report_reading(book, options) or options, knows=knows(table, profile) if table else None)
         return Reading(options, head, runs.carried_plan(book, head.layout))
-
-
-def _profiles_encoding(book: Book) -> str | None:
-    """The encoding of a profile whose very headers it brings out. Plain ASCII headers would prove nothing."""
-    for saved in runs.saved_profiles()[:MOST_TRIED]:
-        own = saved.profile.reading
-        if own.encoding and not "".join(saved.headers).isascii():
-            with suppress(Refused):
-                if book.head(own, knows=saved.headers.__contains__).layout.headers == saved.headers:
-                    return own.encoding
-    return None

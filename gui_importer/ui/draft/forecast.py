@@ -8,7 +8,6 @@ from gui_importer.language import tr, trn
 from gui_importer.mapping import Lookup
 from gui_importer.runs import Checked, ColumnCheck
 from gui_importer.targets import Table
-from gui_importer.ui.common import words
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.draft.draft import Draft
@@ -90,7 +89,7 @@ class Forecast(QObject):
                 return runs.check_ahead(request, file.book, stopper)
 
         def refused(refusal: Refused) -> None:
-            self._show(None, refusal.question.text if refusal.question else words.without_options(str(refusal)))
+            self._show(None, refusal.question_or_problem)
 
         self._tasks.start(Lane.FORECAST, work, self._show, refused, stop=stopper.stop)
 

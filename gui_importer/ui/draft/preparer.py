@@ -13,7 +13,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import ColumnOptions, Mode, Profile
 from gui_importer.runs import Existing, Request
 from gui_importer.runs.several import PartRefused
-from gui_importer.ui.common import dialogs, questions, words
+from gui_importer.ui.common import dialogs, questions
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
@@ -100,7 +100,7 @@ class Preparer(QObject):
             self.outdated.emit(str(refusal))
             return
         if question is None:
-            self.problem.emit(obstacle(draft) or words.without_options(str(refusal)))
+            self.problem.emit(obstacle(draft) or str(refusal))
             return
         match question.topic:
             case Topic.DATE_ORDER | Topic.DECIMAL:

@@ -21,10 +21,12 @@ from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.preferences import Preferences
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.draft.draft import Draft, OpenFile
-from gui_importer.ui.draft.file_loader import MOST_TRIED, FileLoader
+from gui_importer.ui.draft.file_loader import FileLoader
 from gui_importer.ui.draft.profile_list import ask_profile
 
 T = TypeVar("T")
+
+MOST_TRIED = 20  # profiles whose own way of reading is tried on a file
 
 
 class Profiles(QObject):
@@ -155,7 +157,10 @@ def _fitting(file: OpenFile, head: Head, reading: ReadOptions) -> list[tuple[Sav
 
 
 def _placed(saved: ReadOptions, shown: ReadOptions) -> ReadOptions:
-    return replace(shown, escape=saved.escape, exact=saved.exact, skip_hidden=saved.skip_hidden)
+    """The profile's way of reading, but with the table where this file has it."""
+    return replace(
+        saved, sheet=shown.sheet, header_row=shown.header_row, encoding=shown.encoding, delimiter=shown.delimiter
+    )
 
 
 def _delete(saved: SavedProfile) -> None:

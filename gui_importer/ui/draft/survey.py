@@ -9,7 +9,6 @@ from gui_importer.mapping import Mode
 from gui_importer.runs import Existing, Prepared, Request, Watcher
 from gui_importer.runs.several import Part, prepare_parts
 from gui_importer.sources import Head
-from gui_importer.ui.common import words
 from gui_importer.ui.draft.draft import OpenFile, stamp
 
 
@@ -22,6 +21,8 @@ class Outdated(Refused):
 
 @dataclass(frozen=True)
 class Surveyed:
+    """The files once they have passed the survey, with what the user should be asked before they go in."""
+
     parts: list[Part]
     existing: Existing | None  # only where the rows are to be inserted
     uneven: list[str] = field(default_factory=list)  # a line for each part that lacks columns which others fill
@@ -48,19 +49,9 @@ def survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -
 def survey_several(requests: list[Request], file: OpenFile, watcher: Watcher) -> Surveyed:
     check_unchanged(file)
     parts = prepare_parts(requests, watcher)
-    counts, filled = [], {}
-    for part in parts:
-        assert part.plan
-        filled[part.name] = part.plan.columns
-        if part.plan.mode is Mode.INSERT and not part.request.create:
-            counts.append(_existing(part.prepared or runs.prepare(part.request, watcher), watcher))
-    every = dict.fromkeys(column for columns in filled.values() for column in columns)
-    uneven = [
-        tr("{part} has nothing for {columns}.").format(part=name, columns=words.listing(lacking))
-        for name, columns in filled.items()
-        if (lacking := [column for column in every if column not in columns])
-    ]
-    return Surveyed(parts, _added([count for count in counts if count]), uneven)
+    inserting = (part for part in parts if part.plan and part.plan.mode is Mode.INSERT and not part.request.create)
+    counts = [_existing(part.prepared or runs.prepare(part.request, watcher), watcher) for part in inserting]
+    return Surveyed(parts, _added([count for count in counts if count]), runs.uneven(parts))
 
 
 def _existing(prepared: Prepared, watcher: Watcher) -> Existing | None:

@@ -19,8 +19,8 @@ from gui_importer.jobs.job_file import JobFile
 from gui_importer.jobs.results import Result
 from gui_importer.jobs.serving import Server
 from gui_importer.language import tr
+from gui_importer.options import shell_line
 from gui_importer.runs import ListedRow
-from gui_importer.runs.command import shell_line
 from gui_importer.sources import Cell
 from gui_importer.targets import connect
 from gui_importer.ui.common import dialogs

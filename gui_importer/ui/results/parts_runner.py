@@ -42,7 +42,7 @@ class Several(QObject):
     def start(self, parts: list[Part]) -> None:
         def refused(refusal: Refused) -> None:
             self.parts = []
-            self.not_begun.emit(refusal.question.text if refusal.question else str(refusal))
+            self.not_begun.emit(refusal.question_or_problem)
 
         self.parts, self._relay = parts, (relay := Relay())
         self._tasks.start(

@@ -10,7 +10,7 @@ from gui_importer.language import tr, trn
 from gui_importer.mapping import Plan
 from gui_importer.runs import Counts, ListedRow, Outcome, Prepared, Progress, Run, State, Undone
 from gui_importer.targets import TableName
-from gui_importer.ui.common import dialogs, questions, words
+from gui_importer.ui.common import dialogs, questions
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.page import Page, Step
 from gui_importer.ui.common.sliced_work import Chores, let_go
@@ -23,7 +23,7 @@ from gui_importer.ui.results.mend.checks import Checker
 from gui_importer.ui.results.mend.remedies import Remedy
 from gui_importer.ui.results.mend.rows_table import RowsTable
 from gui_importer.ui.results.runner import Runner, Work
-from gui_importer.ui.results.snapshot import Snapshot, can_resume
+from gui_importer.ui.results.snapshot import Snapshot
 from gui_importer.ui.results.tally import Tally
 
 
@@ -209,7 +209,7 @@ class ResultsPage(Page):
         self.tabs.setTabText(1, tr("Corrected ({count:,})").format(count=counts.corrected))
 
     def _set_notes(self, notes: list[str]) -> None:
-        self.notes.setPlainText("\n".join(f"• {words.without_options(note)}" for note in notes))
+        self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
         self.tabs.setTabText(2, tr("Notes ({count:,})").format(count=len(notes)))
 
     def _follow(self, news: News) -> None:
@@ -249,7 +249,7 @@ class ResultsPage(Page):
         open_to_edits = run is not None and run.state not in (State.UNDONE, State.RUNNING)
         unwritten = run is not None and (run.rolled_back or run.settings.dry_run)
         staged = run is not None and run.staged
-        resumable = run is not None and can_resume(run)
+        resumable = run is not None and run.resumable
         self.stop.setVisible(working and self._runner.working is not Work.DISCARD)
         self.stop.setEnabled(not self._runner.stopping)
         self.resume.setVisible(resumable)

@@ -109,7 +109,7 @@ class Runner(QObject):
         def refused(refusal: Refused) -> None:
             self._show(None)
             self.show(before)
-            self.not_begun.emit(refusal.question.text if refusal.question else str(refusal))
+            self.not_begun.emit(refusal.question_or_problem)
 
         self.run = self._run_id = None
         self.starting.emit(prepared)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import chain
 
-from gui_importer.runs import Journal, ListedRow, Run, State
+from gui_importer.runs import Journal, ListedRow, Run
 from gui_importer.sources import Cell
 from gui_importer.ui.results.chart.trace import Trace
 from gui_importer.ui.results.mend.edits import Edits
@@ -56,7 +56,3 @@ def delete(run_ids: list[str]) -> None:
     with Journal() as journal:
         for run_id in run_ids:
             journal.delete(run_id)
-
-
-def can_resume(run: Run) -> bool:
-    return run.state is State.INTERRUPTED and not (run.rolled_back or run.settings.dry_run or run.staged)

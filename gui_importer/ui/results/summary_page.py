@@ -7,7 +7,6 @@ from gui_importer.language import tr, trn
 from gui_importer.reports import state_text
 from gui_importer.runs import Counts, State
 from gui_importer.runs.several import Part, total_counts
-from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
 from gui_importer.ui.common.page import Page
@@ -80,12 +79,12 @@ def _line(name: str, rows: int, counts: Counts, state: str) -> Line:
 def _part_line(part: Part) -> Line:
     if part.run:
         return _line(part.name, part.rows, part.run.counts, state_text(part.run))
-    return _line(part.name, part.rows, Counts(), words.without_options(part.problem or tr("not begun")))
+    return _line(part.name, part.rows, Counts(), part.problem or tr("not begun"))
 
 
 def _about(part: Part) -> str:
     reasons = filter(None, (part.problem, part.run.stop_reason if part.run else None))
-    return "\n".join([str(part.request.file), *map(words.without_options, reasons)])
+    return "\n".join([str(part.request.file), *reasons])
 
 
 def _verdict(parts: list[Part]) -> tuple[str, Tone]:

@@ -2,14 +2,13 @@
 
 from gui_importer.language import tr, trn
 from gui_importer.runs import Run, State, Undone
-from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.results.mend.rows_model import MOST_ROWS
 
 
 def verdict(run: Run) -> tuple[str, Tone]:
     counts = run.counts
-    failed, reason = counts.failed, words.without_options(run.stop_reason or "")
+    failed, reason = counts.failed, run.stop_reason or ""
     if run.state is State.UNDONE:
         return tr("This import was undone. The counts are those from before."), Tone.NOTE
     if run.state is State.RUNNING:

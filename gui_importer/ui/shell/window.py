@@ -271,7 +271,7 @@ class Window(QMainWindow):
 def _past() -> tuple[Address | None, Run | None]:
     """The database that was last used, and the latest run that waits to be resumed."""
     past = snapshot.all_runs()
-    return Address.parse(past[0].database) if past else None, next(filter(snapshot.can_resume, past), None)
+    return Address.parse(past[0].database) if past else None, next((run for run in past if run.resumable), None)
 
 
 def _dropped_files(data: QMimeData) -> list[Path]:

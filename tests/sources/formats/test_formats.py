@@ -6,8 +6,8 @@ import struct
 import pytest
 import xlwt
 
-from gui_importer.errors import Refused
 from gui_importer.sources import NO_RESULT, ErrorCell, SheetInfo, Shown, cell_text, open_book
+from tests.refusals import refused_with
 from tests.sources.files import archive, read, relations, text_file
 
 # Each format holds this table on a sheet called Data, with A2:A3 merged and row 3 hidden, and a hidden sheet Old.
@@ -185,7 +185,7 @@ def test_a_bare_xls_stream_that_does_not_say_its_code_page(tmp_path):
     path = tmp_path / "t.xls"
     start, end = struct.pack("<6H", 0x809, 8, 0, 0x10, 0, 0), struct.pack("<2H", 10, 0)
     path.write_bytes(start + label(0, b"name") + label(1, "李四".encode("gbk")) + end)
-    with pytest.raises(Refused, match="--encoding"):
+    with refused_with("--encoding"):
         read(path)
     assert read(path, encoding="gb18030").rows == {2: ["李四"]}
 
@@ -216,6 +216,6 @@ def test_html(tmp_path, frame, encoding, meta):
 
 def test_html_that_does_not_say_its_encoding(tmp_path):
     path = text_file(tmp_path, "<table><tr><td>名称</td></tr><tr><td>书</td></tr></table>", "t.xls", "gbk")
-    with pytest.raises(Refused, match="--encoding"):
+    with refused_with("--encoding"):
         read(path)
     assert read(path, encoding="gb18030").rows == {2: ["书"]}

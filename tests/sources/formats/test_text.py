@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from gui_importer.errors import Refused, Topic
 from gui_importer.sources import Flaw, ReadOptions, open_book
 from gui_importer.sources.formats import delimited
+from tests.refusals import refused_with
 from tests.sources.files import read, text_file
 
 
@@ -89,7 +90,7 @@ def test_escapes_as_databases_write_them(tmp_path):
 @pytest.mark.parametrize("encoding", ["gb18030", "big5", "utf-16", "utf-16-le"])
 def test_other_encodings_are_refused_until_named(tmp_path, encoding):
     path = text_file(tmp_path, "a,b\n" + "1,x\n" * 50_000 + "2,李四\n", encoding=encoding)
-    with pytest.raises(Refused, match="--encoding") as refusal:
+    with refused_with("--encoding") as refusal:
         open_book(path).source(ReadOptions()).row_count()
     assert refusal.value.question.topic is Topic.ENCODING
     assert "2,李四" in refusal.value.question.choices[encoding.removesuffix("-le")]

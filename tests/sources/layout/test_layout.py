@@ -3,6 +3,7 @@ import xlsxwriter
 
 from gui_importer.errors import Refused, Topic
 from gui_importer.sources import Flaw, ReadOptions, open_book
+from tests.refusals import refused_with
 from tests.sources.files import read, text_file, workbook
 
 BODY = "a,1,2024-03-05\nb,2,2024-03-06\nc,3,2024-03-07\n"
@@ -66,7 +67,7 @@ def test_rows_above_the_header_are_listed(saved):
 
 
 def test_a_header_that_looks_like_data_is_pointed_out(saved):
-    assert "--header-row 0" in read(saved(BODY)).notes
+    assert "looks like data" in read(saved(BODY)).notes
 
 
 def test_the_targets_columns_settle_what_looks_cannot(saved):
@@ -228,6 +229,6 @@ def test_the_first_visible_sheet_that_matches_is_read(sheets):
 
 @pytest.mark.parametrize("name", ["Nowhere", "Blank"])
 def test_a_missing_or_empty_sheet_is_a_question(sheets, name):
-    with pytest.raises(Refused, match=f"{name}.*--sheet.*Stock") as refusal:
+    with refused_with(f"{name}.*--sheet.*Stock") as refusal:
         open_book(sheets).source(ReadOptions(sheet=name))
     assert refusal.value.question.topic is Topic.SHEET

@@ -85,7 +85,7 @@ def test_a_file_that_lacks_a_column_is_named_and_can_be_left_out(user, db, tmp_p
     files = text_file(tmp_path / "a.csv", "n,amount", "1,10"), text_file(tmp_path / "b.csv", "n,total", "2,20")
     set_up(user, db, *files)
     user.press("Import")
-    assert user.details() == "b.csv has nothing for amount."
+    assert user.details() == "b.csv has nothing for 'amount'."
     user.press("Cancel")
     user.go(Step.FILE)
     user.pick(user.window.file_page.parts.files, "b.csv")
@@ -114,4 +114,4 @@ def test_a_refusal_names_no_command_line_option(user, sqlite_db, tmp_path):
     user.drop(first, text_file(tmp_path / "b.csv", "place,amount", "B,2"))
     user.go(Step.IMPORT)
     user.press("Import")
-    assert user.window.import_page.banner.text().endswith("No header feeds the required column 'code'.")
+    assert user.window.import_page.banner.text().endswith("column 'code'. Add it to the file, or match a header to it.")

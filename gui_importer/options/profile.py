@@ -1,0 +1,154 @@
+"""What the user chose about a mapping and its options."""
+
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Annotated, Any
+
+from gui_importer.language import tr
+from gui_importer.options.declaration import BadValue, Option, Pairs
+from gui_importer.options.reading import ReadOptions
+
+
+class Mode(StrEnum):
+    """What a row does to the table when its key is new, and when it is known."""
+
+    INSERT = "insert"
+    UPSERT = "upsert"
+    UPDATE = "update"
+    SKIP_EXISTING = "skip-existing"
+
+
+class Blank(StrEnum):
+    """What a blank cell does to a stored value on update."""
+
+    KEEP = "keep"
+    CLEAR = "clear"
+
+
+class Rule(StrEnum):
+    """Leave to change a value that its column could not hold otherwise, or to store a blank as empty text."""
+
+    ROUND = "round"
+    TRUNCATE = "truncate"
+    EMPTY = "empty"
+
+
+class DateOrder(StrEnum):
+    """Whether a typed date has the day or the month first."""
+
+    DMY = "dmy"
+    MDY = "mdy"
+
+
+class DecimalMark(StrEnum):
+    """What comes before the decimals of a typed number."""
+
+    POINT = "point"
+    COMMA = "comma"
+
+
+class NameOf(StrEnum):
+    """Whose name every row gets as a value."""
+
+    FILE = "file"
+    SHEET = "sheet"
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The cells hold values of `column` in another table, and stand for the records that have them."""
+
+    table: str  # NAME or SCHEMA.NAME
+    column: str
+
+    def __str__(self) -> str:
+        return f"{self.table}.{self.column}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Lookup":
+        table, _, column = (part.strip() for part in text.rpartition("."))
+        if not (table and column):
+            raise BadValue(tr("write it as {form}").format(form="TABLE.COLUMN"))
+        return cls(table, column)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellOptions:
+    """How one column's cells become values. A field here goes into profiles, plans and reports by itself.
+
+    One that `Profile` has too holds for this column in place of the profile's.
+    """
+
+    rules: Annotated[
+        tuple[Rule, ...],
+        Option(
+            "COLUMN=RULE", tr("Let a column round, truncate, or store blanks as empty text (empty)."), "rule", adds=True
+        ),
+    ] = ()
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    date_format: str | None = None  # such as DD.MM.YY
+    nulls: tuple[str, ...] = ()  # besides the profile's
+    values: Pairs = ()  # what the sheet says, and what is meant; others stay as they are
+    lookup: Annotated[
+        Lookup | None, Option("COLUMN=TABLE.COLUMN", tr("The cells hold names from another table; store their keys."))
+    ] = None
+    constant: Annotated[str | None, Option("COLUMN=TEXT", tr("Give every row this value."))] = None
+
+    def chosen(self) -> dict[str, Any]:
+        """Those of this class's fields that are not at their defaults."""
+        return {own.name: value for own in fields(CellOptions) if (value := getattr(self, own.name)) != own.default}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions(CellOptions):
+    """All that the user chose for one column, with what the survey settles before there is a plan."""
+
+    name_of: Annotated[
+        NameOf | None, Option("COLUMN=file|sheet", tr("Give every row its file's or sheet's name."), files_only=True)
+    ] = None
+    answered: bool = field(default=False, compare=False)  # its date order or decimal mark was chosen for this very file
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether every row has the same value, so that no header feeds the column."""
+        return self.constant is not None or self.name_of is not None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A mapping with its options, as the user chose them.
+
+    `maps` adds to the automatic matches: a header's text, or its index, to a column, or to None for none.
+    """
+
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    maps: Annotated[
+        tuple[tuple[str | int, str | None], ...],
+        Option(
+            "HEADER=COLUMN", tr("Feed a column from a header; HEADER= leaves it out. Repeatable."), "map", adds=True
+        ),
+    ] = ()
+    columns: dict[str, ColumnOptions] = field(default_factory=dict)
+    nulls: Annotated[
+        tuple[str, ...], Option("TEXT", tr("Read this text as a blank. Repeatable."), "null", adds=True)
+    ] = ()
+    date_order: Annotated[DateOrder | None, Option("dmy|mdy", tr("Whether 3/4/2024 has the day or month first."))] = (
+        None
+    )
+    decimal: Annotated[DecimalMark | None, Option("point|comma", tr("The decimal mark of numbers in text."))] = None
+    tz: Annotated[str | None, Option("ZONE", tr("The time zone of the file's times, such as Asia/Shanghai."))] = None
+    mode: Annotated[
+        Mode, Option("MODE", tr("insert (the default), upsert, update or skip-existing."), files_only=True)
+    ] = Mode.INSERT
+    key: Annotated[tuple[str, ...], Option("COLUMN", tr("A column that identifies a record. Repeatable."))] = ()
+    blank: Annotated[
+        Blank, Option("keep|clear", tr("What a blank does to a stored value on update (default: keep)."))
+    ] = Blank.KEEP
+    stated: frozenset[str] = frozenset()  # the fields whose defaults the user chose in so many words
+    # "date_order" and "decimal", where they were saved for an earlier file and so may not fit this one.
+    remembered: frozenset[str] = field(default=frozenset(), compare=False)
+
+    def states(self, name: str) -> bool:
+        """Whether that field is the user's choice, and so wins over a report's."""
+        return name in self.stated or getattr(self, name) != getattr(Profile, name)

@@ -1,0 +1,50 @@
+"""A refusal is a problem and its remedies, and each face words those in its own terms."""
+
+import re
+
+from babel.messages.extract import extract_from_dir
+
+from gui_importer.cli.terminal import advised
+from gui_importer.errors import Note, Remedy
+from gui_importer.mapping import Failure
+from gui_importer.runs import Journal, ListedRow, Outcome
+from gui_importer.runs.journal_format import pack_listed, unpack_listed
+from tests.catalogues import KEYWORDS, ROOT
+from tests.cli.running import load, run, text_file
+
+
+def test_no_text_of_the_engine_names_an_option_or_a_command():
+    found = extract_from_dir(ROOT / "gui_importer", keywords=KEYWORDS)
+    texts = [str(text) for file, _, text, _, _ in found if not file.startswith(("cli", "ui"))]
+    assert len(texts) > 300
+    assert [text for text in texts if re.search(r"--[a-z]|gui-importer [a-z]", text)] == []
+
+
+def test_a_job_names_its_own_key_and_that_key_is_the_remedy(sqlite_db, tmp_path):
+    sqlite_db.execute("CREATE TABLE item (day DATE)")
+    (inbox := tmp_path / "in").mkdir()
+    text_file(inbox / "a.csv", "day", "3/4/2024")
+    job = ["version = 1", "[jobs.a]", f"db = '{sqlite_db.url}'", "table = 'item'", "files = 'in/*.csv'", "every = 5"]
+    said = run("serve", text_file(tmp_path / "jobs.toml", *job, "settle = '1s'"), "--once").err
+    assert 'Say which with date_order = "dmy" or date_order = "mdy".' in said
+    assert (
+        run("serve", text_file(tmp_path / "jobs.toml", *job, "settle = '1s'", 'date_order = "dmy"'), "--once").status
+        == 0
+    )
+    assert sqlite_db.rows("SELECT day FROM item") == [("2024-04-03",)]
+
+
+def test_the_journal_keeps_a_note_s_remedy_apart_from_its_words(sqlite_db, tmp_path):
+    file = text_file(tmp_path / "a.csv", "1,2024-01-05", "2,2024-01-06", "3,2024-01-07")
+    result = load(file, sqlite_db, "--create", "--json").json
+    assert (
+        "Row 1 is read as the header but looks like data. If there is no header, use --header-row 0." in result["notes"]
+    )
+    with Journal() as journal:
+        assert "Row 1 is read as the header but looks like data." in journal.notes(result["run"])
+
+
+def test_a_row_s_reason_keeps_its_remedy():
+    reason = Note("qty: '-' is not a number.", Remedy("Try {how}.", "null", ("-",)))
+    packed = pack_listed(ListedRow(2, 0, 1, Outcome.FAILED, ["-"], [Failure("qty", "not-a-number", reason)], []))
+    assert advised(unpack_listed(2, packed).failures[0].reason) == "qty: '-' is not a number. Try --null -."
