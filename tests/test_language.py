@@ -117,6 +117,8 @@ def test_the_command_line_speaks_chinese():
     commands = [
         ["import", "--help"],
         ["imprt"],
+        ["rollup", "shw"],
+        ["preview", "a", "--json=1"],
         ["import", "a"],
         ["import", "a", "--tabel"],
         ["import", "a", "--db", "d", "--table", "t", "--mode", "z"],

@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     words = list(sys.argv[1:] if arguments is None else arguments)
     command = typer.main.get_command(app)
-    typer_words.translate_help(command)
+    typer_words.translate(command)
     names = [name for name in getattr(command, "commands", ()) if name != "window"]
     if not words or (words[0] not in names and _is_file_name(words[0])):
         words.insert(0, "window")
@@ -37,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(command.main(words, PROGRAM, standalone_mode=False))
     except typer.TyperException as error:
         topic = f"{PROGRAM} {words[0]}" if words[0] in names else PROGRAM
-        problem = typer_words.complaint(error.format_message())
+        problem = typer_words.complaint(error, words)
         message = tr("{problem} See: {command} --help").format(problem=problem, command=topic)
         return _give_up(message, Status.REFUSED, words)
     except Refused as error:

@@ -16,7 +16,7 @@ UNUSED = [
 
 analysis = Analysis(
     [str(Path(SPECPATH) / "launcher.py")],
-    hiddenimports=[*collect_submodules("gui_importer"), "tzdata"],
+    hiddenimports=[*collect_submodules("gui_importer"), *collect_submodules("shellingham"), "tzdata"],
     datas=collect_data_files("gui_importer.resources"),
     excludes=UNUSED,
     # As source, so that they can be replaced, which the LGPL asks.

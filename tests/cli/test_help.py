@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -101,3 +102,13 @@ def test_the_window_needs_a_display(tmp_path, monkeypatch, with_file):
     result = run(*[text_file(tmp_path / "a.csv", "code", "a")] * with_file)
     assert result.status == 2
     assert "no display" in result.err
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("imp", "import"), ("import a.csv --dry", "--dry-run"), ("import a.csv --mode up", "upsert update")],
+)
+def test_the_shell_completes_commands_options_and_choices(typed, offered):
+    asked = {"COMP_WORDS": f"gui-importer {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = os.environ | asked | {"_GUI_IMPORTER_COMPLETE": "complete_bash"}
+    assert subprocess.run(PROGRAM, env=environment, capture_output=True, text=True).stdout.split() == offered.split()
