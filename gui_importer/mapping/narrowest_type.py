@@ -120,6 +120,8 @@ class Measure:
                 return Kind.BOOLEAN
             case float() | Shown(padded=None):
                 return self._kind_of_number(cell.value if isinstance(cell, Shown) else cell)
+            case Shown() if cell.number_format.startswith("0."):  # its only padding is zeros after the decimals
+                return self._kind_of_number(cell.value)
             case dt.datetime() | dt.time():
                 self._note_fraction(cell.microsecond)
                 return Kind.TIME if isinstance(cell, dt.time) else Kind.DATETIME

@@ -16,6 +16,7 @@ from gui_importer.runs.connections import (
 )
 from gui_importer.runs.existing import Existing, count_existing
 from gui_importer.runs.journal import Journal
+from gui_importer.runs.kept_files import kept_file
 from gui_importer.runs.lookups import MOST_CHOICES, lookup_choices, offered_lookups
 from gui_importer.runs.passwords import (
     can_save_passwords,
@@ -102,6 +103,7 @@ __all__ = [
     "forget_secret",
     "give_ssh_secret",
     "home",
+    "kept_file",
     "known_hosts_file",
     "load_profile",
     "lookup_choices",

@@ -4,7 +4,7 @@ import datetime as dt
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,6 +31,7 @@ from gui_importer.sources import Cell
 UNDO_DAYS = 30
 KEPT_DAYS = 365
 KEPT_RUNS = 500
+KEPT_FOLDER = "kept"  # for `kept_file`
 
 _LISTED = """
     SELECT number, body FROM listed l
@@ -163,6 +164,19 @@ class Journal:
             self.query(f"UPDATE runs SET no_undo = ? WHERE id IN ({expired})", reason, now.isoformat())
         self._shrink()
 
+    def remove_unused_files(self) -> None:
+        """Remove the kept files that no run refers to, but for those of imports that are about to begin."""
+
+        def used() -> set[str]:
+            return {Path(file).name for (file,) in self.query("SELECT json_extract(header, '$.file') FROM runs")}
+
+        folder = self.path.parent / KEPT_FOLDER
+        kept = {path.name for path in folder.glob("*")}
+        for name in kept and kept - used():
+            with suppress(Refused, OSError), self.claim(name, wait=0):
+                if name not in used():  # its run may have begun meanwhile
+                    (folder / name).unlink()
+
     @contextmanager
     def claim(self, token: str, wait: float = 1) -> Iterator[None]:
         """Be the only one at work on a run. The claim dies with the process."""
@@ -227,6 +241,7 @@ class Journal:
                 yield unpack_listed(number, body)
 
     def _shrink(self) -> None:
+        self.remove_unused_files()
         with self._explained():
             self._connection.executescript("PRAGMA incremental_vacuum")
 

@@ -5,6 +5,7 @@ from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, ce
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
 from gui_importer.sources.currencies import CURRENCY_SIGN, currency
 from gui_importer.sources.formats.decoding import usual_encodings
+from gui_importer.sources.formats.given_rows import Frame, pack_rows
 from gui_importer.sources.grid import SheetInfo
 from gui_importer.sources.limits import SHEET_ROWS
 from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout, ReadOptions, Source
@@ -25,6 +26,7 @@ __all__ = [
     "Chunk",
     "ErrorCell",
     "Flaw",
+    "Frame",
     "Head",
     "Layout",
     "ReadOptions",
@@ -38,5 +40,6 @@ __all__ = [
     "column_letter",
     "currency",
     "open_book",
+    "pack_rows",
     "usual_encodings",
 ]

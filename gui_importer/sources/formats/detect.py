@@ -13,6 +13,7 @@ from xml.parsers.expat import ExpatError
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.sources import limits
+from gui_importer.sources.formats import given_rows
 from gui_importer.sources.grid import Workbook
 
 _OLE = b"\xd0\xcf\x11\xe0"
@@ -76,6 +77,8 @@ def open_workbook(path: Path, password: str | None) -> Workbook | None:
         raise limits.Unreadable(tr("it is empty"))
     if path.name.startswith("~$") and len(start) < 1024:
         raise limits.Unreadable(tr("it is the lock file that Excel keeps beside an open workbook"))
+    if start.startswith(given_rows.MARKER):
+        return given_rows.GivenRows(path)
     if start.startswith(b"PK\x03\x04"):
         return _open_archive(_content(path))
     if start.startswith(_OLE) or _BARE_BIFF.match(start):

@@ -1,0 +1,156 @@
+"""The library: the command line's work as functions, with its options as keywords. A refusal raises `Refused`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from gui_importer import reports, runs
+from gui_importer.errors import Refused, worded
+from gui_importer.options import OPTIONS
+from gui_importer.runs import Journal, Run, Undone
+from gui_importer.sources import Frame, pack_rows
+
+StrPath: TypeAlias = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One reason why a row is not in the table. `row` is its number in Excel's margin."""
+
+    row: int
+    column: str | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A value that was stored otherwise than the row had it, or that replaced a record's value."""
+
+    row: int
+    column: str | None
+    before: str | None
+    after: str | None
+    reason: str
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Run):
+    """A run. Its failures and corrections are read from the journal when they are first asked for."""
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id} into {self.table}, {self.state}: {self.counts}>"
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        with Journal() as journal:
+            rows = journal.failed(self.id)
+            return [Failure(row.number, f.column, worded(f.reason, _spell)) for row in rows for f in row.failures]
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        with Journal() as journal:
+            rows = journal.corrected(self.id)
+            return [
+                Correction(row.number, c.column, c.before, c.after, c.reason) for row in rows for c in row.corrections
+            ]
+
+
+def import_file(
+    file: StrPath,
+    *,
+    db: str,
+    table: str,
+    profile: StrPath | None = None,
+    save_profile: StrPath | None = None,
+    create: bool = False,
+    report: StrPath | None = None,
+    password: str | None = None,
+    file_password: str | None = None,
+    **options: object,
+) -> Result:
+    """Import a workbook or a text file. `db` is a URL or a saved connection's name.
+
+    `options` are those of `gui-importer import`, with underscores: `mode="upsert"`, `map={"Cost": "price"}`.
+    """
+    for name in options.keys() - OPTIONS.keys():
+        near = "".join(f"; did you mean {each!r}?" for each in get_close_matches(name, OPTIONS, 1))
+        raise TypeError(f"There is no option {name!r}{near}")
+    with _in_keywords():
+        request = runs.request_from(Path(file), db, table, {**options, "profile": profile, "create": create})
+        address = request.address.with_password(password or request.address.password)
+        place = None if save_profile is None else runs.profile_place(str(save_profile))
+        if report is not None:
+            reports.check_report_path(Path(report), request.file, address)
+        parts = runs.prepare_parts([replace(request, address=address, file_password=file_password)])
+        if place:
+            runs.save_profile_of(place, parts)
+        [part] = runs.start_parts(parts)
+    assert part.run
+    return _result(part.run, report)
+
+
+def import_rows(rows: Iterable[Mapping[Any, object]] | Frame, *, db: str, table: str, **options: Any) -> Result:
+    """Import dicts, or a pandas or polars frame, with the keywords of `import_file`.
+
+    The rows are kept with the run, so it can be resumed and mended. They are numbered from 2, as under a header.
+    """
+    with runs.kept_file("rows", pack_rows(rows)) as file:
+        return import_file(file, db=db, table=table, header_row=1, **{"exact": True, **options})
+
+
+def resume(
+    run: str | int,
+    *,
+    landed: bool | None = None,
+    max_failures: int | None = None,
+    password: str | None = None,
+    file_password: str | None = None,
+) -> Result:
+    """Finish an interrupted run. `landed` says whether the rows in doubt, if there are any, are in the table."""
+    if landed not in (None, True, False):  # "no" would count as true, and lose those rows
+        raise TypeError("landed must be True or False")
+    with _in_keywords():
+        return _result(runs.resume(str(run), None, password, file_password, landed, max_failures))
+
+
+def undo(run: str | int, *, password: str | None = None) -> Undone:
+    """Remove what a run inserted, and restore what it updated."""
+    with _in_keywords():
+        return runs.undo(str(run), None, password)
+
+
+def history() -> list[Result]:
+    """The runs of the library, the command line and the window, newest first."""
+    with Journal() as journal:
+        return list(map(_result, journal.runs()))
+
+
+def _result(run: Run, report: StrPath | None = None) -> Result:
+    notes = [worded(note, _spell) for note in run.notes]
+    try:
+        if report is not None:
+            reports.write_report(run.id, Path(report))
+    except Refused as refusal:  # the rows are in by now, and a refusal would say that they are not
+        notes.append(str(refusal))
+    return Result(**vars(replace(run, notes=tuple(notes))))
+
+
+@contextmanager
+def _in_keywords() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        refusal.args = (worded(refusal, _spell),)
+        raise
+
+
+def _spell(command: tuple[str, ...], option: str, value: object) -> str:
+    if option == "landed":
+        value = value == "yes"
+    keyword = f"{option}={value!r}" if value is not None else option
+    return f"{command[0]}({', '.join(filter(None, [*command[1:], keyword]))})" if command else keyword
