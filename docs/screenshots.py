@@ -24,8 +24,8 @@ from gui_importer.samples import make_demo
 from gui_importer.targets import Address
 from gui_importer.ui.common.dialogs import Ask
 from gui_importer.ui.common.page import Step
-from gui_importer.ui.shell.application import make_application
-from gui_importer.ui.shell.theme import Theme, apply_theme
+from gui_importer.ui.common.theme import Theme, apply_theme
+from gui_importer.ui.shell.application import make_application, make_window
 from gui_importer.ui.shell.window import Window
 from gui_importer.ui.steps.value_list import MEANT, ValueList
 
@@ -45,7 +45,7 @@ class Camera:
         self._folder, self._theme, self._everything = folder, theme, everything
 
     def open_window(self, request: Request | None = None) -> Window:
-        self.window = Window()
+        self.window = make_window()
         apply_theme(self._theme)
         self.window.resize(1280, 690)  # with a title bar, 720
         self.window.show()

@@ -11,6 +11,8 @@ VARIABLE = "GUI_IMPORTER_LANGUAGE"
 
 
 class Language(StrEnum):
+    """A language that the program speaks. Its value names its catalogue."""
+
     ENGLISH = "en"
     SIMPLIFIED = "zh_CN"
     TRADITIONAL = "zh_TW"

@@ -8,7 +8,7 @@ from gui_importer.runs import Progress
 
 
 class Bar:
-    """Pulses beside `activity` until the first progress comes, and leaves no trace when closed."""
+    """The progress bar. It pulses beside `activity` until the first progress comes, and vanishes when closed."""
 
     def __init__(self, activity: str) -> None:
         console = Console(stderr=True, soft_wrap=True)

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 
 class Status(IntEnum):
+    """How a command ended."""
+
     DONE = 0
     SOME_LEFT = 1  # finished, but rows failed, or an undo left records alone
     REFUSED = 2  # nothing was written

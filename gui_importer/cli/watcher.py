@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 ECHO_SECONDS = 1.0
 
 
-class Trace:
+class TraceFile:
     """Each try as a line of JSON. The file is left alone until the run has begun, and never stops a run."""
 
     def __init__(self, path: Path, append: bool) -> None:
@@ -51,13 +51,15 @@ class Trace:
 
 
 class TerminalWatcher(Watcher):
+    """Shows a run's progress and waits in the terminal, and stops the run on Ctrl-C."""
+
     def __init__(self, bar: "Bar | None") -> None:
-        self._trace: Trace | None = None
+        self._trace: TraceFile | None = None
         self._bar = bar
         self._stop_asked: float | None = None
         self._stop_said = False
 
-    def trace_to(self, trace: Trace | None) -> None:
+    def trace_to(self, trace: TraceFile | None) -> None:
         if self._trace:
             self._trace.close()
         self._trace = trace
@@ -81,7 +83,14 @@ class TerminalWatcher(Watcher):
             terminal.say(tr("Stopping..."))
         return self._stop_asked is not None
 
-    def on_signal(self, number: int, frame: FrameType | None) -> None:
+    def heeding_signals(self) -> ExitStack:
+        """Within this context, Ctrl-C and SIGTERM ask the work to stop."""
+        stack = ExitStack()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
+        return stack
+
+    def _on_signal(self, number: int, frame: FrameType | None) -> None:
         if self._stop_asked is None:
             self._stop_asked = time.monotonic()
         elif time.monotonic() - self._stop_asked > ECHO_SECONDS:
@@ -91,7 +100,7 @@ class TerminalWatcher(Watcher):
 
 
 @contextmanager
-def watching(activity: str, trace: Trace | None = None) -> Iterator[TerminalWatcher]:
+def watching(activity: str, trace: TraceFile | None = None) -> Iterator[TerminalWatcher]:
     """A watcher for the length of one piece of work. `activity` is shown until rows are being counted."""
     with ExitStack() as stack:
         bar = None
@@ -103,6 +112,5 @@ def watching(activity: str, trace: Trace | None = None) -> Iterator[TerminalWatc
         watcher = TerminalWatcher(bar)
         watcher.trace_to(trace)
         stack.callback(watcher.trace_to, None)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, watcher.on_signal))
-        yield watcher
+        with watcher.heeding_signals():
+            yield watcher

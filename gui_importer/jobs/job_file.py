@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -179,7 +179,7 @@ def _readers(folder: Path) -> dict[str, Callable[[Any], object]]:
         "retry": lambda value: read_ladder(value if isinstance(value, list) else [value]),
         "cron": _cron,
         "timezone": _zone,
-        "report": lambda value: _one_of(value, ["xlsx", "csv", "html"]),
+        "report": _report,
         "workers": lambda value: _number(value, 1, MOST_WORKERS),
         "shards": lambda value: _number(value, 1, MOST_SHARDS),
         "callback": _url,
@@ -204,8 +204,8 @@ def _number(value: object, least: int, most: int) -> int:
     return value
 
 
-def _one_of(value: object, choices: Sequence[str]) -> str:
-    if value not in choices:
+def _report(value: object) -> str:
+    if value not in (choices := ("xlsx", "csv", "html")):
         raise Refused(tr("It must be one of: {choices}.").format(choices=", ".join(choices)))
     return str(value)
 

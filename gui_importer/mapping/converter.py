@@ -47,7 +47,7 @@ _Result = tuple[Value, Failure | Correction | None]
 
 @dataclass
 class Converted:
-    """`columns` has a list for each feed, with a value for each row. The rest go by a row's index in the chunk."""
+    """A chunk's values, in a list for each feed. Its findings go by a row's index in the chunk."""
 
     columns: list[list[Value]] = field(default_factory=list)
     failures: dict[int, list[Failure]] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Converted:
 
 
 class Converter:
-    """For a column with a lookup it gives the names, as text: finding their records takes a database."""
+    """Turns chunks of cells into values by a plan. For a lookup it gives the names, since keys take a database."""
 
     def __init__(self, plan: Plan, table: Table) -> None:
         self._headers = plan.layout.headers

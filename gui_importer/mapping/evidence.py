@@ -77,6 +77,8 @@ class Ballot(Generic[Way]):
 
 
 class Evidence(ABC):
+    """What one column's cells show about how they are to be read, gathered chunk by chunk."""
+
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         self.column = column
         self.feed = feed
@@ -92,14 +94,14 @@ class Evidence(ABC):
         """The feed with its open choices made, which are added to `notes`. Raises Refused with a question."""
 
     @abstractmethod
-    def doubt(self, remembered: Collection[str]) -> None:
+    def check_remembered(self, remembered: Collection[str]) -> None:
         """Raise Refused with a question if the values can only be read against a choice that a profile remembers."""
 
     @abstractmethod
     def likeness(self, text: str) -> str:
         """What is the same in texts that show the same, so that only one of them need be read."""
 
-    def telling(self, cells: list[Cell], is_dull: Callable[[str], object]) -> Iterator[str]:
+    def new_texts(self, cells: list[Cell], is_dull: Callable[[str], object]) -> Iterator[str]:
         """The texts that may show something new, trimmed."""
         if len(self._seen) > _REMEMBERED_TEXTS:
             self._seen.clear()
@@ -113,6 +115,8 @@ class Evidence(ABC):
 
 
 class NumberEvidence(Evidence):
+    """What a column of numbers shows about its decimal mark and its currencies."""
+
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
         self._marks = Ballot(DecimalMark)
@@ -129,7 +133,7 @@ class NumberEvidence(Evidence):
             self._has_hundreds = any(type(cell) is str and _HUNDREDS.fullmatch(cell) for cell in cells)
         # Once a mark is known, further plain numbers with that mark can change nothing.
         known = self.feed.decimal or next(iter(self._marks.shown), None)
-        for text in self.telling(cells, _PLAIN_NUMBER[known].fullmatch):
+        for text in self.new_texts(cells, _PLAIN_NUMBER[known].fullmatch):
             if numeral := read_numeral(text):
                 if numeral.currency and len(self._currencies) < _MOST_CURRENCIES:
                     self._currencies.add(numeral.currency)
@@ -174,7 +178,7 @@ class NumberEvidence(Evidence):
             return DecimalMark.POINT if self._open_points else None
         raise self._ask(message)
 
-    def doubt(self, remembered: Collection[str]) -> None:
+    def check_remembered(self, remembered: Collection[str]) -> None:
         if "decimal" in remembered and (sample := self._marks.against(self.feed.decimal)):
             raise self._ask(_unlike_profile(self.column, sample))
 
@@ -186,6 +190,8 @@ class NumberEvidence(Evidence):
 
 
 class TimeEvidence(Evidence):
+    """What a column of dates or times shows about its date order and its zone."""
+
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
         self._orders = Ballot(DateOrder)
@@ -204,7 +210,7 @@ class TimeEvidence(Evidence):
         if self.feed.date_format:
             self._has_plain = True
             return
-        for text in self.telling(cells, is_dull):
+        for text in self.new_texts(cells, is_dull):
             clock = read_clock(text) if self.column.kind is Kind.TIME else None
             if self.column.kind is not Kind.TIME and (moment := read_moment(text)) and moment.days:
                 clock = moment.clock
@@ -264,7 +270,7 @@ class TimeEvidence(Evidence):
             return None
         raise self._ask(message)
 
-    def doubt(self, remembered: Collection[str]) -> None:
+    def check_remembered(self, remembered: Collection[str]) -> None:
         if "date_order" in remembered and (sample := self._orders.against(self.feed.date_order)):
             raise self._ask(_unlike_profile(self.column, sample))
 

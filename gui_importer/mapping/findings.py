@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """`reason` is plain words that stand alone ("price: 'abc' is not a number"); `kind` groups like failures."""
+    """Why a row failed. `reason` stands alone ("price: 'abc' is not a number"); `kind` groups like failures."""
 
     column: str | None
     kind: str
@@ -15,7 +15,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """`before` is the cell as the sheet had it or, for the kind `updated`, the value that the record had."""
+    """A changed value. `before` is the cell as the sheet had it or, for the kind `updated`, the record's value."""
 
     column: str | None
     kind: str

@@ -10,14 +10,14 @@ from gui_importer.options import Profile
 from gui_importer.sources import UNSEEN
 from gui_importer.targets import Column, Table
 
-_NEAR_ENOUGH = 80  # of 100
+_NEAR_ENOUGH = 80  # similarity, out of 100
 # Comments often go on to explain: "状态：0 停用，1 启用", "Weight (kg)".
 _EXPLANATION = re.compile(r"[:：(（\n].*", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Matching:
-    """Headers go by their index. A column that several headers claim is in `clashes`, and none of them feeds it."""
+    """Which header, by its index, feeds which column. A column that several claim is in `clashes`, and is not fed."""
 
     feeds: dict[int, str]
     near: dict[int, str]  # only to be offered

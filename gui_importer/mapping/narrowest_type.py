@@ -39,6 +39,8 @@ class _Digits:
 
 
 class Measure:
+    """Looks at every cell of one column, to choose its type in a new table."""
+
     def __init__(self, options: ColumnOptions, profile: Profile, layout: Layout) -> None:
         self._text_file, self._exact = layout.text_file, layout.options.exact
         self._nulls = {*profile.nulls, *options.nulls}

@@ -24,7 +24,7 @@ ADDED_HEADERS = (ROW_HEADER, REASON_HEADER)
 
 @dataclass(frozen=True)
 class Feed(CellOptions):
-    """The cells at `index` feed `column`. With a `constant` no cell does, and `index` is NO_CELL."""
+    """One column's part of a plan: the cells at `index` feed it, or its `constant` does and `index` is NO_CELL."""
 
     index: int
     column: str

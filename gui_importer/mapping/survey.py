@@ -24,6 +24,8 @@ from gui_importer.targets import Kind, Table
 
 @dataclass(frozen=True)
 class Survey:
+    """The outcome of `survey`."""
+
     plan: Plan
     notes: list[str]  # sentences for the summary
 
@@ -55,7 +57,7 @@ def survey(
     evidence = _gather(source, plan, table, should_stop)
     for feed, found in evidence.items():
         if not profile.columns.get(feed.column, ColumnOptions()).answered:
-            found.doubt(profile.remembered)
+            found.check_remembered(profile.remembered)
     notes = _header_notes(matching, layout, table, profile) + _option_notes(plan)
     feeds = tuple(evidence[feed].settle(notes) if feed in evidence else feed for feed in plan.feeds)
     notes += _zone_notes(list(evidence.values()), plan, table)

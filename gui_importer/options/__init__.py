@@ -21,32 +21,3 @@ from gui_importer.options.profile import (
 from gui_importer.options.reading import ReadOptions
 from gui_importer.options.settings import Settings, Strategy
 from gui_importer.options.shell import option_words, shell_line, spell_for_shell
-
-__all__ = [
-    "OPTIONS",
-    "BadValue",
-    "Blank",
-    "CellOptions",
-    "ColumnOptions",
-    "DateOrder",
-    "DecimalMark",
-    "Declared",
-    "Lookup",
-    "Mode",
-    "NameOf",
-    "Option",
-    "Place",
-    "Profile",
-    "ReadOptions",
-    "Rule",
-    "Settings",
-    "Strategy",
-    "as_given",
-    "option_words",
-    "profile_with",
-    "read_value",
-    "settings_with",
-    "shell_line",
-    "spell_for_shell",
-    "value_type",
-]

@@ -26,7 +26,7 @@ from gui_importer.targets import Address
 from gui_importer.ui.common.dialogs import Ask
 from gui_importer.ui.common.page import Step
 from gui_importer.ui.results.chart.trace import Trace
-from gui_importer.ui.shell.application import make_application
+from gui_importer.ui.shell.application import make_application, make_window
 from gui_importer.ui.shell.window import Window
 
 Figures = Iterator[tuple[str, str]]
@@ -36,6 +36,7 @@ STARTS = 5
 FIRST_PAINT = """
 import os, sys
 from gui_importer import cli, ui
+from gui_importer.ui.shell.application import make_window
 from gui_importer.ui.shell.window import Window
 from PySide6.QtCore import QTimer
 def leave():
@@ -183,7 +184,7 @@ def main() -> None:
         if not file.exists():
             Sample(arguments.rows).write(file)
         application = make_application()
-        window = Window()
+        window = make_window()
         window.resize(1280, 720)
         gc.freeze()  # as the program does
         window.show()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 from gui_importer.targets import Address
 from gui_importer.ui.common.page import Step
-from gui_importer.ui.shell.window import Window
+from gui_importer.ui.shell.application import make_window
 
 PATIENCE_MS = 60_000
 
@@ -48,7 +48,7 @@ class User:
         self.arrive()
 
     def arrive(self, resized=True, **opening):
-        self.window = Window()
+        self.window = make_window()
         self.window.tasks.crashed.connect(self.crashes.append)
         if resized:
             self.window.resize(1280, 690)

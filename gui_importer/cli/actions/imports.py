@@ -9,18 +9,10 @@ from gui_importer import reports, runs
 from gui_importer.cli import summary, terminal
 from gui_importer.cli.passwords import Passwords, with_passwords
 from gui_importer.cli.status import Status
-from gui_importer.cli.watcher import Trace, watching
+from gui_importer.cli.watcher import TraceFile, watching
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.runs import (
-    Journal,
-    Part,
-    Request,
-    Run,
-    State,
-    prepare_parts,
-    start_parts,
-)
+from gui_importer.runs import Journal, Part, Request, Run, State, prepare_parts, start_parts
 from gui_importer.targets import Address, NewTable
 
 
@@ -83,7 +75,7 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
             _announce(parts)
             ends = start_parts(parts, watcher)
             for _, each in paired:
-                watcher.trace_to(Trace(each.trace, append=False) if each.trace else None)
+                watcher.trace_to(TraceFile(each.trace, append=False) if each.trace else None)
                 next(ends)
             return paired
 
@@ -92,7 +84,7 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
         return _conclude_several(paired, outputs.as_json)
     [(part, _)] = paired
     assert part.run
-    return _conclude(part.run, outputs)
+    return conclude(part.run, outputs)
 
 
 def _announce(parts: Sequence[Part]) -> None:
@@ -112,14 +104,15 @@ def resume(run_id: str, landed: bool | None, max_failures: int | None, outputs: 
     outputs.check(before.file, Address.parse(before.database))
 
     def work(passwords: Passwords) -> Run:
-        trace = Trace(outputs.trace, append=True) if outputs.trace else None
+        trace = TraceFile(outputs.trace, append=True) if outputs.trace else None
         with watching(tr("Reading the file"), trace) as watcher:
             return runs.resume(before.id, watcher, passwords.database, passwords.file, landed, max_failures)
 
-    return _conclude(with_passwords(work), outputs)
+    return conclude(with_passwords(work), outputs)
 
 
-def _conclude(run: Run, outputs: Outputs) -> Status:
+def conclude(run: Run, outputs: Outputs) -> Status:
+    """Write the report and the summary, and give the exit status."""
     report = _write_report(run, outputs.report) if outputs.report else None
     say = terminal.say if outputs.as_json else terminal.show
     _say_all(summary.lines(run, report), say)

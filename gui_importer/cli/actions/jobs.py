@@ -1,13 +1,12 @@
 """`integrate` and `serve`."""
 
-import signal
 import threading
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from gui_importer import jobs, reports
-from gui_importer.cli import summary, terminal
+from gui_importer.cli import terminal
+from gui_importer.cli.actions.imports import Outputs, conclude
 from gui_importer.cli.passwords import with_address
 from gui_importer.cli.status import Status
 from gui_importer.cli.watcher import TerminalWatcher, watching
@@ -15,7 +14,7 @@ from gui_importer.errors import Refused
 from gui_importer.jobs.durations import read_ladder
 from gui_importer.jobs.integration import LADDER
 from gui_importer.language import tr
-from gui_importer.runs import Run, State
+from gui_importer.runs import Run
 from gui_importer.targets import Address
 
 
@@ -36,26 +35,7 @@ def integrate(job: jobs.Integration, report: Path | None, as_json: bool) -> Stat
         with watching(tr("Looking for rows")) as watcher:
             return jobs.integrate(replace(job, address=address), watcher)
 
-    run = with_address(job.address, work)
-    told = summary.figures(run)
-    # The rows are in by now, so what fails from here on must not pass for a refusal.
-    try:
-        if report:
-            reports.write_report(run.id, report)
-    except Refused as refusal:
-        terminal.say(str(refusal))
-        report = None
-    try:
-        for line in summary.lines(run, report):
-            (terminal.say if as_json else terminal.show)(line)
-        told = summary.as_json(run) if as_json else told
-    except Refused as refusal:
-        terminal.say(str(refusal))
-    for line in summary.stop_lines(run):
-        terminal.say(line)
-    if as_json:
-        terminal.show_json(told)
-    return Status.STOPPED if run.state is not State.FINISHED else Status.SOME_LEFT if run.counts.failed else Status.DONE
+    return conclude(with_address(job.address, work), Outputs(report, as_json=as_json))
 
 
 def serve(path: Path, once: bool) -> Status:
@@ -74,9 +54,7 @@ def serve(path: Path, once: bool) -> Status:
             terminal.say(line)
 
     server = Server(file, say, watcher.should_stop)
-    with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, watcher.on_signal))
+    with watcher.heeding_signals():
         if not once:
             server.serve()
             return Status.DONE

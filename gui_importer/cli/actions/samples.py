@@ -11,7 +11,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import FAILED_SHEET, Mode, Profile
 from gui_importer.options import shell_line
-from gui_importer.runs import Request, find_address
+from gui_importer.runs import Request
 from gui_importer.targets import Address
 
 
@@ -22,7 +22,7 @@ def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int)
     if file:
         wanted.check_path(file)
     if url is not None:
-        address = find_address(url)
+        address = runs.find_address(url)
 
         def make_tables(unlocked: Address) -> None:
             samples.make_table(unlocked)

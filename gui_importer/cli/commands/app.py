@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from gui_importer import __version__
+from gui_importer import __version__, ui
 from gui_importer.cli import terminal
 from gui_importer.cli.commands import connections, jobs, rollups
 from gui_importer.cli.commands import options as o
 from gui_importer.cli.status import Status
+from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.options import Place, Profile, profile_with
 
@@ -55,9 +56,9 @@ def root(
 
 @app.command("window", hidden=True)
 def window(file: Annotated[Path | None, typer.Argument(readable=False)] = None) -> int:
-    from gui_importer.cli.actions import window
-
-    return window.open_window(file)
+    if not ui.has_display():
+        raise Refused(tr("There is no display to open the window on. To work without it, see: gui-importer --help"))
+    return ui.main(file)
 
 
 @app.command("demo", help=tr("Try it out on a sample workbook and database."), epilog=o.examples("demo"))
@@ -90,7 +91,7 @@ def import_(
     save_profile: o.SaveProfile = None,
     create: o.Create = False,
     report: o.Report = None,
-    trace: o.Trace = None,
+    trace: o.TraceFile = None,
     as_json: o.Json = False,
     **given: object,
 ) -> Status:
@@ -132,7 +133,7 @@ def resume(
     landed: o.Landed = None,
     max_failures: o.MaxFailures = None,
     report: o.Report = None,
-    trace: o.Trace = None,
+    trace: o.TraceFile = None,
     as_json: o.Json = False,
 ) -> Status:
     from gui_importer.cli.actions import imports

@@ -19,7 +19,7 @@ def option(name: str, metavar: str | None, text: str, least: int | None = None) 
 
 
 def takes(wanted: Callable[[str, Declared], bool]) -> Callable[[Command], Command]:
-    """Give a command the declared options that it wants, in its `**given`. Help lists them at the `*`."""
+    """Give a command the declared options that it wants, in `**given`. Help lists them where its `*` stands."""
 
     def decorate(command: Command) -> Command:
         own = list(signature(command).parameters.values())[:-1]
@@ -71,7 +71,7 @@ SaveProfile = Annotated[
 Create = Annotated[bool, option("--create", None, tr("Make the table, with types that fit every row."))]
 MaxFailures = Annotated[int | None, option("--max-failures", "N", tr("Stop once more than N rows have failed."), 0)]
 Report = Annotated[Path | None, option("--report", "FILE", tr("Write a report: .xlsx, .csv or .html."))]
-Trace = Annotated[Path | None, option("--trace", "FILE", tr("Write each try as a line of JSON."))]
+TraceFile = Annotated[Path | None, option("--trace", "FILE", tr("Write each try as a line of JSON."))]
 
 Landed = Annotated[
     Literal["yes", "no"] | None, option("--landed", "yes|no", tr("Whether the rows in doubt are in the table."))

@@ -80,6 +80,8 @@ def lost_digits() -> Unfit:
 
 
 class Cast(ABC):
+    """Turns cells into the values of one column. Each kind of column has a subclass."""
+
     takes_text = False  # the column can hold empty text and outer spaces, so `exact` leaves both alone
 
     def __init__(self, column: Column, feed: Feed, plan: Plan, table: Table) -> None:

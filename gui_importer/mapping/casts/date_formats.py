@@ -16,7 +16,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T].*)?", re.ASCII)
 
 
 class DateFormat:
-    """The letters are Excel's, in either case: m is the minute straight after an hour, and else the month."""
+    """Reads dates in one format. Its letters are Excel's: m is the minute after an hour, and else the month."""
 
     def __init__(self, spelt: str) -> None:
         """Raises `Refused`."""

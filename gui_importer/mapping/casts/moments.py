@@ -10,7 +10,7 @@ from gui_importer.mapping.value_text import ordinary
 from gui_importer.options import DateOrder
 
 _LONGEST = 80
-_FIRST_YEAR = 1930  # of the hundred that two digits can name
+_FIRST_YEAR = 1930  # of the hundred years that two digits can name
 # 1908 to 2173. A number outside these is more likely a year, a count or 202403 than a day.
 _SERIALS = (3000, 100_000)
 _NO_END = 2_958_465  # 9999-12-31, which systems write for "until further notice"
@@ -55,6 +55,8 @@ _SERIAL = re.compile(rf"(?:\d{{4,5}}|{_NO_END})(?:[.,]\d+)?", re.ASCII)
 
 
 class Clock(NamedTuple):
+    """A time of day as it was typed, with its offset from UTC if it had one."""
+
     seconds: Decimal  # since midnight; a Decimal, since text may have more decimals than `datetime` holds
     offset: dt.timezone | None = None
 
@@ -63,6 +65,8 @@ MIDNIGHT = Clock(Decimal(0))
 
 
 class Moment(NamedTuple):
+    """A typed date and time, before it is settled whether the day or the month is first."""
+
     days: dict[DateOrder, dt.date]  # under each order that makes a real day of it, which may be neither
     clock: Clock = MIDNIGHT
     short_year: bool = False

@@ -27,6 +27,8 @@ def _truth(cell: Cell) -> bool | None:
 
 
 class NumberCast(Cast):
+    """What the casts to numbers share: reading a numeral, its decimals and its range."""
+
     def number(self, cell: Cell, repairs: list[Repair], places: int | None) -> Decimal:
         """The cell's number, with at most `places` decimals."""
         number = self._read(cell, repairs, whole=places == 0)
@@ -146,6 +148,8 @@ def _too_fine(places: int) -> Unfit:
 
 
 class IntegerCast(NumberCast):
+    """To a whole number."""
+
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
         least, most = self.bounds
         low = 1 - EXCEL_LIMIT if least is None else max(int(least), 1 - EXCEL_LIMIT)
@@ -172,6 +176,8 @@ class IntegerCast(NumberCast):
 
 
 class YearCast(IntegerCast):
+    """To MySQL's YEAR."""
+
     @cached_property
     def bounds(self) -> tuple[int | Decimal | None, int | Decimal | None]:
         # Below these MySQL picks a century by a rule that is not Excel's.
@@ -182,6 +188,8 @@ class YearCast(IntegerCast):
 
 
 class BooleanCast(IntegerCast):
+    """To a boolean, from 1 and 0 or from yes and no in several languages."""
+
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
         return [
             cell if type(cell) is bool else _TRUTHS.get(cell.lower()) if type(cell) is str else None for cell in cells
@@ -206,7 +214,7 @@ class BooleanCast(IntegerCast):
 
 
 class BitCast(IntegerCast):
-    """MySQL takes its bits as a number, PostgreSQL as a row of 0 and 1."""
+    """To a BIT column. MySQL takes its bits as a number, PostgreSQL as a row of 0 and 1."""
 
     _LITERAL = re.compile(r"[bB]'([01]+)'|0b([01]+)")
 
@@ -242,6 +250,8 @@ class BitCast(IntegerCast):
 
 
 class DecimalCast(NumberCast):
+    """To an exact decimal."""
+
     _CODE = re.compile(r"0\d+")
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
@@ -269,6 +279,8 @@ def altered_by_sqlite(stored: Value) -> Unfit:
 
 
 class FloatCast(NumberCast):
+    """To a floating-point number, if the column keeps all of its digits."""
+
     _SINGLE_DIGITS = 6  # that every 32-bit float keeps
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:

@@ -33,6 +33,8 @@ _SCIENTIFIC = re.compile(r"-?[1-9](?:[.,](\d+))?[eE]\+(\d{2,3})", re.ASCII)
 
 
 class Numeral(NamedTuple):
+    """A typed number, before its decimal mark is settled."""
+
     readings: dict[DecimalMark, Decimal]  # under each mark that makes a number of it
     grouped: set[DecimalMark]  # the marks under which it has thousands separators
     currency: str | None

@@ -25,6 +25,8 @@ _SQLITE_NUMBER = re.compile(r"\s*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s
 
 
 class TextCast(Cast):
+    """To text that fits the column's length and character set."""
+
     takes_text = True
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
@@ -125,7 +127,7 @@ class TextCast(Cast):
 
 
 class AnyCast(TextCast):
-    """SQLite's untyped column keeps a number as a number and text as text."""
+    """To SQLite's untyped column, which keeps a number as a number and text as text."""
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
         return super().quick([cell if type(cell) is str else None for cell in cells])
@@ -140,6 +142,8 @@ class AnyCast(TextCast):
 
 
 class EnumCast(TextCast):
+    """To one of the members that the column lists."""
+
     @cached_property
     def _members(self) -> dict[Cell, str]:
         return {member: member for member in self.column.members}
@@ -176,6 +180,8 @@ def _loose(text: str) -> str:
 
 
 class SetCast(EnumCast):
+    """To any number of the members of a MySQL SET."""
+
     def cast(self, cell: Cell, repairs: list[Repair]) -> Value:
         text = self.text(cell, repairs)
         chosen = set()
@@ -190,6 +196,8 @@ class SetCast(EnumCast):
 
 
 class UuidCast(Cast):
+    """To a UUID, from its usual spellings."""
+
     _USUAL = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
     _HEX = r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
     _ANY = re.compile(rf"(?:urn:uuid:)?{_HEX}|\{{{_HEX}\}}")
@@ -205,6 +213,8 @@ class UuidCast(Cast):
 
 
 class JsonCast(TextCast):
+    """To text that is valid JSON."""
+
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
         return [None] * len(cells)
 
@@ -231,6 +241,8 @@ _JSON = json.JSONDecoder(parse_int=str, parse_constant=_refuse_constant, object_
 
 
 class BinaryCast(TextCast):
+    """To bytes: hexadecimal after 0x or a backslash and x, else the text's own UTF-8."""
+
     _HEX = re.compile(r"(?:\\x|0x(?!$))((?:[0-9a-fA-F]{2})*)")
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:

@@ -61,6 +61,8 @@ def _no_zone() -> Unfit:
 
 
 class TemporalCast(Cast):
+    """What the casts to dates and times share: the zone, and the decimals of a second."""
+
     @cached_property
     def zone(self) -> dt.tzinfo | None:
         return find_zone(self.plan.tz) if self.plan.tz else None
@@ -135,6 +137,8 @@ class DayCast(TemporalCast):
 
 
 class DateCast(DayCast):
+    """To a date with no time of day."""
+
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
         return [
             cell
@@ -157,6 +161,8 @@ class DateCast(DayCast):
 
 
 class DatetimeCast(DayCast):
+    """To a date and a time, with or without a zone."""
+
     @cached_property
     def _wall_zone(self) -> dt.tzinfo | None:
         """The zone that plain times are read in, where it matters and is known."""
@@ -226,6 +232,8 @@ class DatetimeCast(DayCast):
 
 
 class TimeCast(TemporalCast):
+    """To a TIME column's value."""
+
     _ISO = re.compile(_ISO_CLOCK, re.ASCII)
 
     @cached_property
@@ -283,6 +291,8 @@ class TimeCast(TemporalCast):
 
 
 class IntervalCast(TemporalCast):
+    """To a length of time."""
+
     def cast(self, cell: Cell, repairs: list[Repair]) -> Value:
         if isinstance(cell, dt.time | dt.timedelta):
             return self._length(_seconds(cell), repairs)

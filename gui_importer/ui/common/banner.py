@@ -15,6 +15,8 @@ BADGE = 18
 
 
 class Tone(Enum):
+    """How good or bad a banner's news is, which sets its colour and icon."""
+
     NOTE = (colours.BLUE, "i")
     GOOD = (colours.GREEN, "✓")
     WARNING = (colours.AMBER, "!")
@@ -22,6 +24,8 @@ class Tone(Enum):
 
 
 class Banner(QWidget):
+    """A strip with a message and its buttons."""
+
     def __init__(self) -> None:
         super().__init__()
         self.tone = Tone.NOTE

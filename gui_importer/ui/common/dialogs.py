@@ -27,6 +27,8 @@ def cancel(*, default: bool = False) -> Answer:
 
 
 class Ask(QDialog):
+    """A dialog with a title, a text, and a button for each answer. It opens as soon as it is made."""
+
     def __init__(self, parent: QWidget, title: str, text: str, *answers: Answer, body: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)

@@ -13,6 +13,8 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class LinesModel(QAbstractTableModel):
+    """Lines of texts and counts, each with a tooltip, for a read-only table."""
+
     def __init__(self, parent: QObject, captions: Sequence[str], counts: range) -> None:
         """The columns in `counts` stand to the right."""
         super().__init__(parent)

@@ -11,6 +11,8 @@ from gui_importer.ui.common.widgets import button
 
 
 class Step(IntEnum):
+    """The window's pages, in the sidebar's order."""
+
     FILE = 0
     DATABASE = 1
     COLUMNS = 2
@@ -23,6 +25,8 @@ class Step(IntEnum):
 
 
 class Page(QWidget):
+    """One of the window's pages, which can ask to go to another."""
+
     go = Signal(int)
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QSaveFile, Signal
 from gui_importer import runs
 from gui_importer.language import Language
 from gui_importer.ui.common.tasks import Lane, Tasks
-from gui_importer.ui.shell.theme import Theme
+from gui_importer.ui.common.theme import Theme
 
 VERSION = 1
 MOST_RECENT = 8
@@ -20,6 +20,8 @@ MOST_RECENT = 8
 
 @dataclass(frozen=True)
 class Remembered:
+    """The content of the preferences file."""
+
     version: int = VERSION
     theme: Theme = Theme.SYSTEM
     language: Language | None = None  # none follows the system
@@ -29,7 +31,7 @@ class Remembered:
 
 
 class Preferences(QObject):
-    """They are conveniences: a file that cannot be read or written is passed over, and a later version's is kept."""
+    """Reads and saves the preferences. A file that cannot be used is passed over, and a later version's is kept."""
 
     changed = Signal()
 

@@ -32,7 +32,7 @@ def let_go(items: list[T]) -> Chore:
 
 
 class Chores(QObject):
-    """Does chores in order. A short one is done by the time that `add` returns."""
+    """A queue of long work that is done in slices between events. A short chore is done when `add` returns."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -57,7 +57,7 @@ class Chores(QObject):
             self._work()
 
     def _work(self) -> None:
-        if self._at_work:  # a chore's signal has led back here
+        if self._at_work:  # called again, through a signal that the running chore emitted
             return
         self._at_work = True
         end = monotonic() + SLICE_SECONDS

@@ -22,7 +22,7 @@ class News:
 
 
 class Stopper(Watcher):
-    """Only stops the work."""
+    """A watcher that shows nothing, and only lets the work be stopped."""
 
     def __init__(self) -> None:
         self.stop = threading.Event()
@@ -32,7 +32,7 @@ class Stopper(Watcher):
 
 
 class Relay(Stopper):
-    """The window collects the news on a timer: a signal for each of 100,000 tries would swamp it."""
+    """A watcher that keeps a run's news for the window's timer: a signal for each of 100,000 tries would swamp it."""
 
     def __init__(self) -> None:
         super().__init__()

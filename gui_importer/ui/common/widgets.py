@@ -58,6 +58,8 @@ def alignment(cell: Cell) -> Qt.AlignmentFlag:
 
 
 class Label(QLabel):
+    """A label that shows its text as it is, never as HTML."""
+
     def __init__(self, text: str = "", *, wrap: bool = True, bold: bool = False, scale: float = 1.0) -> None:
         super().__init__(text)
         self.setTextFormat(Qt.TextFormat.PlainText)
@@ -75,7 +77,7 @@ class Hint(Label):
     """Secondary text."""
 
     def event(self, event: QEvent) -> bool:
-        # Having a colour of its own, it is not always told of a new theme.
+        # Qt does not always tell a label with its own colour that the theme has changed, so check at each paint.
         if event.type() == QEvent.Type.Paint:
             colour = colours.faint(QApplication.palette())
             palette = self.palette()

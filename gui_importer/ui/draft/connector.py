@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Listing:
+    """A database that answered, and its tables."""
+
     address: Address
     about: str
     tables: list[TableName]
@@ -27,12 +29,16 @@ class Listing:
 
 
 class NoFile(Refused):
+    """The SQLite file that the user named does not exist."""
+
     def __init__(self, address: Address) -> None:
         super().__init__(tr("There is no file {file}.").format(file=address.database))
         self.address = address
 
 
 class Connector(QObject):
+    """Tests connections and reads tables on a worker, and puts the chosen table into the draft."""
+
     tested = Signal(str)
     listed = Signal(object)  # a Listing, or None when there is none any more
     problem = Signal(str)

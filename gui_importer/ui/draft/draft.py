@@ -26,7 +26,7 @@ def stamp(path: Path) -> tuple[int, int] | None:
 
 @dataclass(frozen=True, eq=False)
 class OpenFile:
-    """A book serves one thread at a time, and a cancelled read may still be at it: hold `lock` to use it."""
+    """The file in the preview. Hold `lock` to use its book, since a cancelled read may still be at it."""
 
     book: Book
     password: str | None = field(repr=False)
@@ -35,6 +35,8 @@ class OpenFile:
 
 
 class Draft(QObject):
+    """The files, table, profile and settings that are chosen so far, and how their columns match."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:

@@ -18,6 +18,8 @@ from gui_importer.ui.draft.preview_model import PreviewModel
 
 
 class EncodingPicker(QWidget):
+    """A list of encodings, beside the file's first rows as the selected one reads them."""
+
     def __init__(self, tasks: Tasks, file: OpenFile, options: ReadOptions, question: Question) -> None:
         super().__init__()
         self._tasks, self._file, self._options, self._question = tasks, file, options, question

@@ -22,12 +22,16 @@ from gui_importer.ui.draft.encoding_dialog import ask_encoding
 
 @dataclass(frozen=True)
 class Reading:
+    """A sheet's first rows, the options that were asked for, and the plan if the file is a report."""
+
     options: ReadOptions
     head: Head
     carried: Plan | None
 
 
 class FileLoader(QObject):
+    """Opens and reads files on a worker, and puts them into the draft."""
+
     opened = Signal(object)  # Paths
     read = Signal()
     problem = Signal(str)  # empty once there is none

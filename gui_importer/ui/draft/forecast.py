@@ -13,12 +13,14 @@ from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.survey import check_unchanged
 
-# They need the open file too, and nobody should wait for a forecast.
+# Other work needs the open file too, and must not wait for a forecast.
 GO_FIRST = (Lane.FILE, Lane.DATABASE, Lane.PREPARE, Lane.RUN, Lane.SEVERAL, Lane.DIALOG)
 TYPING_SECONDS = 0.2  # each forecast connects to the database, which is too much for every key press
 
 
 class Forecast(QObject):
+    """How many of each column's values would fail, worked out anew when the draft changes."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject, tasks: Tasks, draft: Draft) -> None:

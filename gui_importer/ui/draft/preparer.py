@@ -23,7 +23,7 @@ from gui_importer.ui.draft.survey import Outdated, Surveyed, survey_one, survey_
 
 
 class Preparer(QObject):
-    """Answers about a lone file's data go into the draft. Those about one of several, or about this run, do not."""
+    """Surveys the draft's files and asks what is open. Only answers about a lone file's data go into the draft."""
 
     ready = Signal(object)  # a Prepared
     several_ready = Signal(object)  # Parts

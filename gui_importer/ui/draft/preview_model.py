@@ -12,6 +12,8 @@ from gui_importer.ui.common.widgets import ROOT, Index, Role, alignment, one_lin
 
 
 class PreviewModel(QAbstractTableModel):
+    """The table model for a sheet's first rows, with its header marked."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.head: Head | None = None

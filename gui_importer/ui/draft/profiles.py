@@ -30,7 +30,7 @@ MOST_TRIED = 20  # profiles whose own way of reading is tried on a file
 
 
 class Profiles(QObject):
-    """A profile names its table but no database, so that it can be passed on. The window remembers that part."""
+    """Saves, offers and applies profiles. A profile names no database, so the window remembers that part."""
 
     destination = Signal(object, object)  # an Address and a table's name; either may be None
     said = Signal(str)

@@ -52,6 +52,8 @@ REFRESH_MS = 10_000
 
 
 class JobsPage(Page):
+    """The page that lists a job file's jobs, and adds to it."""
+
     def __init__(self, draft: Draft, tasks: Tasks) -> None:
         super().__init__()
         self._draft, self._tasks = draft, tasks

@@ -13,6 +13,8 @@ from gui_importer.ui.common.lines_model import Line
 
 @dataclass(frozen=True)
 class Entry:
+    """One job of the file, with its line in the table."""
+
     name: str
     job: Job | None  # none where the file has a mistake in it
     line: Line

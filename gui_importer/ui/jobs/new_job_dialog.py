@@ -17,7 +17,7 @@ from gui_importer.ui.common.widgets import Choice, Hint, down, form, holder
 
 
 class NewJob(QWidget):
-    """The dialog's fields. They outlive it, so that what was typed is still there if the job is refused."""
+    """The fields for a new job. They outlive the dialog, so that a refusal loses nothing that was typed."""
 
     def __init__(self, path: Path, request: Request, taken: Collection[str]) -> None:
         super().__init__()

@@ -13,6 +13,8 @@ from gui_importer.ui.results.mend.rows_table import RowsTable
 
 
 class ParkedRows(QWidget):
+    """The staged rows that have used up their retries, to be mended and sent again."""
+
     send_wanted = Signal(object, object)  # the rows, and the edited cells by id
     closed = Signal()
 

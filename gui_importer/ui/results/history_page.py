@@ -45,6 +45,8 @@ def _about(run: Run) -> str:
 
 
 class HistoryPage(Page):
+    """The page that lists the journal's runs."""
+
     def __init__(self, tasks: Tasks, runner: Runner) -> None:
         super().__init__()
         self._tasks, self._runner = tasks, runner

@@ -15,7 +15,9 @@ from gui_importer.ui.results.snapshot import Snapshot
 NEWS_MS = 200
 
 
-class Several(QObject):
+class PartsRunner(QObject):
+    """Runs the imports of several files or sheets in turn on a worker, and reports their progress."""
+
     begun = Signal()
     changed = Signal()
     ended = Signal()

@@ -20,7 +20,7 @@ from gui_importer.ui.results import verdict
 from gui_importer.ui.results.chart.chart import Chart
 from gui_importer.ui.results.chart.trace import Trace
 from gui_importer.ui.results.mend.checks import Checker
-from gui_importer.ui.results.mend.remedies import Remedy
+from gui_importer.ui.results.mend.remedies import GroupRemedy
 from gui_importer.ui.results.mend.rows_table import RowsTable
 from gui_importer.ui.results.runner import Runner, Work
 from gui_importer.ui.results.snapshot import Snapshot
@@ -28,6 +28,8 @@ from gui_importer.ui.results.tally import Tally
 
 
 class ResultsPage(Page):
+    """The page with a run's verdict, chart, counts, listed rows and notes."""
+
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._freeing = Chores(self)
@@ -272,7 +274,7 @@ class ResultsPage(Page):
         self.commit()
         self._runner.resume()
 
-    def _reimport(self, rows: Collection[int] | None = None, remedy: Remedy | None = None) -> None:
+    def _reimport(self, rows: Collection[int] | None = None, remedy: GroupRemedy | None = None) -> None:
         self.commit()
         run = self._runner.run
         assert run

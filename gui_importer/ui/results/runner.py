@@ -25,7 +25,7 @@ from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.results import snapshot
 from gui_importer.ui.results.mend.checks import Checker, load_checker
 from gui_importer.ui.results.mend.edits import Edits
-from gui_importer.ui.results.mend.remedies import Remedy
+from gui_importer.ui.results.mend.remedies import GroupRemedy
 from gui_importer.ui.results.snapshot import Snapshot
 
 NEWS_MS = 200
@@ -33,6 +33,8 @@ MANY_OBJECTS = 20_000
 
 
 class Work(Enum):
+    """What is being done to the run on show."""
+
     IMPORT = auto()
     CHECK = auto()
     REIMPORT = auto()
@@ -41,7 +43,7 @@ class Work(Enum):
 
 
 @dataclass(frozen=True, repr=False)
-class Given:
+class RunAnswers:
     """What the user has told us for one run. It is held in memory only."""
 
     password: str | None = None
@@ -49,10 +51,12 @@ class Given:
     landed: bool | None = None
 
 
-Call = Callable[[Relay, Given], Run | Undone]
+Call = Callable[[Relay, RunAnswers], Run | Undone]
 
 
 class Runner(QObject):
+    """Does the work on one run on a worker, and signals its news to the Results page."""
+
     starting = Signal(object)  # a Prepared: a new run takes the place of the one on show
     shown = Signal(object)  # a Snapshot, or None
     checker_loaded = Signal(object)  # for the run on show: a Checker, or None
@@ -73,7 +77,7 @@ class Runner(QObject):
         self._relay = Relay()
         self._frozen = False
         self._run_id: str | None = None
-        self._given: dict[str, Given] = {}
+        self._given: dict[str, RunAnswers] = {}
         self._timer = timer(self, NEWS_MS, self._collect, repeats=True)
         tasks.crashed.connect(self._broke_off)
         tasks.cancelled.connect(self._broke_off)
@@ -102,7 +106,7 @@ class Runner(QObject):
         assert file
         before = self._run_id
 
-        def call(relay: Relay, _given: Given) -> Run:
+        def call(relay: Relay, _given: RunAnswers) -> Run:
             with file.lock:
                 return runs.start(prepared, relay)
 
@@ -113,22 +117,22 @@ class Runner(QObject):
 
         self.run = self._run_id = None
         self.starting.emit(prepared)
-        given = Given(request.address.password, request.file_password)
+        given = RunAnswers(request.address.password, request.file_password)
         self._begin(Work.CHECK if request.settings.dry_run else Work.IMPORT, call, given, refused)
 
     def resume(self) -> None:
         run = self._current()
 
-        def call(relay: Relay, given: Given) -> Run:
+        def call(relay: Relay, given: RunAnswers) -> Run:
             return runs.resume(run.id, relay, given.password, given.file_password, given.landed)
 
         self._begin(Work.IMPORT, call, self._given_for(run))
 
-    def reimport(self, rows: Collection[int] | None = None, remedy: Remedy | None = None) -> None:
+    def reimport(self, rows: Collection[int] | None = None, remedy: GroupRemedy | None = None) -> None:
         run = self._current()
         mode, key, rules = (remedy.mode, remedy.key, remedy.rules) if remedy else (None, (), None)
 
-        def call(relay: Relay, given: Given) -> Run:
+        def call(relay: Relay, given: RunAnswers) -> Run:
             return runs.reimport(run.id, relay, given.password, given.file_password, rows, mode, key, rules)
 
         self._begin(Work.IMPORT if run.rolled_back else Work.REIMPORT, call, self._given_for(run))
@@ -167,10 +171,10 @@ class Runner(QObject):
         assert self.run
         return self.run
 
-    def _given_for(self, run: Run) -> Given:
+    def _given_for(self, run: Run) -> RunAnswers:
         address = self._draft.address
         connected = address.password if address and str(address) == run.database else None
-        return self._given.get(run.id, Given(connected))
+        return self._given.get(run.id, RunAnswers(connected))
 
     def _show(self, found: Snapshot | None) -> None:
         self.run = found.run if found else None
@@ -198,7 +202,7 @@ class Runner(QObject):
             unmatched = {each.column for row in found.failed for each in row.failures if each.kind == Cause.NO_PARENT}
             return load_checker(run, password, unmatched)
 
-        def try_with(given: Given) -> None:
+        def try_with(given: RunAnswers) -> None:
             self._given[run.id] = given
             self._read_on(found)
 
@@ -210,7 +214,9 @@ class Runner(QObject):
         elif (found.failed or found.corrected) and run.state not in (State.UNDONE, State.RUNNING):
             self._tasks.start(Lane.RESULTS, checker, self.checker_loaded.emit, locked_out)
 
-    def _begin(self, work: Work, call: Call, given: Given, refused: Callable[[Refused], None] | None = None) -> None:
+    def _begin(
+        self, work: Work, call: Call, given: RunAnswers, refused: Callable[[Refused], None] | None = None
+    ) -> None:
         relay, run_id = Relay(), self._run_id
 
         def do() -> tuple[Run | Undone, Snapshot]:
@@ -230,7 +236,7 @@ class Runner(QObject):
             if refused:
                 refused(refusal)
             else:
-                # In one go, so that no later part of the results takes the refusal's place.
+                # Load the whole snapshot at once: a second load would clear the refusal from the page.
                 ask = partial(self._ask, refusal, given, lambda more: self._begin(work, call, more))
                 self.show(run_id, ask, snapshot.take)
 
@@ -259,7 +265,7 @@ class Runner(QObject):
         if news.mostly_failing:
             questions.ask_to_go_on(self._window, news.mostly_failing, self._relay.go_on, self.stop)
 
-    def _ask(self, refusal: Refused, given: Given, retry: Callable[[Given], object]) -> None:
+    def _ask(self, refusal: Refused, given: RunAnswers, retry: Callable[[RunAnswers], object]) -> None:
         question, window = refusal.question, self._window
         if question is None:
             self.problem.emit(str(refusal))

@@ -49,7 +49,7 @@ def save_edits(run_id: str, edits: Edits) -> None:
 
 def all_runs() -> list[Run]:
     with Journal() as journal:
-        return list(journal.runs())
+        return journal.runs()
 
 
 def delete(run_ids: list[str]) -> None:

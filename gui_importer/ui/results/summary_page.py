@@ -11,13 +11,15 @@ from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
 from gui_importer.ui.common.page import Page
 from gui_importer.ui.common.widgets import Hint, across, button, down, fit_columns, heading
-from gui_importer.ui.results.parts_runner import Several
+from gui_importer.ui.results.parts_runner import PartsRunner
 
 
 class SummaryPage(Page):
+    """The page with a line for each of several imports."""
+
     open_pressed = Signal(str)  # a run's id
 
-    def __init__(self, several: Several) -> None:
+    def __init__(self, several: PartsRunner) -> None:
         super().__init__()
         self._several = several
         counts = (tr("Rows"), tr("Inserted"), tr("Updated"), tr("Unchanged"), tr("Skipped"), tr("Failed"))

@@ -10,6 +10,8 @@ from gui_importer.ui.common.widgets import STRETCH, Hint, Label, down, letters, 
 
 
 class Tally(QWidget):
+    """The panel of a run's counts."""
+
     def __init__(self) -> None:
         super().__init__()
         captions = {

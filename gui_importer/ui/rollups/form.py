@@ -15,6 +15,8 @@ _NOTHING = Choices((), (), ())
 
 
 class RollupForm(QWidget):
+    """The fields that define a roll-up."""
+
     table_chosen = Signal(object)
 
     def __init__(self, build: Callable[[], object], give_up: Callable[[], object]) -> None:

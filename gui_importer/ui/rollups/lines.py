@@ -13,7 +13,7 @@ _LENGTHS = {By.HOUR: dt.timedelta(hours=1), By.DAY: dt.timedelta(days=1), By.WEE
 
 
 @dataclass(frozen=True)
-class Side:
+class PeriodCounts:
     """One period, with its count in each zone; None where a zone had no events in it."""
 
     label: str
@@ -21,8 +21,8 @@ class Side:
     counts: list[Count | None]
 
 
-def side_by_side(answers: Sequence[Answer]) -> list[Side]:
-    found: dict[float, Side] = {}
+def side_by_side(answers: Sequence[Answer]) -> list[PeriodCounts]:
+    found: dict[float, PeriodCounts] = {}
     for column, answer in enumerate(answers):
         by, zone = answer.query.by, ZoneInfo(answer.query.zone)
         for count in answer.counts:
@@ -32,5 +32,5 @@ def side_by_side(answers: Sequence[Answer]) -> list[Side]:
                 label = start.isoformat(" ", "minutes")
                 if count.start > start.replace(tzinfo=zone):
                     place, label = place + 0.5, tr("{hour} again").format(hour=label)
-            found.setdefault(place, Side(label, place, [None] * len(answers))).counts[column] = count
+            found.setdefault(place, PeriodCounts(label, place, [None] * len(answers))).counts[column] = count
     return [found[place] for place in sorted(found)]

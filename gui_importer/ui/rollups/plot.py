@@ -8,7 +8,7 @@ from PySide6.QtGui import QPalette, QResizeEvent
 
 from gui_importer.language import tr
 from gui_importer.ui.common import colours
-from gui_importer.ui.rollups.lines import Side
+from gui_importer.ui.rollups.lines import PeriodCounts
 
 MOST_BARS = 130  # periods; more are drawn as lines
 
@@ -19,6 +19,8 @@ class _Counts(pg.AxisItem):  # type: ignore[misc]
 
 
 class RollupPlot(pg.PlotWidget):  # type: ignore[misc]
+    """The plot of counts by period."""
+
     def __init__(self) -> None:
         super().__init__(enableMenu=False, axisItems={"left": _Counts("left")})
         self.setAccessibleName(tr("Plot of the counts"))
@@ -28,10 +30,10 @@ class RollupPlot(pg.PlotWidget):  # type: ignore[misc]
         self._plot.hideButtons()
         self._plot.showGrid(y=True, alpha=0.12)
         self._plot.setContentsMargins(4, 10, 16, 4)
-        self._sides: Sequence[Side] = ()
+        self._sides: Sequence[PeriodCounts] = ()
         self._colour()
 
-    def draw(self, sides: Sequence[Side], colours: Sequence[str]) -> None:
+    def draw(self, sides: Sequence[PeriodCounts], colours: Sequence[str]) -> None:
         self._sides = sides
         self._plot.clear()
         first, last = (sides[0].place, sides[-1].place) if sides else (0, 0)

@@ -34,7 +34,7 @@ class _Stopping(rollup.Follower):
 
 
 class RollupPage(Page):
-    """Reads the database anew whenever it comes into view."""
+    """The page for roll-ups. It reads the database anew whenever it comes into view."""
 
     def __init__(self, draft: Draft, tasks: Tasks) -> None:
         super().__init__()

@@ -22,6 +22,8 @@ COLOURS = (colours.BLUE, colours.AMBER)
 
 
 class RollupView(QWidget):
+    """The controls for a question to a roll-up, above its answers."""
+
     asked = Signal()
 
     def __init__(self) -> None:

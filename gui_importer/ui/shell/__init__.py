@@ -1,1 +1,1 @@
-"""The application and its window: menus, sidebar, theme and language."""
+"""The application and its window: menus, sidebar and language."""

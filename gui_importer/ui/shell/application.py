@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from gui_importer import __version__
 from gui_importer.runs import Request
 from gui_importer.ui.common.widgets import timer
+from gui_importer.ui.shell.menus import Menus
 from gui_importer.ui.shell.window import IDLE_MS, Window
 
 
@@ -26,9 +27,15 @@ def make_application() -> QApplication:
     return application
 
 
+def make_window() -> Window:
+    window = Window()
+    Menus(window)
+    return window
+
+
 def run(file: Path | None, request: Request | None) -> int:
     application = make_application()
-    window = Window()
+    window = make_window()
     sys.excepthook = lambda _kind, error, _traceback: window.unexpected.show(error)
     signal.signal(signal.SIGINT, lambda _number, _frame: QTimer.singleShot(0, window.close))
     # Python sees a signal only while it runs, so give it a turn now and then.

@@ -18,7 +18,9 @@ _SAFE_TO_QUOTE = (AttributeError, ImportError, IndexError, NameError, RecursionE
 MOST_LOG_BYTES = 1_000_000
 
 
-class Unexpected(QObject):
+class CrashReporter(QObject):
+    """Shows an unexpected exception to the user, and logs it."""
+
     def __init__(self, window: QWidget, tasks: Tasks) -> None:
         super().__init__(window)
         self._window, self._tasks = window, tasks

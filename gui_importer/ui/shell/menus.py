@@ -2,8 +2,8 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
@@ -11,17 +11,18 @@ from gui_importer import __version__, language
 from gui_importer.language import Language, tr, tr_in
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.theme import Theme, apply_theme, theme_names
 from gui_importer.ui.common.widgets import add_action, as_caption
 from gui_importer.ui.shell.languages import language_names
 from gui_importer.ui.shell.sidebar import step_names
-from gui_importer.ui.shell.theme import Theme, apply_theme, theme_names
-
-if TYPE_CHECKING:
-    from gui_importer.ui.shell.window import Window
+from gui_importer.ui.shell.window import Window
 
 
-class Menus:
-    def __init__(self, window: "Window") -> None:
+class Menus(QObject):
+    """Fills a window's menu bar, and enables each entry when its work can be done."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
         self._window = window
         self._mirrors: dict[QAction, tuple[QPushButton, ...]] = {}
         bar = window.menuBar()
@@ -33,8 +34,11 @@ class Menus:
         menu = bar.addMenu(tr("&Help"))
         add_action(menu, tr("&How it works"), partial(_explain, window), "F1")
         add_action(menu, tr("&About gui-importer"), partial(_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
+        window.refreshed.connect(self._refresh)
+        self._refresh()
 
-    def refresh(self, may_open: bool) -> None:
+    def _refresh(self) -> None:
+        may_open = not self._window.occupied()
         for action in self._opening:
             action.setEnabled(may_open)
         self._profiles.setEnabled(may_open and self._window.draft.file is not None)

@@ -10,7 +10,9 @@ from gui_importer.ui.common.widgets import down
 from gui_importer.ui.draft.draft import Draft
 
 
-class Deferred(Page):
+class LazyPage(Page):
+    """Stands in for a page, and makes it when it is first shown."""
+
     def __init__(self, make: Callable[[], Page]) -> None:
         super().__init__()
         self._make = make

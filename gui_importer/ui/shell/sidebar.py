@@ -31,6 +31,8 @@ def step_names() -> dict[Step, str]:
 
 
 class StepPainter(QStyledItemDelegate):
+    """Draws one entry of the sidebar."""
+
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         given: Any = option
         return QSize(0, line_height(given.widget) * 2 + 22)
@@ -71,6 +73,8 @@ class StepPainter(QStyledItemDelegate):
 
 
 class Sidebar(QListWidget):
+    """The list at the window's side, by which the user goes from page to page."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Steps"))

@@ -17,6 +17,8 @@ Then = Callable[[], object]
 
 
 class SshQuestions(QObject):
+    """Asks the user on behalf of any work that an SSH server holds up."""
+
     def __init__(self, window: QWidget, tasks: Tasks) -> None:
         super().__init__(window)
         self._window, self._tasks = window, tasks

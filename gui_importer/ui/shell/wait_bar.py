@@ -11,6 +11,8 @@ PATIENCE_MS = 250
 
 
 class WaitBar(QWidget):
+    """The strip under the pages that names slow work, with a button to cancel it."""
+
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self._tasks = tasks

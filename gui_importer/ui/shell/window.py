@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize, QTimer
+from PySide6.QtCore import QMimeData, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from gui_importer import runs
 from gui_importer.errors import Refused
-from gui_importer.language import tr
+from gui_importer.language import tr, trn
+from gui_importer.reports import state_text
 from gui_importer.runs import Request, Run
 from gui_importer.targets import Address
 from gui_importer.ui.common import dialogs
@@ -16,6 +17,7 @@ from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.page import Page, Step
 from gui_importer.ui.common.preferences import Preferences
 from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.common.theme import apply_theme
 from gui_importer.ui.common.widgets import across, down, holder
 from gui_importer.ui.draft.connector import Connector
 from gui_importer.ui.draft.draft import Draft
@@ -26,18 +28,15 @@ from gui_importer.ui.draft.preparer import Preparer
 from gui_importer.ui.draft.profiles import Profiles
 from gui_importer.ui.results import snapshot
 from gui_importer.ui.results.history_page import HistoryPage
-from gui_importer.ui.results.parts_runner import Several
+from gui_importer.ui.results.parts_runner import PartsRunner
 from gui_importer.ui.results.results_page import ResultsPage
 from gui_importer.ui.results.runner import Runner
 from gui_importer.ui.results.summary_page import SummaryPage
-from gui_importer.ui.shell.crash_report import Unexpected
+from gui_importer.ui.shell.crash_report import CrashReporter
 from gui_importer.ui.shell.languages import apply_language
-from gui_importer.ui.shell.menus import Menus
-from gui_importer.ui.shell.side_pages import Deferred, jobs_page, rollups_page
+from gui_importer.ui.shell.side_pages import LazyPage, jobs_page, rollups_page
 from gui_importer.ui.shell.sidebar import Sidebar
 from gui_importer.ui.shell.ssh_questions import SshQuestions
-from gui_importer.ui.shell.step_status import describe_steps
-from gui_importer.ui.shell.theme import apply_theme
 from gui_importer.ui.shell.wait_bar import WaitBar
 from gui_importer.ui.steps.columns_page import ColumnsPage
 from gui_importer.ui.steps.database_page import DatabasePage
@@ -49,6 +48,10 @@ IDLE_MS = 100
 
 
 class Window(QMainWindow):
+    """The main window. `application.make_window` gives it its menus."""
+
+    refreshed = Signal()  # what may be pressed has perhaps changed
+
     def __init__(self) -> None:
         super().__init__()
         self._closing = False
@@ -56,13 +59,13 @@ class Window(QMainWindow):
         self.preferences = Preferences(self, self.tasks)
         apply_language(self.preferences.now.language)
         apply_theme(self.preferences.now.theme)
-        self.unexpected = Unexpected(self, self.tasks)
+        self.unexpected = CrashReporter(self, self.tasks)
         self._ssh_questions = SshQuestions(self, self.tasks)
         self.loader = FileLoader(self, self.tasks, self.draft)
         self.connector = Connector(self, self.tasks, self.draft)
         self.preparer = Preparer(self, self.tasks, self.draft)
         self.runner = Runner(self, self.tasks, self.draft)
-        self.several = Several(self, self.tasks)
+        self.several = PartsRunner(self, self.tasks)
         self.forecast = Forecast(self, self.tasks, self.draft)
         self.profiles = Profiles(self, self.tasks, self.draft, self.loader, self.preferences)
         self.file_page = FilePage(self.draft, self.loader, self.preferences)
@@ -72,8 +75,8 @@ class Window(QMainWindow):
         self.summary_page = SummaryPage(self.several)
         self.results_page = ResultsPage(self.runner)
         self.history_page = HistoryPage(self.tasks, self.runner)
-        self.jobs_page = Deferred(lambda: jobs_page(self.draft, self.tasks))
-        self.rollups_page = Deferred(lambda: rollups_page(self.draft, self.tasks))
+        self.jobs_page = LazyPage(lambda: jobs_page(self.draft, self.tasks))
+        self.rollups_page = LazyPage(lambda: rollups_page(self.draft, self.tasks))
         self._drafting: list[Page] = [self.file_page, self.database_page, self.columns_page, self.import_page]
         self._lay_out(
             [
@@ -85,7 +88,6 @@ class Window(QMainWindow):
                 self.rollups_page,
             ]
         )
-        self._menus = Menus(self)
         self._wire()
         self.setWindowTitle("gui-importer")
         self.setAcceptDrops(True)
@@ -131,7 +133,7 @@ class Window(QMainWindow):
         self.loader.open_all(paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_files(event.mimeData()) and not self._occupied():
+        if _dropped_files(event.mimeData()) and not self.occupied():
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -249,11 +251,11 @@ class Window(QMainWindow):
             resume = (tr("Resume it"), lambda: self._resume(interrupted.id))
             self.offer.say(text, Tone.WARNING, resume, (tr("Not now"), self.offer.clear))
 
-    def _occupied(self) -> bool:
+    def occupied(self) -> bool:
         return self.tasks.busy(Lane.PREPARE, Lane.RUN, Lane.SEVERAL)
 
     def _refresh(self) -> None:
-        draft, free = self.draft, not self._occupied()
+        draft, free = self.draft, not self.occupied()
         for page in self._drafting:
             page.setEnabled(free)
         self.offer.setEnabled(free)
@@ -262,10 +264,29 @@ class Window(QMainWindow):
         for page in (self.results_page, self.history_page):
             page.setEnabled(not self.several.working)
         self.import_page.allow(bool(draft.matched) and not self.tasks.busy(Lane.FILE, Lane.DATABASE))
-        self._menus.refresh(may_open=free)
-        describe_steps(self)
+        self._describe_steps()
+        self.refreshed.emit()
         if self._closing and not self.tasks.busy(*WRITING):
             QTimer.singleShot(0, self, self.close)
+
+    def _describe_steps(self) -> None:
+        """What the sidebar says under each step."""
+        draft, runner, several, describe = self.draft, self.runner, self.several, self.sidebar.describe
+        describe(Step.FILE, _files(draft), draft.head is not None)
+        describe(Step.DATABASE, str(draft.table.name) if draft.table else "", draft.table is not None)
+        matched = tr("{matched} of {count} matched").format(matched=len(draft.matching.feeds), count=len(draft.headers))
+        describe(Step.COLUMNS, matched if draft.head and draft.table else "", not obstacle(draft))
+        describe(Step.IMPORT, "" if obstacle(draft) or runner.run or runner.working or several.parts else tr("ready"))
+        imports = trn("{count} import", "{count} imports", len(several.parts)).format(count=len(several.parts))
+        describe(Step.SUMMARY, tr("running") if several.working else imports)
+        self.sidebar.setRowHidden(Step.SUMMARY, not several.parts)
+        describe(Step.RESULTS, tr("running") if runner.working else state_text(runner.run) if runner.run else "")
+
+
+def _files(draft: Draft) -> str:
+    if (count := len(draft.files)) > 1:
+        return trn("{count} file", "{count} files", count).format(count=count)
+    return draft.file.book.path.name if draft.file else ""
 
 
 def _past() -> tuple[Address | None, Run | None]:

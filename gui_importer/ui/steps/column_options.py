@@ -21,7 +21,7 @@ FIXED = "fixed"
 
 
 class ColumnControls(QWidget):
-    """Only those that apply to the column are shown."""
+    """The controls for one column's options. Only those that apply to the column are shown."""
 
     value_list_pressed = Signal()
 

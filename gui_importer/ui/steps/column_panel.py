@@ -17,6 +17,8 @@ EXAMPLES = 3
 
 
 class ColumnPanel(QWidget):
+    """The panel beside the matches, about the selected column."""
+
     def __init__(self, draft: Draft, forecast: Forecast, tasks: Tasks) -> None:
         super().__init__()
         self._draft, self._forecast = draft, forecast

@@ -30,6 +30,8 @@ from gui_importer.ui.steps.mode_options import ModeOptions
 
 
 class ColumnsPage(Page):
+    """The page on which headers are matched to columns."""
+
     def __init__(self, draft: Draft, forecast: Forecast, tasks: Tasks) -> None:
         super().__init__()
         self._draft, self._forecast = draft, forecast

@@ -17,6 +17,8 @@ USUAL_PORTS = {"mysql": "3306", "postgresql": "5432"}
 
 
 class ConnectionForm(QWidget):
+    """The fields of a database's address."""
+
     edited = Signal()
     submitted = Signal()
 

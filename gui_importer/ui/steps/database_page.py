@@ -23,6 +23,8 @@ from gui_importer.ui.steps.table_list import TableList
 
 
 class DatabasePage(Page):
+    """The page on which a database and a table are chosen."""
+
     def __init__(self, draft: Draft, connector: Connector, tasks: Tasks) -> None:
         super().__init__()
         self._draft, self._connector, self._tasks = draft, connector, tasks

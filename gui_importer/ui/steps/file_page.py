@@ -31,6 +31,8 @@ from gui_importer.ui.steps.recent_files import RecentFiles
 
 
 class FilePage(Page):
+    """The page on which a file is opened, and the way to read it is chosen."""
+
     def __init__(self, draft: Draft, loader: FileLoader, preferences: Preferences) -> None:
         super().__init__()
         self._draft, self._loader = draft, loader

@@ -30,6 +30,8 @@ from gui_importer.ui.draft.profiles import Profiles
 
 
 class ImportPage(Page):
+    """The page that sums the draft up, and starts the import or a check."""
+
     import_pressed = Signal()
     check_pressed = Signal()
 

@@ -19,6 +19,8 @@ Lines = tuple[str, str]  # a cell's text, and the fainter one under it
 
 
 class Part(IntEnum):
+    """The columns of the table of matches."""
+
     HEADER = 0
     COLUMN = 1
     TYPE = 2
@@ -26,6 +28,8 @@ class Part(IntEnum):
 
 
 class MatchModel(QAbstractTableModel):
+    """The table model for the draft's matches. Editing a row changes the column that its header feeds."""
+
     def __init__(self, parent: QObject, draft: Draft, forecast: Forecast) -> None:
         super().__init__(parent)
         self._draft, self._forecast = draft, forecast

@@ -51,6 +51,8 @@ def match_view(model: MatchModel) -> QTableView:
 
 
 class TwoLines(QStyledItemDelegate):
+    """Draws a cell as a line of text with a fainter one under it."""
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         given: Any = QStyleOptionViewItem(option)
         self.initStyleOption(given, index)
@@ -77,7 +79,7 @@ class TwoLines(QStyledItemDelegate):
 
 
 class ColumnChooser(TwoLines):
-    """Looks like a drop-down list in every row, with no widget until one is opened."""
+    """Draws a drop-down list of columns in every row, with no widget until one is opened."""
 
     def __init__(self, parent: QObject, model: MatchModel) -> None:
         super().__init__(parent)

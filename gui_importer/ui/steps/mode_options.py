@@ -13,6 +13,8 @@ from gui_importer.ui.draft.draft import Draft
 
 
 class ModeOptions(QWidget):
+    """The controls for the mode, the key and the options of all columns."""
+
     def __init__(self, draft: Draft, tasks: Tasks) -> None:
         super().__init__()
         self._draft = draft

@@ -16,6 +16,8 @@ TIMES = (Kind.DATETIME, Kind.TIME, Kind.INTERVAL)
 
 
 class Field(IntEnum):
+    """The columns of the editor for a new table."""
+
     HEADER = 0  # with a tick for whether the table gets the column
     NAME = 1
     KIND = 2
@@ -39,6 +41,8 @@ def kind_names() -> dict[Kind, str]:
 
 
 class NewColumns(QAbstractTableModel):
+    """The table model for a new table's columns, one to a row."""
+
     def __init__(self, parent: QObject, proposal: NewTable, headers: tuple[str, ...]) -> None:
         super().__init__(parent)
         self._columns, self._headers = list(proposal.columns), headers

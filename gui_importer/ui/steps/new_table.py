@@ -77,6 +77,8 @@ def _is_taken(name: TableName, taken: list[TableName]) -> bool:
 
 
 class TableEditor(QWidget):
+    """The editor for a new table's columns, with the SQL that would make it."""
+
     judged = Signal(bool)  # whether the table can be made as it stands
 
     def __init__(self, proposal: NewTable, headers: tuple[str, ...], taken: list[TableName]) -> None:

@@ -10,6 +10,8 @@ from gui_importer.ui.draft.file_loader import FileLoader
 
 
 class PartsBar(QWidget):
+    """The controls for importing several files or sheets together."""
+
     def __init__(self, draft: Draft, loader: FileLoader) -> None:
         super().__init__()
         self._draft, self._loader = draft, loader

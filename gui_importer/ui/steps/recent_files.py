@@ -12,6 +12,8 @@ from gui_importer.ui.common.widgets import STRETCH, Label, across, down, letters
 
 
 class RecentFiles(QWidget):
+    """The list of recent files, any of which can be opened again."""
+
     def __init__(self, preferences: Preferences, chosen: Callable[[Path], object]) -> None:
         super().__init__()
         self._preferences = preferences

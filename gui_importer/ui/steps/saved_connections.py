@@ -19,6 +19,8 @@ from gui_importer.ui.common.widgets import Choice, across, add_action, menu_butt
 
 
 class SavedConnections(QWidget):
+    """The controls for choosing, saving and removing a connection."""
+
     chosen = Signal(object)  # an Address, or None for a new connection
     save_pressed = Signal()
     forget_pressed = Signal()

@@ -11,7 +11,7 @@ EVERY_SCHEMA = ""
 
 
 class TableList(QWidget):
-    """Narrowing the list chooses nothing, and the chosen table stays chosen while it is out of sight."""
+    """A searchable list of tables. The chosen one stays chosen while a search hides it."""
 
     chosen = Signal(object)  # a TableName
     activated = Signal()

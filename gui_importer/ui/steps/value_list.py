@@ -61,6 +61,8 @@ def _count_values(file: OpenFile, layout: Layout, index: int, stopper: Stopper) 
 
 
 class ValueList(QWidget):
+    """The editor for a column's value list."""
+
     def __init__(self, pairs: dict[str, str], counts: Counter[str], valid: Sequence[str]) -> None:
         super().__init__()
         self._blanked = {said for said, meant in pairs.items() if not meant}  # only a profile's file can say so

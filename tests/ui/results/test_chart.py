@@ -8,10 +8,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from gui_importer.runs import Try
+from gui_importer.ui.common.theme import Theme, apply_theme
 from gui_importer.ui.results.chart.canvas import GRID, LINE_COLUMNS
 from gui_importer.ui.results.chart.chart import Chart
 from gui_importer.ui.results.chart.trace import Trace
-from gui_importer.ui.shell.theme import Theme, apply_theme
 from tests.ui.driving import text_file
 from tests.ui.mending import imported, keys
 from tests.ui.results.test_rows import failed
@@ -115,8 +115,8 @@ def test_little_is_drawn_however_many_tries_there_are(qtbot):
 
 def test_the_window_opens_without_the_charts_libraries():
     script = (
-        "import sys; from gui_importer.ui.shell.application import Window, make_application;"
-        "application = make_application(); window = Window(); window.show(); application.processEvents();"
+        "import sys; from gui_importer.ui.shell.application import make_application, make_window;"
+        "application = make_application(); window = make_window(); window.show(); application.processEvents();"
         "print(sorted({'numpy', 'pyqtgraph'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

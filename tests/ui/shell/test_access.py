@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
 
 from gui_importer import runs
-from gui_importer.ui.shell.theme import Theme, apply_theme
+from gui_importer.ui.common.theme import Theme, apply_theme
 from tests.ui.driving import text_file
 from tests.ui.scenes import scenes
 

@@ -115,7 +115,7 @@ def test_the_window_opens_without_the_heavy_libraries():
     code = """if True:
         import sys
         from gui_importer.ui.shell.application import Window, make_application
-        application, window = make_application(), Window()
+        application, window = make_application(), make_window()
         heavy = {"pyqtgraph", "numpy", "sqlalchemy", "paramiko", "psycopg", "pymysql", "apscheduler", "xlsxwriter"}
         print(sorted(heavy & sys.modules.keys()))
     """

@@ -17,6 +17,8 @@ MARGIN = 6
 
 
 class Chart(QWidget):
+    """The plots of a run's tries, with their legend and tools."""
+
     save_pressed = Signal()
 
     def __init__(self) -> None:

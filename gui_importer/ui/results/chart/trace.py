@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 @dataclass
 class Points(Generic[T]):
+    """One series of the chart: where each point is, and the try or row that it stands for."""
+
     x: "array[float]" = field(default_factory=lambda: array("d"))
     y: "array[float]" = field(default_factory=lambda: array("d"))
     items: list[T] = field(default_factory=list)
@@ -27,6 +29,8 @@ class Points(Generic[T]):
 
 @dataclass
 class Trace:
+    """All of the chart's series for one run."""
+
     levels: Points[Try] = field(default_factory=Points)
     anchors: Points[Try] = field(default_factory=Points)
     failed_tries: Points[Try] = field(default_factory=Points)

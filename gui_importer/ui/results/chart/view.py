@@ -25,6 +25,8 @@ ZOOM_STEP = 2.0
 
 
 class ChartView(QWidget):
+    """The plots, with zooming, panning and choosing a point."""
+
     row_chosen = Signal(object)  # a ListedRow
     moved = Signal()
 

@@ -15,7 +15,7 @@ from gui_importer.targets import Address, Table, connect
 
 
 class Checker:
-    """`names` has the valid values of columns that refer to another table. No method waits for anything."""
+    """Checks edited cells with no call to the database. `names` has the valid values of foreign-key columns."""
 
     def __init__(self, plan: Plan, table: Table, names: dict[str, list[str]] | None = None) -> None:
         self.plan, self.table = plan, table

@@ -2,25 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gui_importer.language import tr
-
-if TYPE_CHECKING:
-    from gui_importer.ui.results.mend.rows_table import RowsTable
+from gui_importer.ui.results.mend.find import FindBar
+from gui_importer.ui.results.mend.replace_alike import AlikeReplacer
+from gui_importer.ui.results.mend.sheet import Sheet
 
 Keys = QKeySequence.StandardKey
 
 
 class Commands(QMenu):
-    def __init__(self, table: "RowsTable") -> None:
+    """The menu of what can be done with the rows. It also holds their shortcuts."""
+
+    send_pressed = Signal()
+    discard_pressed = Signal()
+
+    def __init__(
+        self, table: QWidget, sheet: Sheet, finder: FindBar, likes: AlikeReplacer, filter_field: QWidget
+    ) -> None:
         super().__init__(table)
-        self._table = table
-        sheet, add = table.sheet, self._add
+        self._table, self._sheet, add = table, sheet, self._add
         self.setAccessibleName(tr("Commands for the rows"))
         self.undo = add(tr("&Undo edit"), sheet.undo, Keys.Undo, anywhere=True)
         self.redo = add(tr("&Redo edit"), sheet.redo, "Ctrl+Y", "Ctrl+Shift+Z", anywhere=True)
@@ -33,10 +38,10 @@ class Commands(QMenu):
             add(tr("C&lear the cells"), sheet.clear, "Del", "Backspace"),
             add(tr("Put &back the unedited values"), sheet.revert),
             add(tr("Fill &down"), sheet.fill_down, "Ctrl+D"),
-            add(tr("Change &all like this"), table.likes.change_all, "Ctrl+Shift+A", anywhere=True),
+            add(tr("Change &all like this"), likes.change_all, "Ctrl+Shift+A", anywhere=True),
         ]
         self.addSeparator()
-        add(tr("&Find and replace…"), table.finder.open, Keys.Find, "Ctrl+H", anywhere=True)
+        add(tr("&Find and replace…"), finder.open, Keys.Find, "Ctrl+H", anywhere=True)
         add(tr("Go to the &next problem"), sheet.go_to_next_problem, "F8", anywhere=True)
         add(tr("Select the colu&mn"), sheet.select_column, "Ctrl+Space")
         order = self.addMenu(tr("&Sort by this column"))
@@ -44,11 +49,11 @@ class Commands(QMenu):
         order.addAction(tr("&Descending"), partial(self._sort, Qt.SortOrder.DescendingOrder))
         order.addAction(tr("Back to the &file's order"), lambda: sheet.view.sortByColumn(-1, Qt.SortOrder(0)))
         self.addSeparator()
-        self._send = add(tr("Re-&import the selected rows"), table.reimport_selected, "Ctrl+Shift+R", anywhere=True)
-        self._discard = add(tr("Discard the selected r&ows…"), table.discard_selected, "Ctrl+-")
+        self._send = add(tr("Re-&import the selected rows"), self.send_pressed.emit, "Ctrl+Shift+R", anywhere=True)
+        self._discard = add(tr("Discard the selected r&ows…"), self.discard_pressed.emit, "Ctrl+-")
         for unlisted in (
-            add(tr("Find next"), table.finder.find_next, "F3", anywhere=True),
-            add(tr("Filter"), table.filter.setFocus, "Ctrl+Shift+L", anywhere=True),
+            add(tr("Find next"), finder.find_next, "F3", anywhere=True),
+            add(tr("Filter"), filter_field.setFocus, "Ctrl+Shift+L", anywhere=True),
             add(tr("Select down to the last row"), sheet.select_down, "Ctrl+Shift+Down"),
             add(tr("Select the row"), sheet.select_row, "Shift+Space"),
         ):
@@ -56,15 +61,15 @@ class Commands(QMenu):
         sheet.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         sheet.view.customContextMenuRequested.connect(lambda at: self.popup(sheet.view.viewport().mapToGlobal(at)))
 
-    def refresh(self) -> None:
-        table = self._table
-        free, editing = not table.model.locked, table.model.editing
-        selected = table.view.selectionModel().hasSelection()
+    def refresh(self, sends: bool, discards: bool) -> None:
+        sheet = self._sheet
+        free, editing = not sheet.model.locked, sheet.model.editing
+        selected = sheet.view.selectionModel().hasSelection()
         self.undo.setEnabled(free and bool(editing.undos))
         self.redo.setEnabled(free and bool(editing.redos))
         for action in self._changing:
             action.setEnabled(free and selected)
-        for action, offered in ((self._send, table.sends), (self._discard, table.discards)):
+        for action, offered in ((self._send, sends), (self._discard, discards)):
             action.setVisible(offered)
             action.setEnabled(free and selected and offered)
 
@@ -77,8 +82,8 @@ class Commands(QMenu):
         action.setShortcutContext(context.WidgetWithChildrenShortcut if anywhere else context.WidgetShortcut)
         action.triggered.connect(lambda: chosen())
         self.addAction(action)
-        (self._table if anywhere else self._table.view).addAction(action)
+        (self._table if anywhere else self._sheet.view).addAction(action)
         return action
 
     def _sort(self, order: Qt.SortOrder) -> None:
-        self._table.view.sortByColumn(max(self._table.view.currentIndex().column(), 0), order)
+        self._sheet.view.sortByColumn(max(self._sheet.view.currentIndex().column(), 0), order)

@@ -22,7 +22,7 @@ def alike(one: Cell, other: Cell) -> bool:
 
 
 class Editing(QObject):
-    """However many cells a step changes, it takes effect, is saved and is undone as one."""
+    """The edits to a list of rows. However many cells a step changes, it is saved and undone as one."""
 
     changed = Signal(object)  # the Edits of one step
 

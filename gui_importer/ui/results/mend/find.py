@@ -19,6 +19,8 @@ from gui_importer.ui.results.mend.sheet import Sheet
 
 
 class FindBar(QWidget):
+    """The fields and buttons for find and replace."""
+
     def __init__(self, sheet: Sheet) -> None:
         super().__init__()
         self._sheet, self._model, self._editing = sheet, sheet.model, sheet.model.editing

@@ -12,6 +12,8 @@ from gui_importer.ui.results.words import kind_title
 
 
 class GroupList(QTreeWidget):
+    """The list of reasons beside the grid."""
+
     def __init__(self, model: RowsModel) -> None:
         super().__init__()
         self._model = model

@@ -14,6 +14,8 @@ EDITED: GroupKey = (None, "")  # not a finding: the rows whose edits wait to be 
 
 @dataclass
 class Group:
+    """The rows that have one kind of failure or correction in one column."""
+
     example: Failure | Correction
     rows: list[ListedRow] = field(default_factory=list)
 

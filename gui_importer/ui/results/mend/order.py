@@ -17,6 +17,8 @@ _NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)\s*")
 
 @dataclass(frozen=True)
 class Arrangement:
+    """The group, the filter's text and the sort order that decide which rows are on show."""
+
     group: GroupKey | None = None
     text: str = ""
     column: int = -1  # to sort by; the file's order if negative

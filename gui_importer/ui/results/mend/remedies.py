@@ -10,8 +10,8 @@ from gui_importer.ui.results.mend.groups import Group
 
 
 @dataclass(frozen=True)
-class Remedy:
-    """How the rows are to be re-imported."""
+class GroupRemedy:
+    """A mode or a rule with which a group of failed rows can be re-imported unedited."""
 
     title: str
     effect: str
@@ -20,7 +20,7 @@ class Remedy:
     rules: dict[str, tuple[Rule, ...]] = field(default_factory=dict)
 
 
-def remedy_for(group: Group, checker: Checker | None) -> Remedy | None:
+def remedy_for(group: Group, checker: Checker | None) -> GroupRemedy | None:
     failure = group.example
     if not (checker and isinstance(failure, Failure) and failure.column and group.rows[0].outcome is Outcome.FAILED):
         return None
@@ -41,10 +41,10 @@ def remedy_for(group: Group, checker: Checker | None) -> Remedy | None:
             return None
     if any(feed.column == column and rule in feed.rules for feed in checker.plan.feeds):
         return None
-    return Remedy(title, effect.format(column=column), rules={column: (rule,)})
+    return GroupRemedy(title, effect.format(column=column), rules={column: (rule,)})
 
 
-def _update(column: str, count: int, checker: Checker) -> Remedy | None:
+def _update(column: str, count: int, checker: Checker) -> GroupRemedy | None:
     """A failure names only the first column of the key, so the key must be the only one that starts so."""
     fed = checker.plan.columns
     keys = {key.columns for key in checker.table.keys if [name for name in key.columns if name in fed][:1] == [column]}
@@ -52,4 +52,4 @@ def _update(column: str, count: int, checker: Checker) -> Remedy | None:
         return None
     title = trn("Update this {count:,} existing record", "Update these {count:,} existing records", count)
     effect = tr("Each row overwrites the record with the same {key}, even one that an earlier row of this file made.")
-    return Remedy(title.format(count=count), effect.format(key=", ".join(key)), Mode.UPSERT, key)
+    return GroupRemedy(title.format(count=count), effect.format(key=", ".join(key)), Mode.UPSERT, key)

@@ -18,7 +18,7 @@ from gui_importer.ui.results.words import quoted
 
 @dataclass(frozen=True)
 class Offer:
-    """The rows on show whose cell at `place` says `old`."""
+    """An offer to repeat an edit in the rows on show whose cell at `place` says `old`."""
 
     rows: list[ListedRow]
     place: int
@@ -40,8 +40,8 @@ class Offer:
         ).format(old=_named(self.old), new=_named(self.new), count=len(self.rows))
 
 
-class Likes(QObject):
-    """After a good value is typed in, offers the same change for its likes until the user turns to other things."""
+class AlikeReplacer(QObject):
+    """After a cell is mended, offers the same change for the column's other cells that said the same."""
 
     changed = Signal()
 

@@ -35,7 +35,7 @@ _ANSWERED = {
 
 
 class RowsModel(QAbstractTableModel):
-    """Column 0 says what happened to the row, and the row's cells follow.
+    """The table model for listed rows. Column 0 says what happened to the row, and the row's cells follow.
 
     `rows` are all the rows, and `shown` those that the arrangement lets through. As in a spreadsheet, an edit does
     not move or hide its row.

@@ -29,20 +29,20 @@ from gui_importer.ui.results.mend.commands import Commands
 from gui_importer.ui.results.mend.find import FindBar
 from gui_importer.ui.results.mend.group_list import GroupList
 from gui_importer.ui.results.mend.groups import Group, key_of
-from gui_importer.ui.results.mend.remedies import Remedy, remedy_for
-from gui_importer.ui.results.mend.replace_alike import Likes
+from gui_importer.ui.results.mend.remedies import GroupRemedy, remedy_for
+from gui_importer.ui.results.mend.replace_alike import AlikeReplacer
 from gui_importer.ui.results.mend.rows_model import RowsModel
 from gui_importer.ui.results.mend.sheet import Sheet
 from gui_importer.ui.results.words import explain, kind_title
 
 
 class RowsTable(QStackedWidget):
-    """Works on any list of rows: give them to `show_rows`, and save what `model.edited` brings.
+    """The table in which rows are mended. Give it any rows by `show_rows`, and save what `model.edited` brings.
 
     The commands that need more than the rows are offered only once `allow` says that their signals are heeded.
     """
 
-    reimport_wanted = Signal(object, object)  # row numbers, and a Remedy or None
+    reimport_wanted = Signal(object, object)  # row numbers, and a GroupRemedy or None
     discard_wanted = Signal(object)  # row numbers
 
     def __init__(self, name: str, caption: str, advice: str) -> None:
@@ -54,9 +54,11 @@ class RowsTable(QStackedWidget):
         self.model = model = RowsModel(self, caption)
         self.sheet = Sheet(self, name, model)
         self.view = self.sheet.view
-        self.groups, self.finder, self.likes = GroupList(model), FindBar(self.sheet), Likes(self.sheet)
+        self.groups, self.finder, self.likes = GroupList(model), FindBar(self.sheet), AlikeReplacer(self.sheet)
         self.filter = QLineEdit()
-        self.commands = Commands(self)
+        self.commands = Commands(self, self.sheet, self.finder, self.likes, self.filter)
+        self.commands.send_pressed.connect(self.reimport_selected)
+        self.commands.discard_pressed.connect(self.discard_selected)
         self.empty = Empty("", "")
         self.addWidget(self.empty)
         self.addWidget(self._lay_out())
@@ -178,7 +180,7 @@ class RowsTable(QStackedWidget):
         room = self.width() - cells - self.view.verticalHeader().minimumWidth() - unit * 46
         self.view.setColumnWidth(0, min(self.view.sizeHintForColumn(0) + unit * 2, max(room, unit * 34)))
 
-    def _remedy(self) -> tuple[Group, Remedy] | None:
+    def _remedy(self) -> tuple[Group, GroupRemedy] | None:
         """For the chosen group, else for one of the current row's, else for the largest that has one."""
         model, row = self.model, self.sheet.current()
         if not self._remedies or model.locked or model.arrangement.text:
@@ -230,7 +232,7 @@ class RowsTable(QStackedWidget):
         return tr("Read-only: the table has no key by which to find this row's record again.") + " " + text
 
     def _offer_tools(self) -> None:
-        self.commands.refresh()
+        self.commands.refresh(self.sends, self.discards)
         free = not self.model.locked
         self._undo.setEnabled(self.commands.undo.isEnabled())
         self._redo.setEnabled(self.commands.redo.isEnabled())

@@ -29,7 +29,7 @@ class Area(NamedTuple):
 
 
 class Sheet(QObject):
-    """Each command acts only on the rows on show, and is one step to undo."""
+    """The grid of rows and its commands. Each acts only on the rows on show, and is one step to undo."""
 
     said = Signal(str)
     typed = Signal(object)  # a Change that would take back what was typed

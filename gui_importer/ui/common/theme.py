@@ -12,6 +12,8 @@ Part = QPalette.ColorRole
 
 
 class Theme(StrEnum):
+    """The colours that the user chose."""
+
     SYSTEM = "system"
     LIGHT = "light"
     DARK = "dark"
