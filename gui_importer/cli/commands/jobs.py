@@ -26,8 +26,7 @@ Retry = Annotated[
     ),
 ]
 Workers = Annotated[
-    int,
-    typer.Option("--workers", metavar="N", min=1, max=64, show_default=False, help=tr("Write over N connections.")),
+    int, typer.Option("--workers", metavar="N", min=1, max=64, show_default=False, help=tr("Write over N connections."))
 ]
 Shards = Annotated[
     int | None, o.option("--shards", "N", tr("Split the rows into N shards (default: to suit the workers)."), 1)

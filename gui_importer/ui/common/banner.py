@@ -32,8 +32,7 @@ class Banner(QWidget):
         self._label = Label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._buttons: list[QPushButton] = []
-        self._row = across(self._label, grow=self._label)
-        self._row.setContentsMargins(BADGE + 18, 7, 8, 7)
+        self._row = across(self._label, grow=self._label, margins=(BADGE + 18, 7, 8, 7))
         self.setLayout(self._row)
         self.hide()
 

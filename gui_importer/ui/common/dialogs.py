@@ -38,9 +38,7 @@ class Ask(QDialog):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons = [self._button(answer) for answer in answers]
         parts = [Label(title, bold=True, scale=1.2), self.message, *([body] if body else [])]
-        layout = down(*parts, across(STRETCH, *self.buttons), grow=body)
-        layout.setContentsMargins(20, 18, 20, 16)
-        layout.setSpacing(14)
+        layout = down(*parts, across(STRETCH, *self.buttons), grow=body, gap=14, margins=(20, 18, 20, 16))
         self.setLayout(layout)
         width = max(540, layout.minimumSize().width())
         self.setMinimumWidth(width)

@@ -104,10 +104,6 @@ def _with_month_name(reading: str) -> str:
     return day.toString(tr("d MMMM yyyy")) + reading[10:] if day.isValid() else reading
 
 
-def ask_sheet(parent: QWidget, question: Question, then: Callable[[str], object]) -> None:
-    ask_choice(parent, tr("Which sheet?"), question, {}, then)
-
-
 def ask_key(
     parent: QWidget, question: Question, keys: list[tuple[str, ...]], then: Callable[[tuple[str, ...]], object]
 ) -> None:
@@ -141,13 +137,6 @@ def ask_ticks(
     view.itemChanged.connect(lambda: dialog.buttons[0].setEnabled(bool(chosen())))
     tick(ticked)
     view.setFocus()
-
-
-def ask_key_columns(
-    parent: QWidget, names: tuple[str, ...], key: tuple[str, ...], then: Callable[[tuple[str, ...]], object]
-) -> None:
-    text = tr("Tick the columns that together tell one record from every other.")
-    ask_ticks(parent, tr("What identifies a record?"), text, names, key, then)
 
 
 class ZoneList(QComboBox):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPalette, QWheelEvent
+from PySide6.QtGui import QAction, QColor, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -35,6 +35,8 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 STRETCH = None
+Item = QWidget | QLayout | None  # of a layout
+Margins = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 def tip(text: str) -> str:
@@ -87,10 +89,6 @@ class Hint(Label):
         return super().event(event)
 
 
-def heading(text: str = "") -> Label:
-    return Label(text, bold=True, scale=1.4)
-
-
 def button(
     text: str, pressed: Callable[[], object], *, primary: bool = False, hint: str = "", slim: bool = False
 ) -> QPushButton:
@@ -133,9 +131,9 @@ def timer(parent: QObject, milliseconds: int, due: Callable[[], object], *, repe
     return made
 
 
-def _fill(box: Box, parts: Iterable[QWidget | QLayout | None], grow: QWidget | QLayout | None) -> Box:
-    box.setContentsMargins(0, 0, 0, 0)
-    box.setSpacing(8)
+def _fill(box: Box, parts: Iterable[Item], grow: Item, gap: int, margins: Margins) -> Box:
+    box.setContentsMargins(*margins)
+    box.setSpacing(gap)
     for part in parts:
         if part is STRETCH:
             box.addStretch(1)
@@ -146,12 +144,12 @@ def _fill(box: Box, parts: Iterable[QWidget | QLayout | None], grow: QWidget | Q
     return box
 
 
-def across(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None) -> QHBoxLayout:
-    return _fill(QHBoxLayout(), parts, grow)
+def across(*parts: Item, grow: Item = None, gap: int = 8, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), parts, grow, gap, margins)
 
 
-def down(*parts: QWidget | QLayout | None, grow: QWidget | QLayout | None = None) -> QVBoxLayout:
-    return _fill(QVBoxLayout(), parts, grow)
+def down(*parts: Item, grow: Item = None, gap: int = 8, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, grow, gap, margins)
 
 
 def letters(widget: QWidget, count: int) -> int:
@@ -316,17 +314,3 @@ class Advanced(QWidget):
     def _unfold(self, shown: bool) -> None:
         self.toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
         self._body.setVisible(shown)
-
-
-class Empty(QWidget):
-    """Stands in for content that is not there yet, and says how to get it."""
-
-    def __init__(self, title: str, text: str, *buttons: QPushButton, icon: QIcon | None = None) -> None:
-        super().__init__()
-        picture = QLabel()
-        if icon:
-            picture.setPixmap(icon.pixmap(72))
-        self.title, self.text = Label(title, bold=True, scale=1.25), Hint(text)
-        for label in (picture, self.title, self.text):
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(down(STRETCH, picture, self.title, self.text, across(STRETCH, *buttons, STRETCH), STRETCH))

@@ -103,7 +103,10 @@ class FileLoader(QObject):
             reading = self._draft.profile.reading
             ask_encoding(self._window, self._tasks, file, reading, question, lambda name: self.change(encoding=name))
         elif question.topic is Topic.SHEET:
-            questions.ask_sheet(self._window, question, lambda name: self.change(sheet=name, header_row=None))
+            title = tr("Which sheet?")
+            questions.ask_choice(
+                self._window, title, question, {}, lambda name: self.change(sheet=name, header_row=None)
+            )
 
     def _open(self, path: Path, password: str | None, opened: Callable[[OpenFile], object]) -> None:
         def refused(refusal: Refused) -> None:

@@ -26,20 +26,9 @@ from gui_importer.targets import connect
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.lines_model import LinesModel, lines_view
-from gui_importer.ui.common.page import Page
+from gui_importer.ui.common.page import Content, Empty, Page
 from gui_importer.ui.common.tasks import Lane, Tasks
-from gui_importer.ui.common.widgets import (
-    STRETCH,
-    Empty,
-    Hint,
-    across,
-    button,
-    down,
-    fit_columns,
-    heading,
-    holder,
-    timer,
-)
+from gui_importer.ui.common.widgets import STRETCH, Hint, across, button, down, fit_columns, holder, timer
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.obstacles import obstacle
 from gui_importer.ui.jobs.lines import Entry, captions, read_entries
@@ -72,15 +61,14 @@ class JobsPage(Page):
         self._copy = button(tr("Cop&y"), lambda: QApplication.clipboard().setText(self._command()), slim=True)
         self._serving = Hint()
         self._empty = Empty(tr("There is no job yet"), "")
-        self._list, self._stack = QStackedWidget(), QStackedWidget()
-        self._list.addWidget(self._empty)
         serving = across(self._serving, self._copy, grow=self._serving)
-        self._list.addWidget(holder(down(self.view, serving, grow=self.view)))
+        self._list = Content(self._empty, down(self.view, serving, grow=self.view))
         other = button(tr("&Open a job file…"), self._choose_file, slim=True)
         foot = across(other, self._edit, STRETCH, self._open, self._run, self._new)
+        self._stack = QStackedWidget()
         self._stack.addWidget(holder(down(self._list, foot, grow=self._list)))
         self._stack.addWidget(self.parked)
-        self.setLayout(down(heading(tr("Jobs")), self.banner, self._stack, grow=self._stack))
+        self.lay_out(tr("Jobs"), self.banner, self._stack, grow=self._stack)
         self.parked.send_wanted.connect(self._send_again)
         self.parked.closed.connect(self._close_parked)
         for signal in (self.view.selectionModel().selectionChanged, draft.changed, tasks.changed):
@@ -115,7 +103,7 @@ class JobsPage(Page):
             self.model.show_lines([entry.line for entry in entries], [entry.tip for entry in entries])
             fit_columns(self.view)
         self.view.selectRow(next((place for place, entry in enumerate(entries) if entry.name == select), 0))
-        self._list.setCurrentIndex(int(bool(entries)))
+        self._list.show_if(entries)
         self._serving.setText(
             tr("Jobs keep to their schedules while this runs: {command}").format(command=self._command())
         )

@@ -3,25 +3,14 @@
 import datetime as dt
 from pathlib import PurePath
 
-from PySide6.QtWidgets import QStackedWidget
-
 from gui_importer.language import tr, trn
 from gui_importer.reports import state_text
 from gui_importer.runs import Run
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, Step
 from gui_importer.ui.common.tasks import Lane, Tasks
-from gui_importer.ui.common.widgets import (
-    Empty,
-    Hint,
-    across,
-    button,
-    down,
-    fit_columns,
-    heading,
-    holder,
-)
+from gui_importer.ui.common.widgets import Hint, across, button, down, fit_columns
 from gui_importer.ui.results import snapshot
 from gui_importer.ui.results.runner import Runner
 
@@ -60,16 +49,13 @@ class HistoryPage(Page):
         self.open = button(tr("&Open"), self._open, primary=True)
         self.delete = button(tr("&Delete…"), self._confirm_delete)
         hint = Hint(tr("Open an import to see its chart and rows, and to resume, mend, export or undo it."))
-        self._stack = QStackedWidget()
-        self._stack.addWidget(
-            Empty(
-                tr("Nothing has been imported yet"),
-                tr("Every import is listed here."),
-                self.link(tr("&Start with a file"), Step.FILE),
-            )
+        empty = Empty(
+            tr("Nothing has been imported yet"),
+            tr("Every import is listed here."),
+            self.link(tr("&Start with a file"), Step.FILE),
         )
-        self._stack.addWidget(holder(down(self.view, across(hint, self.delete, self.open, grow=hint), grow=self.view)))
-        self.setLayout(down(heading(tr("History")), self.banner, self._stack, grow=self._stack))
+        self._content = Content(empty, down(self.view, across(hint, self.delete, self.open, grow=hint), grow=self.view))
+        self.lay_out(tr("History"), self.banner, self._content, grow=self._content)
         runner.working_changed.connect(self._offer)
         runner.working_changed.connect(lambda: self.load() if self.isVisible() else None)
 
@@ -79,7 +65,7 @@ class HistoryPage(Page):
     def _show(self, runs: list[Run]) -> None:
         self._runs = runs
         self.model.show_lines([_line(run) for run in runs], [_about(run) for run in runs])
-        self._stack.setCurrentIndex(int(bool(runs)))
+        self._content.show_if(runs)
         fit_columns(self.view)
         self.view.selectRow(0)
         self._offer()

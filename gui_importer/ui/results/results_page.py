@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Plan
@@ -12,10 +12,10 @@ from gui_importer.runs import Counts, ListedRow, Outcome, Prepared, Progress, Ru
 from gui_importer.targets import TableName
 from gui_importer.ui.common import dialogs, questions
 from gui_importer.ui.common.banner import Tone
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, Step, heading
 from gui_importer.ui.common.sliced_work import Chores, let_go
 from gui_importer.ui.common.watcher import News
-from gui_importer.ui.common.widgets import Empty, across, button, down, heading, holder, shorten
+from gui_importer.ui.common.widgets import across, button, down, holder, shorten
 from gui_importer.ui.results import verdict
 from gui_importer.ui.results.chart.chart import Chart
 from gui_importer.ui.results.chart.trace import Trace
@@ -41,9 +41,7 @@ class ResultsPage(Page):
         self._before: Run | None = None  # the run as it was when a re-import began
         self._title = heading()
         self.chart, self.tally = Chart(), Tally()
-        upper = across(self.chart, self.tally, grow=self.chart)
-        upper.setSpacing(16)
-        upper.setContentsMargins(0, 0, 0, 4)
+        upper = across(self.chart, self.tally, grow=self.chart, gap=16, margins=(0, 0, 0, 4))
         splitter = QSplitter(Qt.Orientation.Vertical)
         self._upper = holder(upper)
         splitter.addWidget(self._upper)
@@ -51,33 +49,25 @@ class ResultsPage(Page):
         splitter.setChildrenCollapsible(False)
         splitter.setSizes([2250, 3500])
         top = across(self._title, *self._make_buttons(), grow=self._title)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(
-            Empty(
-                tr("No results yet"),
-                tr("An import's progress appears here, then the rows that failed, for you to mend."),
-                self.link(tr("Go to &Import"), Step.IMPORT),
-                self.link(tr("&Open an earlier import"), Step.HISTORY),
-            )
+        empty = Empty(
+            tr("No results yet"),
+            tr("An import's progress appears here, then the rows that failed, for you to mend."),
+            self.link(tr("Go to &Import"), Step.IMPORT),
+            self.link(tr("&Open an earlier import"), Step.HISTORY),
         )
-        self._stack.addWidget(holder(down(top, self.banner, splitter, grow=splitter)))
-        self.setLayout(down(self._stack))
+        self._content = Content(empty, down(top, self.banner, splitter, grow=splitter))
+        self.setLayout(down(self._content))
         runner.starting.connect(self._starting)
         runner.shown.connect(self._show)
         runner.checker_loaded.connect(self._checker_loaded)
         runner.password_wanted.connect(self._offer_login)
         self.chart.view.row_chosen.connect(self._reach)
         self.chart.save_pressed.connect(self._save_chart)
-        runner.picture_saved.connect(
-            lambda path: self.banner.say(tr("The chart is in {path}").format(path=path), Tone.GOOD)
-        )
         runner.news.connect(self._follow)
         runner.working_changed.connect(self._working_changed)
         runner.problem.connect(self.show_problem)
         runner.undone.connect(self._tell_undone)
-        runner.exported.connect(
-            lambda path: self.banner.say(tr("The report is in {path}").format(path=path), Tone.GOOD)
-        )
+        runner.saved.connect(lambda text: self.banner.say(text, Tone.GOOD))
         self._offer()
 
     def commit(self) -> None:
@@ -115,9 +105,7 @@ class ResultsPage(Page):
             table.model.edited.connect(self._runner.save_edits)
             table.reimport_wanted.connect(self._reimport)
         self.failed.discard_wanted.connect(self._confirm_discard)
-        self.notes = QPlainTextEdit()
-        self.notes.setReadOnly(True)
-        self.notes.setTabChangesFocus(True)
+        self.notes = dialogs.details("")
         self.notes.setAccessibleName(tr("Notes"))
         self.notes.setPlaceholderText(tr("There is nothing to note about this import."))
         self.tabs = QTabWidget()
@@ -147,7 +135,7 @@ class ResultsPage(Page):
         self._freeing.add(let_go(old))
 
     def _show(self, found: Snapshot | None) -> None:
-        self._stack.setCurrentIndex(int(found is not None))
+        self._content.show_if(found)
         if found:
             run = found.run
             if run.id != self._shown_id:
@@ -204,7 +192,7 @@ class ResultsPage(Page):
 
     def _name(self, file: Path, table: TableName) -> None:
         self._title.setText(f"{shorten(file.name, 40)} → {shorten(str(table), 40)}")
-        self._stack.setCurrentIndex(1)
+        self._content.show_if(True)
 
     def _count(self, counts: Counts) -> None:
         self.tabs.setTabText(0, tr("Failed ({count:,})").format(count=counts.failed))

@@ -66,8 +66,7 @@ class Runner(QObject):
     not_begun = Signal(str)
     problem = Signal(str)
     undone = Signal(object)
-    exported = Signal(object)
-    picture_saved = Signal(object)
+    saved = Signal(str)  # says where a report or a picture is
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
         super().__init__(window)
@@ -159,12 +158,13 @@ class Runner(QObject):
                 text = tr("{path} cannot be written. Choose another folder, or close the program that has it open.")
                 raise Refused(text.format(path=path))
 
-        self._tasks.start(Lane.EDITS, write, lambda _none: self.picture_saved.emit(path))
+        self._tasks.start(Lane.EDITS, write, lambda _: self.saved.emit(tr("The chart is in {path}").format(path=path)))
 
     def export(self, path: Path) -> None:
         run_id, text = self._current().id, tr("Writing {file}…").format(file=path.name)
+        done = tr("The report is in {path}").format(path=path)
         self._tasks.start(
-            Lane.REPORT, lambda: reports.write_report(run_id, path), lambda _none: self.exported.emit(path), text=text
+            Lane.REPORT, partial(reports.write_report, run_id, path), lambda _: self.saved.emit(done), text=text
         )
 
     def _current(self) -> Run:

@@ -10,7 +10,7 @@ from gui_importer.runs.several import Part, total_counts
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
 from gui_importer.ui.common.page import Page
-from gui_importer.ui.common.widgets import Hint, across, button, down, fit_columns, heading
+from gui_importer.ui.common.widgets import Hint, across, button, fit_columns
 from gui_importer.ui.results.parts_runner import PartsRunner
 
 
@@ -34,7 +34,7 @@ class SummaryPage(Page):
         self.open = button(tr("&Open"), self._open, primary=True)
         hint = Hint(tr("Each line is an import of its own. Open one to mend, export, resume or undo it."))
         footer = across(hint, self.stop, self.open, grow=hint)
-        self.setLayout(down(heading(tr("Summary")), self.banner, self._bar, self.view, footer, grow=self.view))
+        self.lay_out(tr("Summary"), self.banner, self._bar, self.view, footer, grow=self.view)
         several.changed.connect(self._refresh)
         self._refresh()
 

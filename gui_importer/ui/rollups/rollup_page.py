@@ -15,9 +15,9 @@ from gui_importer.rollup import Answer, Definition, Rollup
 from gui_importer.targets import Address, TableName
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Tone
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Empty, Page, Step
 from gui_importer.ui.common.tasks import Lane, Tasks
-from gui_importer.ui.common.widgets import STRETCH, Choice, Empty, across, button, captioned, down, heading, holder
+from gui_importer.ui.common.widgets import STRETCH, Choice, across, button, captioned, down, holder
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.rollups.form import RollupForm
 from gui_importer.ui.rollups.view import RollupView
@@ -63,7 +63,7 @@ class RollupPage(Page):
         self._stack = QStackedWidget()
         for part in (self._empty, self._waiting, self.form, self._counts):
             self._stack.addWidget(part)
-        self.setLayout(down(heading(tr("Roll-ups")), self.banner, self._stack, grow=self._stack))
+        self.lay_out(tr("Roll-ups"), self.banner, self._stack, grow=self._stack)
         self.form.table_chosen.connect(self._read_columns)
         self.view.asked.connect(self._ask)
         tasks.changed.connect(self._allow)

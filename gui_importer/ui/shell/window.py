@@ -163,8 +163,9 @@ class Window(QMainWindow):
         for page in pages:
             self._pages.addWidget(page)
             page.go.connect(self.go)
-        right = down(self.offer, self.profiles.offer, self._pages, self.wait_bar, grow=self._pages)
-        right.setContentsMargins(8, 10, 16, 12)
+        right = down(
+            self.offer, self.profiles.offer, self._pages, self.wait_bar, grow=self._pages, margins=(8, 10, 16, 12)
+        )
         self.setCentralWidget(holder(across(self.sidebar, right, grow=right)))
 
     def _wire(self) -> None:

@@ -1,25 +1,12 @@
 """Step 3: which column feeds which, and what a row does to the table."""
 
-from PySide6.QtWidgets import QStackedWidget
-
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Lookup
 from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Banner, Tone
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, Step
 from gui_importer.ui.common.tasks import Tasks
-from gui_importer.ui.common.widgets import (
-    STRETCH,
-    Empty,
-    Hint,
-    across,
-    as_caption,
-    down,
-    heading,
-    holder,
-    scrolling,
-    shorten,
-)
+from gui_importer.ui.common.widgets import STRETCH, Hint, across, as_caption, down, scrolling, shorten
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.forecast import Forecast
 from gui_importer.ui.draft.obstacles import caution, obstacle
@@ -42,21 +29,17 @@ class ColumnsPage(Page):
         self.options = ModeOptions(draft, tasks)
         self.advice = Banner()
         self._total = Hint()
-        middle = across(self.matches, scrolling(down(self.panel), 42), grow=self.matches)
-        middle.setSpacing(14)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(
-            Empty(
-                tr("First choose a file and a table"),
-                tr("The file's headers are then matched to the table's columns here."),
-                self.link(tr("Choose a fi&le"), Step.FILE),
-                self.link(tr("Choose a &table"), Step.DATABASE),
-            )
+        middle = across(self.matches, scrolling(down(self.panel), 42), grow=self.matches, gap=14)
+        empty = Empty(
+            tr("First choose a file and a table"),
+            tr("The file's headers are then matched to the table's columns here."),
+            self.link(tr("Choose a fi&le"), Step.FILE),
+            self.link(tr("Choose a &table"), Step.DATABASE),
         )
-        self._stack.addWidget(holder(down(self.banner, self.advice, middle, self._total, self.options, grow=middle)))
+        self._content = Content(empty, down(self.banner, self.advice, middle, self._total, self.options, grow=middle))
         self.next = self.next_to(Step.IMPORT)
         footer = across(self.back_to(Step.DATABASE), STRETCH, self.next)
-        self.setLayout(down(heading(tr("Check where each column goes")), self._stack, footer, grow=self._stack))
+        self.lay_out(tr("Check where each column goes"), self._content, footer, grow=self._content)
         draft.changed.connect(self._refresh)
         forecast.changed.connect(self._refresh)
         self._refresh()
@@ -67,7 +50,7 @@ class ColumnsPage(Page):
 
     def _refresh(self) -> None:
         draft = self._draft
-        self._stack.setCurrentIndex(int(bool(draft.head and draft.table)))
+        self._content.show_if(draft.head and draft.table)
         self.next.setEnabled(bool(draft.matched))
         if not self.matches.currentIndex().isValid():
             self.matches.setCurrentIndex(self.model.index(0, Part.COLUMN))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui_importer import reports
 from gui_importer.errors import Refused
@@ -11,9 +11,9 @@ from gui_importer.language import tr, trn
 from gui_importer.targets import Address, Table
 from gui_importer.ui.common import dialogs, words
 from gui_importer.ui.common.banner import Tone
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, Step
 from gui_importer.ui.common.tasks import Lane, Tasks
-from gui_importer.ui.common.widgets import STRETCH, Empty, Hint, across, button, down, heading, holder, scrolling
+from gui_importer.ui.common.widgets import STRETCH, Hint, across, button, down, holder, scrolling
 from gui_importer.ui.draft.connector import Connector, Listing
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.steps.connection_form import ConnectionForm
@@ -32,20 +32,16 @@ class DatabasePage(Page):
         self.form = ConnectionForm((tr("Connect&ion"), self.saved))
         test = button(tr("&Test"), lambda: self._with_address(connector.test), hint=tr("Only try the connection."))
         buttons = across(STRETCH, test, button(tr("&Connect"), self._connect, primary=True))
-        self._stack = QStackedWidget()
-        self._stack.addWidget(
-            Empty(
-                tr("The tables will be listed here"),
-                tr("Fill in the form and press Connect. Whoever looks after the database can give you the details."),
-            )
+        empty = Empty(
+            tr("The tables will be listed here"),
+            tr("Fill in the form and press Connect. Whoever looks after the database can give you the details."),
         )
-        self._stack.addWidget(self._make_list())
+        self._content = Content(empty, self._make_list())
         self.next = self.next_to(Step.COLUMNS)
-        right = down(self.banner, self._stack, grow=self._stack)
-        middle = across(scrolling(down(self.form, buttons, STRETCH), 68), right, grow=right)
-        middle.setSpacing(20)
+        right = down(self.banner, self._content, grow=self._content)
+        middle = across(scrolling(down(self.form, buttons, STRETCH), 68), right, grow=right, gap=20)
         footer = across(self.back_to(Step.FILE), STRETCH, self.next)
-        self.setLayout(down(heading(tr("Choose the database and the table")), middle, footer, grow=middle))
+        self.lay_out(tr("Choose the database and the table"), middle, footer, grow=middle)
         self._wire()
         self._refresh()
 
@@ -130,7 +126,7 @@ class DatabasePage(Page):
 
     def _list(self, listing: Listing | None) -> None:
         self.tables.show_names(listing.tables if listing else [])
-        self._stack.setCurrentIndex(int(listing is not None))
+        self._content.show_if(listing)
         if listing:
             self._say_connected(listing.about)
             if self.isVisible():

@@ -1,24 +1,22 @@
 """Step 1: the file, the sheet, and a look at what is read."""
 
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QSpinBox, QStackedWidget, QTableView
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QSpinBox, QTableView
 
 from gui_importer.language import tr
 from gui_importer.sources import usual_encodings
 from gui_importer.ui.common import dialogs, words
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, Step, heading
 from gui_importer.ui.common.preferences import Preferences
 from gui_importer.ui.common.widgets import (
     STRETCH,
     Advanced,
     Choice,
-    Empty,
     Hint,
     across,
     button,
     captioned,
     down,
     fit_columns,
-    heading,
     holder,
     table_view,
     tip,
@@ -47,7 +45,6 @@ class FilePage(Page):
         self._make_options()
         self._caption = Hint()
         self.next = self.next_to(Step.DATABASE)
-        self._stack = QStackedWidget()
         self.recent = RecentFiles(preferences, lambda path: loader.open_all([path]))
         invitation = Empty(
             tr("Drop a spreadsheet here, or several"),
@@ -57,9 +54,9 @@ class FilePage(Page):
             button(tr("&Open a file…"), self.choose, primary=True),
             icon=QApplication.windowIcon(),
         )
-        self._stack.addWidget(holder(down(STRETCH, invitation, self.recent, STRETCH)))
-        self._stack.addWidget(
-            holder(down(self.parts, self._options, self.preview, self._caption, self._advanced, grow=self.preview))
+        empty = holder(down(STRETCH, invitation, self.recent, STRETCH))
+        self._content = Content(
+            empty, down(self.parts, self._options, self.preview, self._caption, self._advanced, grow=self.preview)
         )
         self._tools = holder(
             across(
@@ -69,7 +66,7 @@ class FilePage(Page):
             )
         )
         top = across(self._title, self._tools, grow=self._title)
-        self.setLayout(down(top, self.banner, self._stack, across(STRETCH, self.next), grow=self._stack))
+        self.setLayout(down(top, self.banner, self._content, across(STRETCH, self.next), grow=self._content))
         loader.problem.connect(self.show_problem)
         draft.changed.connect(self.refresh)
         self.refresh()
@@ -115,7 +112,7 @@ class FilePage(Page):
 
     def refresh(self) -> None:
         file, head = self._draft.file, self._draft.head
-        self._stack.setCurrentIndex(int(file is not None))
+        self._content.show_if(file)
         self._tools.setVisible(file is not None)
         self._title.setText(file.book.path.name if file else tr("Choose the file to import"))
         self.next.setEnabled(head is not None)

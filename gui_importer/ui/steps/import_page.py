@@ -1,26 +1,24 @@
 """Step 4: what is about to happen, the safeguards, and the button."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.runs import Strategy
 from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Banner, Tone
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, Step
 from gui_importer.ui.common.widgets import (
     STRETCH,
     Advanced,
     Choice,
-    Empty,
     Hint,
     Label,
     across,
     button,
     down,
     form,
-    heading,
     holder,
     scrolling,
 )
@@ -77,24 +75,21 @@ class ImportPage(Page):
                     "holds locks on the table, and it may use up automatic ids."
                 )
             ),
+            gap=16,
+            margins=(0, 8, 0, 0),
         )
-        body.setSpacing(16)
-        body.setContentsMargins(0, 8, 0, 0)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(
-            Empty(
-                tr("Nothing to import yet"),
-                tr("Choose a file and a table, and match at least one column."),
-                self.link(tr("&Start with the file"), Step.FILE),
-            )
+        empty = Empty(
+            tr("Nothing to import yet"),
+            tr("Choose a file and a table, and match at least one column."),
+            self.link(tr("&Start with the file"), Step.FILE),
         )
-        self._stack.addWidget(scrolling(body))
+        self._content = Content(empty, scrolling(body))
         self.check = button(
             tr("&Check"), self.check_pressed.emit, hint=tr("Try the import and leave the table as it is.")
         )
         self.start = button(tr("&Import"), self.import_pressed.emit, primary=True)
         footer = across(self.back_to(Step.COLUMNS), STRETCH, self.check, self.start)
-        self.setLayout(down(heading(tr("Import")), self.banner, self._stack, footer, grow=self._stack))
+        self.lay_out(tr("Import"), self.banner, self._content, footer, grow=self._content)
         draft.changed.connect(self._refresh)
         forecast.changed.connect(self._show_forecast)
         profiles.said.connect(self._say_saved)
@@ -149,7 +144,7 @@ class ImportPage(Page):
     def _refresh(self) -> None:
         draft, settings = self._draft, self._draft.settings
         self.banner.clear()
-        self._stack.setCurrentIndex(int(bool(draft.matched)))
+        self._content.show_if(draft.matched)
         self.all_or_nothing.setChecked(settings.all_or_nothing)
         self.keep_undo.setChecked(settings.undo)
         self.strategy.choose(settings.strategy)
@@ -164,8 +159,7 @@ class ImportPage(Page):
 def _explained(box: QCheckBox, text: str) -> QWidget:
     hint = Hint(text)
     hint.setContentsMargins(22, 0, 0, 0)
-    layout = down(box, hint)
-    layout.setSpacing(0)
+    layout = down(box, hint, gap=0)
     return holder(layout)
 
 
@@ -201,9 +195,4 @@ def _summary(draft: Draft) -> tuple[str, str, str, str]:
         mode += "\n" + tr("If some are already in the table, you are asked what to do with them.")
     elif profile.mode is not Mode.INSERT and draft.key:
         mode += "\n" + tr("Records are found by {key}.").format(key=" + ".join(draft.key))
-    return (
-        source,
-        into.format(table=draft.table.name, database=words.database(draft.address)),
-        columns,
-        mode,
-    )
+    return (source, into.format(table=draft.table.name, database=words.database(draft.address)), columns, mode)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.ui.common import words
-from gui_importer.ui.common.questions import ZoneList, ask_key_columns
+from gui_importer.ui.common.questions import ZoneList, ask_ticks
 from gui_importer.ui.common.tasks import Tasks
 from gui_importer.ui.common.widgets import STRETCH, Advanced, Choice, TextsField, across, captioned, down, letters, tip
 from gui_importer.ui.draft.draft import Draft
@@ -25,8 +25,7 @@ class ModeOptions(QWidget):
         self.blank = Choice(lambda: draft.state(blank=self.blank.value()), 18)
         self.blank.offer(words.blanks())
         self._key, self._blank = captioned(tr("&Key"), self.key), captioned(tr("&A blank cell"), self.blank)
-        row = across(captioned(tr("&Mode"), self.mode), self._key, self._blank, STRETCH)
-        row.setSpacing(18)
+        row = across(captioned(tr("&Mode"), self.mode), self._key, self._blank, STRETCH, gap=18)
         self.setLayout(down(row, self._make_advanced(tasks)))
         draft.changed.connect(self._refresh)
         self._refresh()
@@ -40,8 +39,7 @@ class ModeOptions(QWidget):
             typed.setPlaceholderText(tr("The server's own"))
         self.zone.editTextChanged.connect(lambda text: change(tz=text.strip() or None))
         nulls = captioned(tr("&Texts that mean blank in every column"), self.nulls)
-        row = across(nulls, captioned(tr("Time &zone"), self.zone), STRETCH)
-        row.setSpacing(18)
+        row = across(nulls, captioned(tr("Time &zone"), self.zone), STRETCH, gap=18)
         advanced = Advanced(row)
         advanced.toggle.toggled.connect(lambda: self.zone.load(tasks))
         return advanced
@@ -66,6 +64,8 @@ class ModeOptions(QWidget):
         draft, key = self._draft, self.key.value()
         if key is None:
             self._refresh()
-            ask_key_columns(self, draft.matched, draft.key, lambda columns: draft.change(key=columns))
+            title = tr("What identifies a record?")
+            text = tr("Tick the columns that together tell one record from every other.")
+            ask_ticks(self, title, text, draft.matched, draft.key, lambda columns: draft.change(key=columns))
         else:
             draft.change(key=key)

@@ -114,7 +114,7 @@ def test_an_unexpected_error_is_shown_and_logged_without_the_values_it_quotes(us
 def test_the_window_opens_without_the_heavy_libraries():
     code = """if True:
         import sys
-        from gui_importer.ui.shell.application import Window, make_application
+        from gui_importer.ui.shell.application import make_application, make_window
         application, window = make_application(), make_window()
         heavy = {"pyqtgraph", "numpy", "sqlalchemy", "paramiko", "psycopg", "pymysql", "apscheduler", "xlsxwriter"}
         print(sorted(heavy & sys.modules.keys()))

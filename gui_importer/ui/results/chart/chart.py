@@ -33,10 +33,8 @@ class Chart(QWidget):
         save = tool(tr("Save…"), self.save_pressed.emit, tr("Save the chart as a PNG picture."), tr("Save the chart"))
         reading = Hint(tr("Each try sends a batch of rows. Batches shrink to close in on a bad row, then grow again."))
         # The tools are beside the line that can wrap, so that long texts do not widen the window.
-        tools = across(reading, zoom_in, *self._ways_back, save, grow=reading)
-        tools.setSpacing(2)
-        layout = down(view, across(self._legend, STRETCH), tools, grow=view)
-        layout.setSpacing(2)
+        tools = across(reading, zoom_in, *self._ways_back, save, grow=reading, gap=2)
+        layout = down(view, across(self._legend, STRETCH), tools, grow=view, gap=2)
         self.setLayout(layout)
         view.moved.connect(self._offer)
         self._offer()

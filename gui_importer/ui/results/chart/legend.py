@@ -25,8 +25,7 @@ class Sign(Enum):
 
 
 def legend() -> QWidget:
-    row = across()
-    row.setSpacing(4)
+    row = across(gap=4)
     for sign, text in {
         Sign.LEVEL: tr("Batch size (above)"),
         Sign.ANCHOR: tr("Rows done (below)"),

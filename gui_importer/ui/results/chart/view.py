@@ -48,8 +48,7 @@ class ChartView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumHeight(140)
-        self._layout = down()
-        self._layout.setContentsMargins(1, 1, 1, 1)
+        self._layout = down(margins=(1, 1, 1, 1))
         self.setLayout(self._layout)
 
     @property

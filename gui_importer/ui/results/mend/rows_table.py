@@ -9,10 +9,10 @@ from gui_importer.mapping import Plan
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell
 from gui_importer.ui.common import dialogs
+from gui_importer.ui.common.page import Empty
 from gui_importer.ui.common.tool_buttons import tool
 from gui_importer.ui.common.widgets import (
     STRETCH,
-    Empty,
     Hint,
     Label,
     across,
@@ -130,8 +130,9 @@ class RowsTable(QStackedWidget):
         more.setMenu(self.commands)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         more.setMinimumWidth(more.minimumWidth() + 12)
-        tools = across(self.filter, self._count, STRETCH, self._undo, self._redo, find, self._send, self._discard, more)
-        tools.setSpacing(4)
+        tools = across(
+            self.filter, self._count, STRETCH, self._undo, self._redo, find, self._send, self._discard, more, gap=4
+        )
         tools.setStretchFactor(self.filter, 100)  # its full width, unless long texts need the room
         tools.insertSpacing(1, 6)
         sides = QSplitter()
@@ -147,9 +148,7 @@ class RowsTable(QStackedWidget):
         self.remedy = button("", self._apply_remedy)
         self.change_all = button("", self.likes.change_all, hint=tr("Make the same change in each (Ctrl+Shift+A)."))
         foot = across(self.story, self.change_all, self.remedy, self.message, grow=self.story)
-        layout = down(tools, self.finder, sides, foot, grow=sides)
-        layout.setContentsMargins(6, 6, 6, 4)
-        layout.setSpacing(4)
+        layout = down(tools, self.finder, sides, foot, grow=sides, gap=4, margins=(6, 6, 6, 4))
         return holder(layout)
 
     def _rows_changed(self) -> None:
