@@ -3,12 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from gui_importer import errors
-
 __version__ = "0.1.0"
 __all__ = ["Result", "errors", "history", "import_file", "import_rows", "resume", "undo"]
 
 if TYPE_CHECKING:
+    from gui_importer import errors
     from gui_importer.api import Result, history, import_file, import_rows, resume, undo
 else:
 
@@ -16,4 +15,8 @@ else:
         """The engine loads on first use, since every command imports this package, --help too."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("gui_importer.api"), name)
+        return (
+            import_module("gui_importer.errors")
+            if name == "errors"
+            else getattr(import_module("gui_importer.api"), name)
+        )

@@ -99,6 +99,8 @@ def import_rows(rows: Iterable[Mapping[Any, object]] | Frame, *, db: str, table:
 
     The rows are kept with the run, so it can be resumed and mended. They are numbered from 2, as under a header.
     """
+    if options.get("profile") is not None:
+        options["sheet"] = "rows"  # the only one, whichever sheet the profile was made for
     with runs.kept_file("rows", pack_rows(rows)) as file:
         return import_file(file, db=db, table=table, header_row=1, **{"exact": True, **options})
 

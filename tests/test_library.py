@@ -16,7 +16,7 @@ import gui_importer
 from gui_importer import runs
 from gui_importer.errors import Refused
 from tests.catalogues import ROOT
-from tests.cli.running import run, text_file
+from tests.cli.running import run, workbook
 
 ITEM = "CREATE TABLE item (code VARCHAR(20) PRIMARY KEY, qty INTEGER)"
 
@@ -36,7 +36,7 @@ def test_the_manual_s_examples_print_what_their_comments_say(tmp_path, monkeypat
 
 
 def test_importing_the_package_loads_no_engine_and_using_it_no_qt_or_driver():
-    code = "import sys, gui_importer; print(*sys.modules); gui_importer.history(); print(*sys.modules)"
+    code = "import sys, gui_importer as g; g.errors.Refused; print(*sys.modules); g.history(); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     before, after = (set(line.split()) for line in done.stdout.splitlines())
     assert "gui_importer.runs" in after - before
@@ -178,8 +178,10 @@ def test_the_same_rows_do_not_go_twice_into_a_table_with_no_key(sqlite_db):
 def test_a_profile_is_saved_and_used(sqlite_db, tmp_path):
     sqlite_db.execute(ITEM)
     where = {"db": sqlite_db.url, "table": "item"}
-    file = text_file(tmp_path / "a.csv", "Ref,qty", "a,1.6")
-    gui_importer.import_file(file, **where, map={"Ref": "code"}, rule="qty=round", save_profile=tmp_path / "p.toml")
+    file = workbook(tmp_path / "a.xlsx", ["Ref", "qty"], ["a", 1.6])
+    gui_importer.import_file(
+        file, **where, sheet="Sheet", map={"Ref": "code"}, rule="qty=round", save_profile=tmp_path / "p.toml"
+    )
     done = gui_importer.import_rows([{"Ref": "b", "qty": 2.6}], **where, profile=tmp_path / "p.toml")
     assert [(each.row, each.before, each.after) for each in done.corrections] == [(2, "2.6", "3")]
     assert sqlite_db.rows("SELECT * FROM item") == [("a", 2), ("b", 3)]
