@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gui_importer.language import clauses, tr
-from gui_importer.mapping.casting import Cast, Repair, Unfit, bare
+from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, bare
+from gui_importer.mapping.casts.numbers import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
+from gui_importer.mapping.casts.texts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
+from gui_importer.mapping.casts.times import DateCast, DatetimeCast, IntervalCast, TimeCast
 from gui_importer.mapping.findings import Correction, Failure
-from gui_importer.mapping.number_casts import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
 from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
-from gui_importer.mapping.profile import Rule
-from gui_importer.mapping.spelling import full_text, listed, quoted, value_text
-from gui_importer.mapping.text_casts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
-from gui_importer.mapping.time_casts import DateCast, DatetimeCast, IntervalCast, TimeCast
+from gui_importer.mapping.value_text import full_text, listed, quoted, value_text
+from gui_importer.options import Rule
 from gui_importer.sources import NO_RESULT, PICTURE, UNSEEN, Cell, Chunk, ErrorCell, Flaw, Shown
 from gui_importer.targets import Column, Kind, Table, Value
 
@@ -48,7 +48,7 @@ _Result = tuple[Value, Failure | Correction | None]
 
 @dataclass
 class Converted:
-    """`columns` has a list for each feed, with a value for each row. The rest go by a row's index in the chunk."""
+    """A chunk's values, in a list for each feed. Its findings go by a row's index in the chunk."""
 
     columns: list[list[Value]] = field(default_factory=list)
     failures: dict[int, list[Failure]] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class Converted:
 
 
 class Converter:
-    """For a column with a lookup it gives the names, as text: finding their records takes a database."""
+    """Turns chunks of cells into values by a plan. For a lookup it gives the names, since keys take a database."""
 
     def __init__(self, plan: Plan, table: Table) -> None:
         self._headers = plan.layout.headers
@@ -140,7 +140,7 @@ class ColumnConverter:
         self._listed: dict[str, _Result] = {}
         if feed.values or feed.constant is not None:
             # What the user typed owes nothing to the way the file writes its numbers and dates.
-            plain = Feed(feed.index, feed.column, feed.rules, lookup=feed.lookup)
+            plain = Feed(feed.index, feed.column, rules=feed.rules, lookup=feed.lookup)
             typed = ColumnConverter(plain, replace(plan, nulls=()), table)
             self._listed = {said: typed.given(meant) for said, meant in feed.values}
             if feed.constant is not None:

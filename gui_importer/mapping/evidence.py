@@ -9,14 +9,15 @@ from enum import StrEnum
 from itertools import filterfalse
 from typing import Generic, TypeVar
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
-from gui_importer.mapping.casting import bare
-from gui_importer.mapping.moments import read_clock, read_moment, year_first
-from gui_importer.mapping.numerals import Numeral, read_numeral
+from gui_importer.mapping.casts.cast import bare
+from gui_importer.mapping.casts.moments import read_clock, read_moment, year_first
+from gui_importer.mapping.casts.numerals import Numeral, read_numeral
+from gui_importer.mapping.casts.zones import zone_remedy
 from gui_importer.mapping.plan import Feed, Plan
-from gui_importer.mapping.profile import DateOrder, DecimalMark
-from gui_importer.mapping.spelling import listed, quoted, value_text
+from gui_importer.mapping.value_text import listed, quoted, value_text
+from gui_importer.options import DateOrder, DecimalMark
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Column, Kind, Value
 
@@ -76,6 +77,8 @@ class Ballot(Generic[Way]):
 
 
 class Evidence(ABC):
+    """What one column's cells show about how they are to be read, gathered chunk by chunk."""
+
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         self.column = column
         self.feed = feed
@@ -91,14 +94,14 @@ class Evidence(ABC):
         """The feed with its open choices made, which are added to `notes`. Raises Refused with a question."""
 
     @abstractmethod
-    def doubt(self, remembered: Collection[str]) -> None:
+    def check_remembered(self, remembered: Collection[str]) -> None:
         """Raise Refused with a question if the values can only be read against a choice that a profile remembers."""
 
     @abstractmethod
     def likeness(self, text: str) -> str:
         """What is the same in texts that show the same, so that only one of them need be read."""
 
-    def telling(self, cells: list[Cell], is_dull: Callable[[str], object]) -> Iterator[str]:
+    def new_texts(self, cells: list[Cell], is_dull: Callable[[str], object]) -> Iterator[str]:
         """The texts that may show something new, trimmed."""
         if len(self._seen) > _REMEMBERED_TEXTS:
             self._seen.clear()
@@ -112,6 +115,8 @@ class Evidence(ABC):
 
 
 class NumberEvidence(Evidence):
+    """What a column of numbers shows about its decimal mark and its currencies."""
+
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
         self._marks = Ballot(DecimalMark)
@@ -128,7 +133,7 @@ class NumberEvidence(Evidence):
             self._has_hundreds = any(type(cell) is str and _HUNDREDS.fullmatch(cell) for cell in cells)
         # Once a mark is known, further plain numbers with that mark can change nothing.
         known = self.feed.decimal or next(iter(self._marks.shown), None)
-        for text in self.telling(cells, _PLAIN_NUMBER[known].fullmatch):
+        for text in self.new_texts(cells, _PLAIN_NUMBER[known].fullmatch):
             if numeral := read_numeral(text):
                 if numeral.currency and len(self._currencies) < _MOST_CURRENCIES:
                     self._currencies.add(numeral.currency)
@@ -173,18 +178,20 @@ class NumberEvidence(Evidence):
             return DecimalMark.POINT if self._open_points else None
         raise self._ask(message)
 
-    def doubt(self, remembered: Collection[str]) -> None:
+    def check_remembered(self, remembered: Collection[str]) -> None:
         if "decimal" in remembered and (sample := self._marks.against(self.feed.decimal)):
             raise self._ask(_unlike_profile(self.column, sample))
 
     def _ask(self, message: str) -> Refused:
         name = self.column.name
         text = tr("Do the numbers in {column} have a decimal point or a decimal comma?").format(column=quoted(name))
-        advice = tr("Say which is the decimal mark with --decimal point or --decimal comma.")
-        return Refused(f"{message} {advice}", self._marks.question(Topic.DECIMAL, text, name))
+        remedy = Remedy(tr("Say which is the decimal mark with {how}."), "decimal", ("point", "comma"))
+        return Refused(message, self._marks.question(Topic.DECIMAL, text, name), remedy)
 
 
 class TimeEvidence(Evidence):
+    """What a column of dates or times shows about its date order and its zone."""
+
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
         self._orders = Ballot(DateOrder)
@@ -203,7 +210,7 @@ class TimeEvidence(Evidence):
         if self.feed.date_format:
             self._has_plain = True
             return
-        for text in self.telling(cells, is_dull):
+        for text in self.new_texts(cells, is_dull):
             clock = read_clock(text) if self.column.kind is Kind.TIME else None
             if self.column.kind is not Kind.TIME and (moment := read_moment(text)) and moment.days:
                 clock = moment.clock
@@ -247,8 +254,8 @@ class TimeEvidence(Evidence):
                 "The dates in {column}, such as {sample}, seem to begin with the year. If they do, write the years"
                 " with four digits."
             ).format(column=quoted(name), sample=quoted(orders.only[DateOrder.DMY][0]))
-            advice = tr("If the day is first, say so with --date-order dmy.")
-            raise Refused(f"{message} {advice}", orders.question(Topic.DATE_ORDER, message, name))
+            remedy = Remedy(tr("If the day is first, say so with {how}."), "date_order", ("dmy",))
+            raise Refused(message, orders.question(Topic.DATE_ORDER, message, name), remedy)
         if len(orders.shown) == 1:
             return orders.shown[0]
         if orders.shown:
@@ -263,15 +270,15 @@ class TimeEvidence(Evidence):
             return None
         raise self._ask(message)
 
-    def doubt(self, remembered: Collection[str]) -> None:
+    def check_remembered(self, remembered: Collection[str]) -> None:
         if "date_order" in remembered and (sample := self._orders.against(self.feed.date_order)):
             raise self._ask(_unlike_profile(self.column, sample))
 
     def _ask(self, message: str) -> Refused:
         name = self.column.name
         text = tr("Do the dates in {column} have the day or the month first?").format(column=quoted(name))
-        advice = tr("Say which with --date-order dmy or --date-order mdy.")
-        return Refused(f"{message} {advice}", self._orders.question(Topic.DATE_ORDER, text, name))
+        remedy = Remedy(tr("Say which with {how}."), "date_order", ("dmy", "mdy"))
+        return Refused(message, self._orders.question(Topic.DATE_ORDER, text, name), remedy)
 
     def _may_be_year_first(self) -> bool:
         """24/03/05, 24/03/06, 24/03/09, 24/03/11 are more likely days of one year than the 24th of four years."""
@@ -281,13 +288,10 @@ class TimeEvidence(Evidence):
 
     def _ask_for_zone(self) -> str:
         fields = {"column": quoted(self.column.name), "sample": quoted(self._with_offset[0])}
-        message = tr(
-            "{column} has times with an offset, such as {sample}, but the table keeps no zone there."
-            " Name the zone that the column's times are in with --tz, such as --tz UTC or --tz Asia/Shanghai."
-        )
+        message = tr("{column} has times with an offset, such as {sample}, but the table keeps no zone there.")
         text = tr("The times in {column} have offsets, and the table keeps none. Which zone's time should be stored?")
         question = Question(Topic.ZONE, text.format(**fields), self.column.name, tuple(self._with_offset))
-        raise Refused(message.format(**fields), question)
+        raise Refused(message.format(**fields), question, zone_remedy())
 
 
 def evidence_for(column: Column, feed: Feed, plan: Plan) -> Evidence | None:

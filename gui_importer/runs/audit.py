@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.runs import reasons
 from gui_importer.runs.journal_format import Change, Commit
@@ -27,8 +27,9 @@ class TableChanged(Refused):
     """The table is not as the run left it. The user can undo the run, or tell it to go on all the same."""
 
     def __init__(self, problem: str, run_id: str) -> None:
-        advice = tr("Undo the run with: gui-importer undo {run}. Or go on with: gui-importer resume {run} --anyway")
-        super().__init__(f"{problem} {advice.format(run=run_id)}", Question(Topic.ANYWAY, problem))
+        undo = Remedy(tr("Undo the run with: {how}."), command=("undo", run_id))
+        go_on = Remedy(tr("Or go on with: {how}."), "anyway", (True,), ("resume", run_id))
+        super().__init__(problem, Question(Topic.ANYWAY, problem), undo, go_on)
 
 
 class Audit:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,12 +20,15 @@ from gui_importer.runs.journal_format import (
     pack_cells,
     unpack_cells,
     unpack_listed,
+    unpack_notes,
     unpack_tries,
 )
 from gui_importer.runs.journal_migrations import MIGRATIONS, add_functions
 from gui_importer.runs.records import Counts, ListedRow, Run, State, Try
 from gui_importer.sources import Cell
 from gui_importer.storing import home, make_home
+
+KEPT_FOLDER = "kept"  # for `kept_file`
 
 _LISTED = """
     SELECT number, part, body FROM listed l
@@ -105,7 +108,7 @@ class Journal:
 
     def notes(self, run_id: str) -> list[str]:
         """Those that were stored, which also hold for a real import after a dry run."""
-        return msgspec.json.decode(self.query("SELECT notes FROM runs WHERE id = ?", run_id)[0][0], type=list[str])
+        return unpack_notes(self.query("SELECT notes FROM runs WHERE id = ?", run_id)[0][0])
 
     def failed(self, run_id: str, limit: int | None = None) -> Iterator[ListedRow]:
         return self.listed(run_id, "failed", limit)
@@ -150,8 +153,22 @@ class Journal:
 
     def shrink(self) -> None:
         """Give the room of what was deleted back to the disk."""
+        self.remove_unused_files()
         with self._explained():
             self._connection.executescript("PRAGMA incremental_vacuum")
+
+    def remove_unused_files(self) -> None:
+        """Remove the kept files that no run refers to, but for those of imports that are about to begin."""
+
+        def used() -> set[str]:
+            return {Path(file).name for (file,) in self.query("SELECT json_extract(header, '$.file') FROM runs")}
+
+        folder = self.path.parent / KEPT_FOLDER
+        kept = {path.name for path in folder.glob("*")}
+        for name in kept and kept - used():
+            with suppress(Refused, OSError), self.claim(name, wait=0):
+                if name not in used():  # its run may have begun meanwhile
+                    (folder / name).unlink()
 
     @contextmanager
     def claim(self, token: str, wait: float = 1) -> Iterator[None]:

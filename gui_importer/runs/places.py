@@ -1,6 +1,6 @@
 """Which database a past run was made in."""
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.runs.journal_format import Header
 from gui_importer.runs.passwords import unlocked
@@ -11,8 +11,8 @@ class OtherDatabase(Refused):
     """The run's address may lead to another database than it did. The user can say that it is the right one."""
 
     def __init__(self, problem: str) -> None:
-        advice = tr("If it is the right one, as after an upgrade, add --anyway.")
-        super().__init__(f"{problem} {advice}", Question(Topic.ANYWAY, problem))
+        remedy = Remedy(tr("If it is the right one, as after an upgrade, add {how}."), "anyway", (True,))
+        super().__init__(problem, Question(Topic.ANYWAY, problem), remedy)
 
 
 def address_of(header: Header, password: str | None, anyway: bool = False) -> Address:

@@ -1,6 +1,6 @@
 """Noticing that a file, or a mended copy of it, is being imported again where no key would stop it."""
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan
 from gui_importer.runs.file_supply import FileState, compares_whole_rows
@@ -23,15 +23,15 @@ def refuse_repeat(file: FileState, address: Address, plan: Plan, source: Source,
     if any(altered.isdisjoint(key) and _always_filled(key, plan, source, records) for key in _keys(plan, records)):
         return
     fields = {"file": file.path.name, "table": records.table.name, "run": earlier.id, "day": earlier.started[:10]}
+    remedies = [Remedy(tr("To import every row again, add {how}."), "again", (True,))]
     if earlier.state is State.INTERRUPTED:
         text = tr("Part of {file} is already in {table}, from run {run}, and no key would stop it going in twice.")
-        advice = tr("Finish that run with: gui-importer resume {run}. To import every row again, add --again.")
+        remedies.insert(0, Remedy(tr("Finish that run with: {how}."), command=("resume", earlier.id)))
     else:
         text = tr("{file} was imported into {table} on {day} (run {run}), and no key would stop it going in twice.")
-        advice = tr("To import every row again, add --again.")
     text = text.format(**fields)
     choices: dict[str, tuple[str, ...]] = {earlier.id: ()} if earlier.state is State.INTERRUPTED else {}
-    raise Refused(f"{text} {advice.format(**fields)}", Question(Topic.AGAIN, text, choices=choices))
+    raise Refused(text, Question(Topic.AGAIN, text, choices=choices), *remedies)
 
 
 def refuse_mended(
@@ -64,12 +64,13 @@ def _mended(file: FileState, earlier: Run) -> Refused:
     )
     if earlier.no_undo:
         text += " " + tr("That run cannot be undone, so first take its rows out of the table or the file.")
-        advice = tr("Then add --again.")
+        remedies = [Remedy(tr("Then add {how}."), "again", (True,))]
     else:
-        advice = tr("Undo that run first with: gui-importer undo {run}. To keep its rows as well, add --again.")
+        undo = Remedy(tr("Undo that run first with: {how}."), command=("undo", earlier.id))
+        remedies = [undo, Remedy(tr("To keep its rows as well, add {how}."), "again", (True,))]
     text = text.format(run=earlier.id, earlier=earlier.file.name, table=earlier.table, file=file.path.name)
     question = Question(Topic.AGAIN, text, subject="" if earlier.no_undo else earlier.id)
-    return Refused(f"{text} {advice.format(run=earlier.id)}", question)
+    return Refused(text, question, *remedies)
 
 
 def _adds_only_new(plan: Plan, records: Records) -> bool:

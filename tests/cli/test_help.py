@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -8,7 +9,7 @@ import pytest
 import typer
 
 from gui_importer import __version__
-from gui_importer.cli.commands import app
+from gui_importer.cli.commands.app import app
 from tests.cli.running import PROGRAM, run, text_file
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -73,7 +74,7 @@ def test_version():
 def test_help_loads_nothing_heavy():
     code = "import sys; from gui_importer.cli import main; main(['import', '--help']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "gui_importer.cli.commands" in loaded
+    assert "gui_importer.cli.commands.app" in loaded
     assert not {"sqlalchemy", "PySide6", "rich", "gui_importer.sources", "gui_importer.runs"} & set(loaded)
 
 
@@ -101,3 +102,13 @@ def test_the_window_needs_a_display(tmp_path, monkeypatch, with_file):
     result = run(*[text_file(tmp_path / "a.csv", "code", "a")] * with_file)
     assert result.status == 2
     assert "no display" in result.err
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("imp", "import"), ("import a.csv --dry", "--dry-run"), ("import a.csv --mode up", "upsert update")],
+)
+def test_the_shell_completes_commands_options_and_choices(typed, offered):
+    asked = {"COMP_WORDS": f"gui-importer {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = os.environ | asked | {"_GUI_IMPORTER_COMPLETE": "complete_bash"}
+    assert subprocess.run(PROGRAM, env=environment, capture_output=True, text=True).stdout.split() == offered.split()

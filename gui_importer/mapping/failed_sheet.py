@@ -1,0 +1,47 @@
+"""A report's Failed sheet is imported the way that its first file was."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gui_importer.mapping.match import find_column, find_headers
+from gui_importer.mapping.plan import Plan
+from gui_importer.options import ColumnOptions, Profile
+from gui_importer.targets import Table
+
+
+def carry(profile: Profile, carried: Plan, headers: Sequence[str], table: Table) -> Profile:
+    """`profile`, with the carried plan's choice wherever it has none of its own."""
+    names = {column.name for column in table.columns}
+    columns = {
+        (column.name if (column := find_column(name, table)) else name): options
+        for name, options in profile.columns.items()
+    }
+    mapped = {column.name for _, name in profile.maps if name and (column := find_column(name, table))}
+    for feed in carried.feeds:
+        if feed.column in names:
+            own = columns.get(feed.column, ColumnOptions())
+            old = replace(
+                feed,
+                date_order=profile.date_order or feed.date_order,
+                decimal=profile.decimal or feed.decimal,
+                constant=None if feed.column in mapped else feed.constant,
+            )
+            # The name of the report is not that of the file which its rows came from.
+            name_of = own.name_of if feed.constant is None else None
+            columns[feed.column] = ColumnOptions(**old.chosen() | own.chosen(), name_of=name_of)
+    maps = (*_maps(carried, headers, names - mapped), *profile.maps)
+    shared = [name for name in vars(carried) if hasattr(Profile, name) and not profile.states(name)]
+    return replace(profile, maps=maps, columns=columns, **{name: getattr(carried, name) for name in shared})
+
+
+def _maps(carried: Plan, headers: Sequence[str], free: set[str]) -> list[tuple[int, str | None]]:
+    """Each old header's column, at the place where the header is now. Repeated headers pair up in order."""
+    fed = {feed.index: feed.column for feed in carried.feeds}
+    maps: dict[int, str | None] = {}
+    for index, header in enumerate(carried.layout.headers):
+        place = next((place for place in find_headers(header, headers) if place not in maps), None)
+        if place is None and index < len(headers) and headers[index] == header:
+            place = index
+        if place is not None and (index not in fed or fed[index] in free):
+            maps[place] = fed.get(index)
+    return list(maps.items())

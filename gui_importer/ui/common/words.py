@@ -1,0 +1,99 @@
+"""What the window calls each choice."""
+
+from pathlib import PurePath
+
+from gui_importer.language import tr
+from gui_importer.mapping import Blank, ColumnOptions, DateOrder, DecimalMark, Mode, NameOf, Rule
+from gui_importer.targets import Address
+
+
+def modes() -> dict[Mode, str]:
+    return {
+        Mode.INSERT: tr("Add every row as a new record"),
+        Mode.UPSERT: tr("Add new records and update existing ones (upsert)"),
+        Mode.UPDATE: tr("Only update existing records"),
+        Mode.SKIP_EXISTING: tr("Add new records and skip existing ones"),
+    }
+
+
+def blanks() -> dict[Blank, str]:
+    return {Blank.KEEP: tr("Keeps the stored value"), Blank.CLEAR: tr("Clears the stored value")}
+
+
+def date_orders() -> dict[DateOrder, str]:
+    return {DateOrder.DMY: tr("Day first"), DateOrder.MDY: tr("Month first")}
+
+
+def decimal_marks() -> dict[DecimalMark, str]:
+    return {DecimalMark.POINT: tr("Decimal point"), DecimalMark.COMMA: tr("Decimal comma")}
+
+
+def delimiters() -> dict[str, str]:
+    return {",": tr("Comma"), ";": tr("Semicolon"), "\t": tr("Tab"), "|": tr("Bar")}
+
+
+def encoding(name: str) -> str:
+    script = {
+        "utf-8": tr("Unicode"),
+        "utf-16": tr("Excel's Unicode text"),
+        "gb18030": tr("Simplified Chinese"),
+        "big5": tr("Traditional Chinese"),
+        "cp932": tr("Japanese"),
+        "cp949": tr("Korean"),
+        "cp1251": tr("Cyrillic"),
+        "cp1252": tr("Western European"),
+    }.get(name)
+    return aside(name, script) if script else name
+
+
+def aside(text: str, remark: str) -> str:
+    return tr("{text} ({remark})").format(text=text, remark=remark)
+
+
+def listing(names: list[str] | tuple[str, ...], most: int = 8) -> str:
+    shown = ", ".join(names[:most])
+    return tr("{names} and {count:,} more").format(names=shown, count=len(names) - most) if names[most:] else shown
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return tr("{seconds:.1f} s").format(seconds=seconds)
+    minutes, rest = divmod(round(seconds), 60)
+    if not minutes:
+        return tr("{seconds} s").format(seconds=rest)
+    if minutes < 60:
+        return tr("{minutes} min {seconds} s").format(minutes=minutes, seconds=rest)
+    return tr("{hours} h {minutes} min").format(hours=minutes // 60, minutes=minutes % 60)
+
+
+def names_of() -> dict[NameOf, str]:
+    return {NameOf.FILE: tr("The file's name"), NameOf.SHEET: tr("The sheet's name")}
+
+
+def constant(options: ColumnOptions) -> str:
+    return names_of()[options.name_of] if options.name_of else tr("Always “{value}”").format(value=options.constant)
+
+
+def column_options(options: ColumnOptions) -> str:
+    """What is set for a column, in a few words."""
+    rules = {Rule.ROUND: tr("rounded"), Rule.TRUNCATE: tr("cut to fit"), Rule.EMPTY: tr("blank is empty text")}
+    remarks = [
+        options.lookup and tr("looked up in {place}").format(place=options.lookup),
+        tr("value list") if options.values else "",
+        options.date_format or (options.date_order and date_orders()[options.date_order]),
+        options.decimal and decimal_marks()[options.decimal],
+        tr("blank if {texts}").format(texts=listing(options.nulls)) if options.nulls else "",
+        *(rules[rule] for rule in options.rules),
+    ]
+    return ", ".join(remark for remark in remarks if remark)
+
+
+def reason(text: str, column: str) -> str:
+    """A failure's reason without its column's name, for where that is plain to see."""
+    return text.removeprefix(column).lstrip(":： ") if text.startswith((f"{column}:", f"{column}：")) else text
+
+
+def database(address: Address) -> str:
+    if address.family == "sqlite":
+        return PurePath(address.database).name
+    return tr("{database} on {host}").format(database=address.database, host=address.host or "localhost")
