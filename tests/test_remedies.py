@@ -8,7 +8,7 @@ from gui_importer.cli.terminal import advised
 from gui_importer.errors import Note, Remedy
 from gui_importer.mapping import Failure
 from gui_importer.runs import Journal, ListedRow, Outcome
-from gui_importer.runs.journal_format import pack_listed, unpack_listed
+from gui_importer.runs.journal.format import pack_listed, unpack_listed
 from tests.catalogues import KEYWORDS, ROOT
 from tests.cli.running import load, run, text_file
 

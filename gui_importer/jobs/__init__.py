@@ -1,7 +1,7 @@
 """Unattended work: staging tables, schedules, compensation and shards."""
 
-from gui_importer.jobs.integrating import integrate
-from gui_importer.jobs.integration import Integration, Rejected, WriteStep, Written
-from gui_importer.jobs.staged import Parked, parked, send_again, stage
+from gui_importer.jobs.staging.coordinator import integrate
+from gui_importer.jobs.staging.integration import Integration, Rejected, WriteStep, Written
+from gui_importer.jobs.staging.staged_rows import Parked, parked, send_again, stage
 
 __all__ = ["Integration", "Parked", "Rejected", "WriteStep", "Written", "integrate", "parked", "send_again", "stage"]

@@ -8,8 +8,8 @@ from typing import Any
 
 from gui_importer.errors import Refused
 from gui_importer.jobs.callback import Callback
-from gui_importer.jobs.integration import Integration
 from gui_importer.jobs.schedule import Schedule
+from gui_importer.jobs.staging.integration import Integration
 from gui_importer.language import tr
 from gui_importer.mapping import Profile
 from gui_importer.runs import profile_from, unlocked

@@ -15,13 +15,13 @@ from zoneinfo import ZoneInfo
 import tomli_w
 
 from gui_importer.errors import Refused, worded
+from gui_importer.home.connections import find_address
 from gui_importer.jobs.callback import Callback
 from gui_importer.jobs.durations import read_duration, read_ladder
 from gui_importer.jobs.job import Files, Job, Rebuild
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.language import tr
 from gui_importer.options import OPTIONS, Place, Profile, profile_with, spell_for_shell
-from gui_importer.runs.connections import find_address
 from gui_importer.targets import Address
 
 VERSION = 1

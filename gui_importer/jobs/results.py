@@ -10,7 +10,7 @@ import msgspec
 
 from gui_importer.errors import Refused
 from gui_importer.jobs.job import Job
-from gui_importer.jobs.storing import file_name, store
+from gui_importer.jobs.small_files import file_name, store
 from gui_importer.language import tr, trn
 from gui_importer.rollup import Rollup
 from gui_importer.runs import Run, State, home

@@ -1,8 +1,8 @@
 """A run as a workbook, a CSV file or an HTML page."""
 
 from gui_importer.reports.destination import check_output_path
+from gui_importer.reports.formats import EXTENSIONS, check_report_path, write_report, write_template
 from gui_importer.reports.overview import labelled, state_text, tally, verdict
-from gui_importer.reports.writing import EXTENSIONS, check_report_path, write_report, write_template
 
 __all__ = [
     "EXTENSIONS",

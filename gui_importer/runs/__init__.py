@@ -3,9 +3,8 @@
 `jobs` puts a run of its own together from the parts (`Session`, `Log`, `Writer`), and takes those from their modules.
 """
 
-from gui_importer.runs.checking import Checked, ColumnCheck, Example, Trouble, check_ahead, check_row
-from gui_importer.runs.command import as_command, request_from, save_profile_of
-from gui_importer.runs.connections import (
+from gui_importer.files import cannot_write, home, replacing
+from gui_importer.home.connections import (
     Connection,
     add_connection,
     check_connection_name,
@@ -14,11 +13,7 @@ from gui_importer.runs.connections import (
     saved_connections,
     trust_host,
 )
-from gui_importer.runs.existing import Existing, count_existing
-from gui_importer.runs.journal import Journal
-from gui_importer.runs.kept_files import kept_file
-from gui_importer.runs.lookups import MOST_CHOICES, lookup_choices, offered_lookups
-from gui_importer.runs.passwords import (
+from gui_importer.home.passwords import (
     can_save_passwords,
     forget_password,
     forget_secret,
@@ -30,8 +25,7 @@ from gui_importer.runs.passwords import (
     saved_password,
     unlocked,
 )
-from gui_importer.runs.preparing import Prepared, Request, carried_plan, prepare, propose_table, report_reading
-from gui_importer.runs.profiles import (
+from gui_importer.home.profiles import (
     SavedProfile,
     load_profile,
     profile_from,
@@ -40,7 +34,17 @@ from gui_importer.runs.profiles import (
     save_profile,
     saved_profiles,
 )
-from gui_importer.runs.records import (
+from gui_importer.runs.before.existing_keys import Existing, count_existing
+from gui_importer.runs.before.forecast import Checked, ColumnCheck, Example, Trouble, check_ahead, check_row
+from gui_importer.runs.before.preparation import Prepared, Request, carried_plan, prepare, propose_table, report_reading
+from gui_importer.runs.command import as_command, request_from, save_profile_of
+from gui_importer.runs.file_set import Part, PartRefused, prepare_parts, requests_for, start_parts, total_counts, uneven
+from gui_importer.runs.journal.kept_files import kept_file
+from gui_importer.runs.journal.store import Journal
+from gui_importer.runs.launch import resume, start
+from gui_importer.runs.mended_rows import discard, reimport
+from gui_importer.runs.recovery.undo import undo
+from gui_importer.runs.results import (
     Counts,
     ListedRow,
     Outcome,
@@ -53,11 +57,7 @@ from gui_importer.runs.records import (
     Undone,
     Watcher,
 )
-from gui_importer.runs.reimporting import discard, reimport
-from gui_importer.runs.several import Part, PartRefused, prepare_parts, requests_for, start_parts, total_counts, uneven
-from gui_importer.runs.starting import resume, start
-from gui_importer.runs.undoing import undo
-from gui_importer.storing import cannot_write, home, replacing
+from gui_importer.runs.rows.lookups import MOST_CHOICES, lookup_choices, offered_lookups
 from gui_importer.targets import NEW_KINDS, NewColumn, NewTable
 
 __all__ = [

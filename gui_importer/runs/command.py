@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from gui_importer.errors import Refused
+from gui_importer.files import home, make_home
+from gui_importer.home.connections import find_address, saved_connections
+from gui_importer.home.passwords import open_file, unlocked
+from gui_importer.home.profiles import SavedProfile, profile_from, save_profile
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, find_headers, profile_to_toml
 from gui_importer.options import Settings, as_given, option_words, profile_with, settings_with, shell_line
-from gui_importer.runs.connections import find_address, saved_connections
-from gui_importer.runs.passwords import open_file, unlocked
-from gui_importer.runs.preparing import Request, existing_name, propose_table
-from gui_importer.runs.profiles import SavedProfile, profile_from, save_profile
-from gui_importer.runs.several import Part, requests_for
+from gui_importer.runs.before.preparation import Request, existing_name, propose_table
+from gui_importer.runs.file_set import Part, requests_for
 from gui_importer.sources import Layout
-from gui_importer.storing import home, make_home
 from gui_importer.targets import Address, NewTable
 
 

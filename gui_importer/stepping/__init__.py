@@ -7,8 +7,8 @@
 
 from gui_importer.stepping.adaptive import Adaptive
 from gui_importer.stepping.classic import Classic
-from gui_importer.stepping.records import Blame, Diagnosis, Failed, Outcome, Settled, Step
 from gui_importer.stepping.stepper import Stepper, process
+from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Outcome, Settled, Step
 from gui_importer.stepping.strategy import Strategy
 
 __all__ = [

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Generic, Literal
 
 from gui_importer.stepping.adaptive import Adaptive
-from gui_importer.stepping.records import Blame, Diagnosis, Failed, Outcome, Settled, Step, T
+from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Outcome, Settled, Step, T
 from gui_importer.stepping.strategy import Strategy, rung_at_least
 
 FIRST_WAIT = 0.1  # seconds; doubles with each retry

@@ -16,12 +16,12 @@ from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
 from gui_importer.targets.faults import Fault, refusing, rolled_back
 from gui_importer.targets.records import Records
-from gui_importer.targets.shape import Table, TableName
-from gui_importer.targets.waiting import Activity, Watchdog
+from gui_importer.targets.schema import Table, TableName
+from gui_importer.targets.watchdog import Activity, Watchdog
 from gui_importer.targets.wire import Wires
 
 if TYPE_CHECKING:
-    from gui_importer.targets.tunnel import Link
+    from gui_importer.targets.ssh.tunnel import Link
 
 T = TypeVar("T")
 
@@ -229,7 +229,7 @@ class ServerDatabase(Database):
     _opened: float  # on the monotonic clock: a session younger than that has our id from after a restart
 
     def second(self) -> Database:
-        from gui_importer.targets.connecting import connect
+        from gui_importer.targets.login import connect
 
         other = connect(self.address)
         other.watchdog.asks = False

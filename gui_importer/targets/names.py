@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from gui_importer.targets.records import Records
+from gui_importer.targets.schema import Column
 from gui_importer.targets.server_records import ServerRecords
-from gui_importer.targets.shape import Column
 from gui_importer.targets.wire import Wire, Wires
 
 _STATEMENT_CHARACTERS = 250_000

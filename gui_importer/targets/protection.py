@@ -12,8 +12,8 @@ from pathlib import Path
 import tomli_w
 
 from gui_importer.errors import Question, Refused, Topic
+from gui_importer.files import cannot_read, home, locked, write_private
 from gui_importer.language import tr
-from gui_importer.storing import cannot_read, home, locked, write_private
 from gui_importer.targets.address import Address
 
 VERSION = 1

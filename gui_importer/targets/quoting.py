@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from gui_importer.targets.shape import TableName
+from gui_importer.targets.schema import TableName
 
 
 class Quoting:

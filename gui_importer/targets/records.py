@@ -9,7 +9,7 @@ from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault
 from gui_importer.targets.fingerprints import Fingerprinting
 from gui_importer.targets.quoting import Quoting
-from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
+from gui_importer.targets.schema import Column, Kind, Reference, Table, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires, comparable
 
 if TYPE_CHECKING:

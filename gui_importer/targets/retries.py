@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.targets.database import Database
-from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.schema import Table, TableName
 from gui_importer.targets.staging import in_lists, literal
 
 NAME = "gui_importer_retries"

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeAlias
 from gui_importer.targets import buckets
 from gui_importer.targets.database import Database
 from gui_importer.targets.quoting import Quoting
-from gui_importer.targets.shape import Column, Kind, Table, TableName
+from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
 
 Pages: TypeAlias = Generator[Sequence[Sequence[Any]], None, None]

@@ -7,7 +7,7 @@ from typing import Any
 from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault, dropped
 from gui_importer.targets.records import Names, Records, Update
-from gui_importer.targets.shape import Column, Kind
+from gui_importer.targets.schema import Column, Kind
 from gui_importer.targets.wire import Wire, Wires
 
 # SQL's "=" is unreliable or missing for the other kinds.

@@ -15,7 +15,7 @@ from gui_importer.stepping import Blame
 from gui_importer.targets.database import Database
 from gui_importer.targets.faults import Fault
 from gui_importer.targets.records import Names
-from gui_importer.targets.shape import Kind, Table
+from gui_importer.targets.schema import Kind, Table
 from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.wire import Wire
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from decimal import Context, Decimal
 from typing import Any, TypeAlias
 
-from gui_importer.targets.shape import Column, Kind, Value
+from gui_importer.targets.schema import Column, Kind, Value
 
 Wire: TypeAlias = str | int | float | bytes | None
 Wires: TypeAlias = tuple[Wire, ...]

@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from gui_importer import rollup
-from gui_importer.rollup.answering import answer
+from gui_importer.rollup.query import answer
 from gui_importer.targets import Address, connect
 from gui_importer.targets.rollup_sql import PREFIX, rollup_sql
 from tests.servers import Database, MySQL, PostgreSQL

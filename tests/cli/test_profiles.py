@@ -12,8 +12,8 @@ from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.mapping import ColumnOptions, Lookup, Mode, NameOf, Profile, Rule
 from gui_importer.options import shell_line
+from gui_importer.runs.before.preparation import propose_table
 from gui_importer.runs.command import as_command
-from gui_importer.runs.preparing import propose_table
 from gui_importer.sources import ReadOptions
 from gui_importer.targets import Address
 from tests.cli.running import load, run, text_file

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from gui_importer.runs import several
+from gui_importer.runs import file_set as several
 from tests.cli.running import run, text_file
 
 CODES = "SELECT code FROM item ORDER BY id"

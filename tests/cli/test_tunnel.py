@@ -12,8 +12,8 @@ import pytest
 
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
-from gui_importer.runs import passwords
-from gui_importer.runs.connections import trust_host
+from gui_importer.home import passwords
+from gui_importer.home.connections import trust_host
 from gui_importer.targets import Address, connect
 from gui_importer.targets.address import Tunnel
 from tests.cli.running import ITEM, run

@@ -6,7 +6,7 @@ import signal
 import threading
 
 from gui_importer import runs
-from gui_importer.runs.log import Log
+from gui_importer.runs.journal.run_journal import Log
 from gui_importer.targets import Database
 
 # Each is a step twice: before the call, and after it.

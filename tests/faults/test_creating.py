@@ -9,7 +9,7 @@ import pytest
 
 from gui_importer import runs
 from gui_importer.errors import Refused
-from gui_importer.runs.log import Log
+from gui_importer.runs.journal.run_journal import Log
 from tests.faults import saboteur
 from tests.runs.importing import ALL, numbered
 

@@ -8,7 +8,7 @@ import pytest
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.runs import Counts, State
-from gui_importer.runs.log import Log
+from gui_importer.runs.journal.run_journal import Log
 from tests.faults import saboteur
 from tests.proxy import Proxy
 from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, numbered
@@ -100,7 +100,7 @@ def test_a_table_without_transactions_is_killed_or_cut_off(load_mysql, table, mo
 
 
 def test_a_server_that_stays_away_interrupts_the_run(own_servers, tmp_path, monkeypatch):
-    monkeypatch.setattr("gui_importer.runs.session.PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("gui_importer.runs.write.session.PATIENCE_SECONDS", 0.3)
     load = Importer(own_servers("postgresql").create_database(), tmp_path)
     load.db.execute(KEYLESS)
     land = Log.land

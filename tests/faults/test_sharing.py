@@ -101,7 +101,7 @@ def test_a_statement_timeout_makes_batches_smaller_and_fails_no_row(load_postgre
 
 
 def test_a_lock_that_stays_refuses_the_run(load_sqlite, monkeypatch):
-    monkeypatch.setattr("gui_importer.runs.session.PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr("gui_importer.runs.write.session.PATIENCE_SECONDS", 0.01)
     load_sqlite.db.execute(ITEM)
     with closing(load_sqlite.db.connect()) as other, pytest.raises(Refused, match="locked"):
         other.execute("BEGIN IMMEDIATE")
@@ -132,8 +132,8 @@ def test_a_deadlock_is_replayed(request, family, monkeypatch):
                     rival.start()
                     time.sleep(0.1)
 
-        monkeypatch.setattr("gui_importer.runs.ledger.MOST_SECONDS", 60)
-        monkeypatch.setattr("gui_importer.runs.sending.FIRST_ROWS", 1000)
+        monkeypatch.setattr("gui_importer.runs.write.journal_commits.MOST_SECONDS", 60)
+        monkeypatch.setattr("gui_importer.runs.write.loop.FIRST_ROWS", 1000)
         watcher = Crossing()
         run = load(["code,v", *rows], watcher, mode="update", strategy=runs.Strategy.CLASSIC)
         rival.join()

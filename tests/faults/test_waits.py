@@ -22,7 +22,7 @@ FOR_EVER = 600
 @pytest.fixture(autouse=True)
 def _short(monkeypatch):
     for name, seconds in {"SLOW": 0.2, "LOCKED": 0.3, "SILENT": 1.5, "_CANCEL": 1}.items():
-        monkeypatch.setattr(f"gui_importer.targets.waiting.{name}_SECONDS", seconds)
+        monkeypatch.setattr(f"gui_importer.targets.watchdog.{name}_SECONDS", seconds)
 
 
 @pytest.fixture(params=["mysql", "postgresql"])
@@ -81,7 +81,7 @@ def test_a_connection_that_falls_silent_is_replaced(served, word):
 
 
 def test_stop_works_while_the_whole_network_is_silent(served, monkeypatch):
-    monkeypatch.setattr("gui_importer.targets.waiting.SILENT_SECONDS", FOR_EVER)
+    monkeypatch.setattr("gui_importer.targets.watchdog.SILENT_SECONDS", FOR_EVER)
     served.db.execute(ITEM)
     with Proxy(served.db) as proxy:
         proxy.on_request = at(b"c00001", lambda link: setattr(proxy, "silent", True))

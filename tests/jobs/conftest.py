@@ -1,6 +1,6 @@
 import pytest
 
-from gui_importer.jobs import paging
+from gui_importer.jobs.staging import pager as paging
 from tests.jobs.staging import TABLES
 
 

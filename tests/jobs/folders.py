@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gui_importer.jobs.job_file import read_jobs
-from gui_importer.jobs.serving import Server
+from gui_importer.jobs.server import Server
 from tests.cli.running import text_file
 
 

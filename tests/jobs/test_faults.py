@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 
 from gui_importer.cli.summary import stop_lines
-from gui_importer.jobs import integrate, paging
+from gui_importer.jobs import integrate
+from gui_importer.jobs.staging import pager as paging
 from gui_importer.runs import Counts, State, Watcher
 from gui_importer.ui.results.snapshot import can_resume
 from tests.cli.running import run

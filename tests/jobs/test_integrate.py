@@ -8,7 +8,7 @@ from gui_importer.errors import Refused
 from gui_importer.jobs import Integration, integrate, parked, send_again
 from gui_importer.mapping import Blank, ColumnOptions, Lookup, Profile
 from gui_importer.runs import Counts, Journal, State
-from gui_importer.runs.hooks import Hook
+from gui_importer.runs.write.hooks import Hook
 from gui_importer.targets import Address
 from tests.cli.running import run
 from tests.jobs.staging import TABLES, flags, job, prices, put, put_many, retries
@@ -166,7 +166,7 @@ def test_every_writing_connection_tells_its_hooks(server_shop, small_pages, monk
         def before_commit(self, columns, by, rows):
             calls.extend((self, row.number) for row in rows)
 
-    monkeypatch.setattr("gui_importer.runs.session.hooks_for", lambda *_, **__: [Noting()])
+    monkeypatch.setattr("gui_importer.runs.write.session.hooks_for", lambda *_, **__: [Noting()])
     put_many(server_shop, 100, keys=100)
     integrate(job(server_shop, workers=2))
     assert sorted(what for _, what in calls if isinstance(what, int)) == list(range(1, 101))

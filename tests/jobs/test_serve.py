@@ -11,8 +11,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from gui_importer.jobs import callback, inbox, taking
+from gui_importer.jobs import callback
 from gui_importer.jobs.callback import Callback
+from gui_importer.jobs.folder import inbox
+from gui_importer.jobs.folder import intake as taking
 from gui_importer.jobs.job_file import read_jobs
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.runs import Journal

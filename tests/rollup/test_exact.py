@@ -11,7 +11,7 @@ from pyroaring import BitMap
 
 from gui_importer import rollup
 from gui_importer.errors import Refused
-from gui_importer.rollup.answering import answer
+from gui_importer.rollup.query import answer
 from gui_importer.targets import Address, connect
 from gui_importer.targets.rollup_sql import rollup_sql
 from tests.rollup.counting import EVENTS, build, counts, insert, show
@@ -33,7 +33,7 @@ PERIODS = {
 @pytest.mark.parametrize(("kind", "ids"), [("BIGINT", NUMBERS), ("TEXT", WORDS)], ids=["numbers", "words"])
 def test_any_events_zone_and_period(db, kind, ids, monkeypatch):
     monkeypatch.setattr("gui_importer.rollup.tally.HELD_EVENTS", 50)
-    monkeypatch.setattr("gui_importer.rollup.counting._PAGE_ROWS", 30)
+    monkeypatch.setattr("gui_importer.rollup.event_scan._PAGE_ROWS", 30)
     labels = ", ".join(f"by_{by} VARCHAR(30)" for by in PERIODS)
     db.execute(f"CREATE TABLE ev (at {{datetime}}, who {kind}, unit VARCHAR(9), {labels})")
 

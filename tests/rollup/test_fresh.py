@@ -311,7 +311,7 @@ def stage(db, count):
 
 
 def test_an_integration_by_several_workers(db, monkeypatch):
-    monkeypatch.setattr("gui_importer.jobs.paging.SHARD_ROWS", 25)
+    monkeypatch.setattr("gui_importer.jobs.staging.pager.SHARD_ROWS", 25)
     job = stage(db, 200)
     insert(db, [(1000, "2020-01-01 00:00:00", "zed", "u7")], "id, at, who, unit")
     build(db)
@@ -320,7 +320,7 @@ def test_an_integration_by_several_workers(db, monkeypatch):
 
 
 def test_a_first_build_during_an_integration(postgresql_db, monkeypatch):
-    monkeypatch.setattr("gui_importer.jobs.paging.SHARD_ROWS", 25)
+    monkeypatch.setattr("gui_importer.jobs.staging.pager.SHARD_ROWS", 25)
     db = postgresql_db
     job = stage(db, 400)
     read, integrated = threading.Event(), threading.Event()

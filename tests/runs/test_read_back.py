@@ -7,6 +7,7 @@ import pytest
 
 from gui_importer import runs
 from gui_importer.runs import Counts, State
+from gui_importer.runs.write.session import Session
 from gui_importer.targets.mysql.records import MysqlRecords
 from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, corrected, failures, numbered, trigger
 
@@ -246,13 +247,13 @@ def test_a_key_that_another_writer_has_just_added_is_no_failure(request, family,
     load = request.getfixturevalue(f"load_{family}")
     load.db.execute(ITEM)
     adding = ["INSERT INTO item (code, v) VALUES ('A', 7)"]
-    begin = runs.session.Session.begin
+    begin = Session.begin
 
     def begin_and_be_overtaken(self):
         begin(self)
         while adding:
             load.db.execute(adding.pop())
 
-    monkeypatch.setattr(runs.session.Session, "begin", begin_and_be_overtaken)
+    monkeypatch.setattr(Session, "begin", begin_and_be_overtaken)
     assert failures(load(["code,v", "A,1", "B,2"], mode=mode)) == {}
     assert load.db.rows(ALL) == [("A", 7 if mode == "skip-existing" else 1), ("B", 2)]

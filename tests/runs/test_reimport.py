@@ -1,7 +1,7 @@
 from gui_importer import runs
 from gui_importer.mapping import Mode, Rule
 from gui_importer.runs import Counts, State
-from gui_importer.runs.reimporting import discard
+from gui_importer.runs.mended_rows import discard
 from tests.runs.importing import ALL, ITEM, KEYLESS, StopAfter, corrected, failures, numbered
 
 

@@ -8,8 +8,8 @@ import pytest
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.runs import Counts, State
-from gui_importer.runs.log import Log
-from gui_importer.runs.session import Session
+from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.write.session import Session
 from tests.refusals import refused_with
 from tests.runs.importing import ALL, ITEM, KEYLESS, StopAfter, failures, numbered
 

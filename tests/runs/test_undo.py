@@ -5,7 +5,7 @@ import pytest
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.runs import State
-from gui_importer.runs.pruning import prune
+from gui_importer.runs.journal.retention import prune
 from tests.runs.importing import ALL, ITEM, KEYLESS, numbered
 
 CHILD = "CREATE TABLE child (item INTEGER, FOREIGN KEY (item) REFERENCES item (id) ON DELETE CASCADE)"

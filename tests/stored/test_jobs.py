@@ -10,7 +10,7 @@ import pytest
 
 from gui_importer import jobs, rollup, runs
 from gui_importer.jobs.job_file import read_jobs
-from gui_importer.jobs.serving import Server
+from gui_importer.jobs.server import Server
 from tests.jobs.folders import job_file
 from tests.rollup import counting
 from tests.stored.thawing import thaw

@@ -63,7 +63,7 @@ def test_each_reason_for_no_connection_is_one_sentence(request, family, monkeypa
         with pytest.raises(Refused, match="password") as refused:
             connect(address.with_password(password))
         assert refused.value.question.topic is Topic.DB_PASSWORD
-    monkeypatch.setattr(f"gui_importer.targets.{family}.connecting.CONNECT_SECONDS", 1)
+    monkeypatch.setattr(f"gui_importer.targets.{family}.login.CONNECT_SECONDS", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         for change in ({"database": "absent"}, {"port": free_port()}, {"port": silent.getsockname()[1]}):
             with pytest.raises(Refused, match=r"^Cannot connect to [^\n]*\.$"):

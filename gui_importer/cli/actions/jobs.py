@@ -12,7 +12,7 @@ from gui_importer.cli.status import Status
 from gui_importer.cli.watcher import TerminalWatcher, watching
 from gui_importer.errors import Refused
 from gui_importer.jobs.durations import read_ladder
-from gui_importer.jobs.integration import LADDER
+from gui_importer.jobs.staging.integration import LADDER
 from gui_importer.language import tr
 from gui_importer.runs import Run
 from gui_importer.targets import Address
@@ -40,7 +40,7 @@ def integrate(job: jobs.Integration, report: Path | None, as_json: bool) -> Stat
 
 def serve(path: Path, once: bool) -> Status:
     from gui_importer.jobs.job_file import read_jobs
-    from gui_importer.jobs.serving import Server
+    from gui_importer.jobs.server import Server
 
     file = read_jobs(path)
     if not file.jobs:

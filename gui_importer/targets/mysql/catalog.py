@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from gui_importer.targets.quoting import MysqlQuoting
-from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
+from gui_importer.targets.schema import Column, Key, Kind, Reference, Table, TableName
 
 if TYPE_CHECKING:
     from gui_importer.targets.mysql.database import MysqlDatabase

@@ -12,18 +12,18 @@ from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
-from gui_importer.targets.connecting import describe_server
 from gui_importer.targets.database import LOCK_SECONDS, Database, ServerDatabase, already_locked
 from gui_importer.targets.faults import Fault, refusing
+from gui_importer.targets.login import describe_server
 from gui_importer.targets.mysql import catalog
-from gui_importer.targets.mysql.connecting import open_connection
 from gui_importer.targets.mysql.errors import explain
+from gui_importer.targets.mysql.login import open_connection
 from gui_importer.targets.mysql.records import MysqlRecords
-from gui_importer.targets.shape import Table, TableName
-from gui_importer.targets.waiting import Activity
+from gui_importer.targets.schema import Table, TableName
+from gui_importer.targets.watchdog import Activity
 
 if TYPE_CHECKING:
-    from gui_importer.targets.tunnel import Link
+    from gui_importer.targets.ssh.tunnel import Link
 
 _ON_THE_NETWORK = ("Reading from net", "Writing to net", "Receiving from client", "Sending to client")
 _TIMEOUTS = ("max_statement_time", "max_execution_time")  # MariaDB's and MySQL's

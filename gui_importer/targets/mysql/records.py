@@ -20,8 +20,8 @@ from gui_importer.targets.mysql import catalog
 from gui_importer.targets.mysql.clock import ServerClock
 from gui_importer.targets.quoting import MysqlQuoting
 from gui_importer.targets.records import Lock, Names, Update
+from gui_importer.targets.schema import Column, Kind, Reference, Table, Value
 from gui_importer.targets.server_records import ServerRecords
-from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
 from gui_importer.targets.wire import Wire, Wires, as_single
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC,
 from gui_importer.targets.mysql.database import MysqlDatabase
 from gui_importer.targets.quoting import MysqlQuoting
 from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of, rolled_up_beneath
-from gui_importer.targets.shape import Column, Kind, Table, TableName
+from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
 
 _EPOCH = 719_528 * DAY  # TO_SECONDS counts from the year 0

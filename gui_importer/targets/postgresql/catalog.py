@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
+from gui_importer.targets.schema import Column, Key, Kind, Reference, Table, TableName
 
 if TYPE_CHECKING:
     from gui_importer.targets.postgresql.database import PostgresqlDatabase

@@ -11,19 +11,19 @@ from psycopg.pq import TransactionStatus
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
-from gui_importer.targets.connecting import connect, describe_server
 from gui_importer.targets.database import LOCK_SECONDS, Database, ServerDatabase, already_locked, this_user
 from gui_importer.targets.faults import Fault, Interrupted
+from gui_importer.targets.login import connect, describe_server
 from gui_importer.targets.postgresql import catalog
-from gui_importer.targets.postgresql.connecting import open_connection
 from gui_importer.targets.postgresql.errors import explain
+from gui_importer.targets.postgresql.login import open_connection
 from gui_importer.targets.postgresql.records import PostgresqlRecords
-from gui_importer.targets.shape import Table, TableName
-from gui_importer.targets.waiting import Activity
+from gui_importer.targets.schema import Table, TableName
+from gui_importer.targets.watchdog import Activity
 from gui_importer.targets.wire import Wires
 
 if TYPE_CHECKING:
-    from gui_importer.targets.tunnel import Link
+    from gui_importer.targets.ssh.tunnel import Link
 
 _LOCK_CLASS = 0x67756969  # "guii": the first half of our advisory locks; the table's oid is the second
 # A lock wait must end before the statement times out, or it would be taken for a batch that is too large.

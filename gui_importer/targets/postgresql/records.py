@@ -13,8 +13,8 @@ from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.sequences import IdSequence
 from gui_importer.targets.postgresql.spelling import array, respell
 from gui_importer.targets.records import Lock, Names, Update
+from gui_importer.targets.schema import Column, Kind, Reference, Table, Value
 from gui_importer.targets.server_records import ServerRecords
-from gui_importer.targets.shape import Column, Kind, Reference, Table, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from gui_importer.targets.database import LOCK_SECONDS
 from gui_importer.targets.faults import Fault
 from gui_importer.targets.postgresql.database import PostgresqlDatabase
 from gui_importer.targets.rollup_sql import DIGEST_DIGITS, MARKS, Pages, RollupSql
-from gui_importer.targets.shape import Column, Kind, Table, TableName
+from gui_importer.targets.schema import Column, Kind, Table, TableName
 
 # A write goes through views and rules, and changes both the partitions or heirs of a table and the tables above it.
 _ROLLED_UP = f"""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault
-from gui_importer.targets.shape import Column
+from gui_importer.targets.schema import Column
 from gui_importer.targets.wire import Wire
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from gui_importer.targets.shape import Column, Key, Kind, Reference, Table, TableName
+from gui_importer.targets.schema import Column, Key, Kind, Reference, Table, TableName
 
 if TYPE_CHECKING:
     from gui_importer.targets.sqlite.database import SqliteDatabase

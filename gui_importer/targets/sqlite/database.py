@@ -15,7 +15,7 @@ from gui_importer.language import tr
 from gui_importer.targets.address import Address
 from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked, this_user
 from gui_importer.targets.faults import Fault
-from gui_importer.targets.shape import Table, TableName
+from gui_importer.targets.schema import Table, TableName
 from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.errors import explain
 from gui_importer.targets.sqlite.records import FUNCTIONS, SqliteRecords

@@ -15,7 +15,7 @@ import msgspec
 
 from gui_importer.targets.faults import Cause, Fault, dropped
 from gui_importer.targets.records import Lock, Names, Records, Update
-from gui_importer.targets.shape import Column, Kind, Reference, Table
+from gui_importer.targets.schema import Column, Kind, Reference, Table
 from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.errors import NO_PARENT, REFERRED_TO
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires

@@ -7,7 +7,7 @@ from contextlib import closing
 from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
 from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of, rolled_up_beneath
-from gui_importer.targets.shape import Column, Kind, Table, TableName
+from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.wire import Wire
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
+from gui_importer.home.passwords import give_ssh_secret, save_ssh_secret
 from gui_importer.language import tr
-from gui_importer.runs.passwords import give_ssh_secret, save_ssh_secret
 from gui_importer.targets import Address, Database, Table, TableName, connect
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.draft.draft import Draft

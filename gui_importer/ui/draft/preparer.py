@@ -12,7 +12,7 @@ from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping import ColumnOptions, Mode, Profile
 from gui_importer.runs import Existing, Request, Undone, undo
-from gui_importer.runs.several import PartRefused
+from gui_importer.runs.file_set import PartRefused
 from gui_importer.ui.common import dialogs, questions
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks

@@ -7,7 +7,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.runs import Existing, Prepared, Request, Watcher
-from gui_importer.runs.several import Part, prepare_parts
+from gui_importer.runs.file_set import Part, prepare_parts
 from gui_importer.sources import Head
 from gui_importer.ui.draft.draft import OpenFile, stamp
 

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QStackedWidget
 
 from gui_importer import jobs, runs
 from gui_importer.errors import Refused, Topic
-from gui_importer.jobs.adding import add_job
+from gui_importer.jobs.from_import import add_job
 from gui_importer.jobs.job import Job
 from gui_importer.jobs.job_file import JobFile
 from gui_importer.jobs.results import Result
-from gui_importer.jobs.serving import Server
+from gui_importer.jobs.server import Server
 from gui_importer.language import tr
 from gui_importer.options import shell_line
 from gui_importer.runs import ListedRow

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui_importer.errors import Refused
 from gui_importer.runs import Progress
-from gui_importer.runs.several import Part, start_parts
+from gui_importer.runs.file_set import Part, start_parts
 from gui_importer.ui.common import questions
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Relay

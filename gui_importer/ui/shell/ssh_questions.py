@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from gui_importer.errors import Question, Topic
+from gui_importer.home.connections import trust_host
+from gui_importer.home.passwords import give_ssh_secret
 from gui_importer.language import tr
-from gui_importer.runs.connections import trust_host
-from gui_importer.runs.passwords import give_ssh_secret
 from gui_importer.targets import accept_weaker
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.dialogs import Answer, Ask

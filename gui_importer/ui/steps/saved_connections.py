@@ -8,9 +8,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gui_importer import runs
+from gui_importer.home.connections import Connection, add_connection, remove_connection, saved_connections
+from gui_importer.home.passwords import forget_secret
 from gui_importer.language import tr
-from gui_importer.runs.connections import Connection, add_connection, remove_connection, saved_connections
-from gui_importer.runs.passwords import forget_secret
 from gui_importer.targets import Address
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Tone

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from gui_importer import runs
-from gui_importer.runs.connections import saved_connections
+from gui_importer.home.connections import saved_connections
 from gui_importer.targets import Address
 from gui_importer.ui.common.page import Step
 from tests.sshd import PASSPHRASE, Sshd

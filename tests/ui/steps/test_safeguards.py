@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
 from gui_importer.runs import Journal, State
-from gui_importer.runs.log import Log
+from gui_importer.runs.journal.run_journal import Log
 from gui_importer.targets import Address
 from gui_importer.ui.common.page import Step
 from tests.runs.importing import Importer

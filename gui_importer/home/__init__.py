@@ -1,0 +1,1 @@
+"""The user's own folder: saved connections, passwords and profiles."""

@@ -1,0 +1,1 @@
+"""Jobs that import the files which arrive in a folder."""

@@ -1,0 +1,51 @@
+"""What a job has done with a file, kept in the file's folder, where every machine sees it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from gui_importer.errors import Refused
+from gui_importer.jobs.small_files import file_name, store
+from gui_importer.language import tr
+
+FOLDER = ".gui-importer"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """It is written before the run's first row is."""
+
+    job: str
+    file: str
+    size: int
+    modified: int  # nanoseconds
+    digest: str
+    machine: str
+    run: str
+    token: str  # tells that run from one with its number in another history
+    finished: bool = False
+    version: int = VERSION
+
+
+def read_receipt(job: str, file: Path) -> Receipt | None:
+    path = receipt_path(job, file)
+    try:
+        receipt = msgspec.json.decode(path.read_bytes(), type=Receipt)
+    except FileNotFoundError:
+        return None
+    except (OSError, msgspec.DecodeError):
+        text = tr("{path} cannot be read, so it is not known whether {file} was imported.")
+        raise Refused(text.format(path=path, file=file.name)) from None
+    if receipt.version > VERSION:
+        raise Refused(tr("{file} was written by a later version of this program.").format(file=path))
+    return receipt
+
+
+def write_receipt(receipt: Receipt, file: Path) -> None:
+    store(receipt_path(receipt.job, file), msgspec.json.format(msgspec.json.encode(receipt)))
+
+
+def receipt_path(job: str, file: Path) -> Path:
+    return file.parent / FOLDER / file_name(job, file.name)

@@ -1,0 +1,1 @@
+"""Jobs that move the rows of a staging table."""

@@ -1,0 +1,118 @@
+"""Pieces as Dask tasks. A task keeps nothing between calls, so it can run on any worker, and again on another."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from gui_importer import __version__
+from gui_importer.errors import Refused
+from gui_importer.jobs.staging.route import Route
+from gui_importer.jobs.staging.worker import Moved, Mover, Piece, WorkerSession
+from gui_importer.language import tr
+from gui_importer.runs import Watcher
+from gui_importer.runs.journal.format import Header
+from gui_importer.runs.write.session import PATIENCE_SECONDS
+
+_CONNECT_SECONDS = 10
+_STOP_SECONDS = 10  # that tasks get to end by themselves, once the run is to stop
+
+
+class _Task:
+    """Dask logs the arguments of a task that fails, and walks through those it knows. This shows it nothing."""
+
+    def __init__(self, route: Route, header: Header, piece: Piece) -> None:
+        self.version, self.route, self.header, self.piece = __version__, route, header, piece
+
+
+def move_piece(task: _Task) -> Moved:
+    if task.version != __version__:
+        text = tr("A worker has version {theirs} of the program, and this machine has {ours}.")
+        return Moved(stop=text.format(theirs=__version__, ours=task.version))
+    try:
+        with WorkerSession(task.route, task.header, Watcher()) as session:
+            return Mover(session, task.route, Watcher()).move(task.piece)
+    except Refused as refused:
+        return Moved(stop=str(refused))
+
+
+class Cluster:
+    def __init__(self, address: str, route: Route, header: Header, watcher: Watcher) -> None:
+        """Raises `Refused`."""
+        try:
+            import distributed
+        except ImportError:
+            raise Refused(tr("It needs Dask: pip install '.[cluster]'"), about="cluster") from None
+        # It logs a traceback when it loses the scheduler, which the run says in a sentence.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        self._dask: Any = distributed
+        self._route, self._header, self._watcher = route, header, watcher
+        self._numbers = count(1)
+        try:
+            self._client = self._dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError):
+            raise Refused(tr("No Dask scheduler answers at {address}.").format(address=address)) from None
+
+    def size(self) -> int:
+        # More pieces than threads, so that a worker that joins finds some.
+        return max(2 * self._threads(), 4)
+
+    def start(self, pieces: Sequence[Piece]) -> Iterator[Moved]:
+        if self._client.status != "running":
+            return iter([Moved(stop=tr("The connection to the Dask scheduler was lost."))])
+        futures = {
+            self._client.submit(
+                move_piece,
+                _Task(self._route, self._header, piece),
+                key=f"integrate-{self._header.token}-{next(self._numbers)}",
+            )
+            for piece in pieces
+        }
+        return self._gather(futures)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close()
+
+    def _threads(self) -> int:
+        try:
+            return sum(self._client.nthreads().values()) if self._client.status == "running" else 0
+        except OSError:
+            return 0
+
+    def _gather(self, futures: set[Any]) -> Iterator[Moved]:
+        manned = unstopped = time.monotonic()
+        said = False
+        while futures:
+            with suppress(Exception):  # a timeout, or a task's own error, which `_result` tells
+                self._dask.wait(futures, timeout=1, return_when="FIRST_COMPLETED")
+            for future in [future for future in futures if future.done()]:
+                if moved := self._result(future):
+                    futures.remove(future)
+                    yield moved
+            now, stopping = time.monotonic(), self._watcher.should_stop()
+            unstopped = unstopped if stopping else now
+            if not futures or self._threads():
+                manned, said = now, False
+            elif not said:
+                self._watcher.on_wait(tr("Waiting for a Dask worker."))
+                said = True
+            if now - unstopped > _STOP_SECONDS or (stopping and said):
+                yield Moved(stop=tr("Stopped on request."))
+                return
+            if now - manned > PATIENCE_SECONDS:
+                yield Moved(stop=tr("The Dask cluster has no worker."))
+                return
+
+    def _result(self, future: Any) -> Moved | None:
+        """None if the result died with its worker, and is being made again."""
+        try:
+            moved: Moved = future.result(timeout=5)
+        except TimeoutError:
+            return None
+        except Exception as error:
+            text = tr("The Dask cluster could not do a shard ({error}).")
+            return Moved(stop=text.format(error=f"{type(error).__name__}: {error}".partition("\n")[0]))
+        return moved

@@ -1,0 +1,107 @@
+"""Putting rows into a staging table, and mending the parked ones."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from gui_importer.errors import Refused
+from gui_importer.jobs.staging.integration import Integration
+from gui_importer.jobs.staging.pager import failed_rows
+from gui_importer.jobs.staging.route import NoRows, Route, find_route
+from gui_importer.language import tr
+from gui_importer.mapping import Feed, Plan, value_text
+from gui_importer.mapping.survey import column_name
+from gui_importer.runs import ListedRow, unlocked
+from gui_importer.runs.rows.row import Row, RowMaker
+from gui_importer.runs.write.decider import places_of_defaults
+from gui_importer.sources import CHUNK_ROWS, Cell, Chunk, cell_text
+from gui_importer.targets import Fault, Names, Records, Table, Value, Wire, connect, refusing
+from gui_importer.targets.retries import Retries
+from gui_importer.targets.staging import Staging
+
+MOST_PARKED = 10_000  # at a time
+
+
+@dataclass(frozen=True)
+class Parked:
+    """Rows that wait for a person. Their numbers are their ids, and `plan` has their headers."""
+
+    plan: Plan
+    table: Table
+    rows: list[ListedRow]
+
+
+def stage(job: Integration, rows: Iterable[Mapping[str, Value]]) -> int:
+    """Add rows to the job's staging table, all or none, and say how many. Raises `Refused`."""
+    count, unread = 0, iter(rows)
+    with connect(unlocked(job.address)) as database, refusing():
+        shape = find_route(job, database).staging
+        records = database.records(shape.table)
+        try:
+            database.begin()
+            while part := list(islice(unread, CHUNK_ROWS)):
+                given = list(dict.fromkeys(name for row in part for name in row))
+                names = (*(column_name(name, shape.table) for name in given), shape.flag)
+                cells: list[list[Cell]] = [[*(value_text(row.get(name)) for name in given), "0"] for row in part]
+                plan = _own_plan(names)
+                made = _checked(plan, records, range(count + 1, count + len(part) + 1), cells)
+                defaults = places_of_defaults(plan, [records.columns[name] for name in names])
+                records.insert(names, [row.values for row in made], defaults, ())
+                count += len(part)
+            records.before_commit()
+            database.commit()
+        except Fault as fault:
+            raise _not_stored(fault) from None
+    return count
+
+
+def parked(job: Integration) -> Parked:
+    """The first of the rows whose last retry has failed. Raises `Refused`."""
+    with connect(unlocked(job.address)) as database, refusing():
+        route = find_route(job, database)
+        retries = Retries(database, route.staging.table)
+        entries = retries.parked(MOST_PARKED) if retries.exists() else []
+        staging = Staging(database, route.staging)
+        return Parked(route.plan, route.table, failed_rows(route, database.records(route.table), staging, entries))
+
+
+def send_again(job: Integration, rows: Sequence[ListedRow], edits: Mapping[int, list[Cell]]) -> None:
+    """Store the edited cells in the staging table, and make `rows` due at once: all or none. Raises `Refused`."""
+    with connect(unlocked(job.address)) as database, refusing():
+        route = find_route(job, database)
+        staging, records = Staging(database, route.staging), database.records(route.staging.table)
+        try:
+            database.begin()
+            for row in rows:
+                if values := _edited(row, edits.get(row.number), route, records):
+                    staging.mend(row.number, values)
+            Retries(database, route.staging.table).make_due([row.number for row in rows])
+            database.commit()
+        except Fault as fault:
+            raise _not_stored(fault) from None
+
+
+def _edited(row: ListedRow, cells: list[Cell] | None, route: Route, records: Records) -> dict[str, Wire]:
+    places = [place for place, cell in enumerate(cells or ()) if cell_text(cell) != cell_text(row.cells[place])]
+    if not (cells and places):
+        return {}
+    names = tuple(route.plan.layout.headers[place] for place in places)
+    [made] = _checked(_own_plan(names), records, [row.number], [[cell_text(cells[place]) or None for place in places]])
+    return dict(zip(names, made.values, strict=True))
+
+
+def _own_plan(names: Names) -> Plan:
+    return Plan(NoRows.under(names).layout, tuple(Feed(place, name) for place, name in enumerate(names)))
+
+
+def _checked(plan: Plan, records: Records, numbers: Sequence[int], cells: list[list[Cell]]) -> list[Row]:
+    rows = RowMaker(plan, records).make(Chunk(list(numbers), cells), numbers, {})
+    for row in rows:
+        if row.failures:
+            text = tr("The staging table cannot hold row {row} ({reason}), so nothing was stored.")
+            raise Refused(text.format(row=row.number, reason=row.failures[0].reason))
+    return rows
+
+
+def _not_stored(fault: Fault) -> Refused:
+    return Refused(tr("The staging table could not be written to: {message}.").format(message=fault.headline))

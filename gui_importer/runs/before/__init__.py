@@ -1,0 +1,1 @@
+"""All that comes before a run, and writes nothing."""

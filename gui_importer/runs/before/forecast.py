@@ -1,0 +1,152 @@
+"""How many values will fail and why, found before the import by the checks that it will make."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from gui_importer.errors import Cancelled, Question, Refused
+from gui_importer.home.passwords import unlocked
+from gui_importer.mapping import Converted, Converter, Failure, Mode, Plan, full_text, survey_columns, value_text
+from gui_importer.runs.before.preparation import Request, carried_plan, current_book, open_target
+from gui_importer.runs.results import Watcher
+from gui_importer.runs.rows import reasons
+from gui_importer.runs.rows.lookups import NameFinder
+from gui_importer.runs.write.decider import places_of_defaults
+from gui_importer.sources import Book, Cell, Chunk, Flaw, Source
+from gui_importer.targets import Database, Table, connect, refusing
+
+EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Example:
+    row: int
+    value: str
+    reason: str
+
+
+@dataclass
+class Trouble:
+    """Values that fail for one kind of reason. The examples are the first few that differ."""
+
+    count: int = 0
+    examples: list[Example] = field(default_factory=list)
+
+
+@dataclass
+class ColumnCheck:
+    troubles: dict[str, Trouble] = field(default_factory=dict)  # by `Failure.kind`
+    corrected: int = 0
+    obstacle: str | None = None  # why the import would be refused, on this column's account
+    question: Question | None = None  # whose answer removes the obstacle
+
+    @property
+    def failed(self) -> int:
+        return sum(trouble.count for trouble in self.troubles.values())
+
+
+@dataclass
+class Checked:
+    """What only writing can tell is not here: duplicate keys, foreign keys, and the table's own rules."""
+
+    plan: Plan  # as far as it is settled; good for `check_row`
+    table: Table
+    columns: dict[str | None, ColumnCheck]  # by the table's column; under None, what is wrong with whole rows
+    rows: int = 0
+    failed_rows: int = 0
+
+
+def check_ahead(request: Request, book: Book | None = None, watcher: Watcher | None = None) -> Checked:
+    """Raises `Cancelled`, and `Refused` only if the file or the table cannot be read."""
+    watcher = watcher or Watcher()
+    request = replace(request, address=unlocked(request.address))
+    book = current_book(request, book)
+    table, source, profile, _ = open_target(request, book, watcher)
+    carried = carried_plan(book, source.layout)
+    plan, obstacles = survey_columns(source, table, profile, watcher.should_stop, carried, request.file)
+    checked = Checked(plan, table, {name: ColumnCheck() for name in (*plan.columns, *obstacles, None)})
+    if any(feed.lookup for feed in plan.feeds):
+        with connect(request.address, watcher) as database, refusing():
+            _count(checked, source, _finders(checked, database, obstacles), watcher)
+    else:
+        _count(checked, source, {}, watcher)
+    for name, refused in obstacles.items():
+        checked.columns[name].question = refused.question
+        checked.columns[name].obstacle = refused.question_or_problem
+    return checked
+
+
+def check_row(plan: Plan, table: Table, cells: Sequence[Cell]) -> list[Failure]:
+    """What is wrong with one row's cells. It asks no database, so a name to be looked up passes."""
+    width = len(plan.layout.headers)
+    flaws = {0: Flaw.SURPLUS} if any(full_text(cell).strip() for cell in cells[width:]) else {}
+    converted = Converter(plan, table).convert(Chunk([0], [[*cells, *[None] * (width - len(cells))]], flaws))
+    _fail_blanks(converted, plan, table)
+    return converted.failures.get(0, [])
+
+
+def _finders(checked: Checked, database: Database, obstacles: dict[str, Refused]) -> dict[int, NameFinder]:
+    finders = {}
+    for place, feed in enumerate(checked.plan.feeds):
+        if feed.lookup:
+            try:
+                with refusing():
+                    finder = NameFinder(feed, checked.plan, checked.table, database)
+                    finder.probe()
+                finders[place] = finder
+            except Refused as refused:
+                obstacles[feed.column] = refused
+    return finders
+
+
+def _count(checked: Checked, source: Source, finders: dict[int, NameFinder], watcher: Watcher) -> None:
+    plan = checked.plan
+    converter = Converter(plan, checked.table)
+    brought: dict[int, set[str | None]] = {place: set() for place in finders}
+    for chunk in source.chunks():
+        if watcher.should_stop():
+            raise Cancelled
+        converted = converter.convert(chunk)
+        _fail_blanks(converted, plan, checked.table)
+        for place, finder in finders.items():
+            names = list(converted.columns[place])
+            if finder.own_names in plan.columns:
+                # An earlier row of the file will have made the record by then.
+                for index, own in enumerate(converted.columns[plan.columns.index(finder.own_names)]):
+                    names[index] = None if names[index] in brought[place] else names[index]
+                    brought[place].add(value_text(own))
+            finder.resolve(names, converted)
+        _tally(checked, chunk, converted)
+
+
+def _fail_blanks(converted: Converted, plan: Plan, table: Table) -> None:
+    """Outside `insert` it depends on the record whether a blank fails, unless it is in the key."""
+    columns = [table.column(name) for name in plan.columns]
+    defaults = places_of_defaults(plan, columns)
+    for place, (column, values) in enumerate(zip(columns, converted.columns, strict=True)):
+        if column.name in plan.key and (plan.mode is Mode.UPDATE or not column.generates_ids):
+            failure = reasons.blank_key(column.name)
+        elif plan.mode is Mode.INSERT and not (column.nullable or column.trigger_fills or place in defaults):
+            failure = reasons.required(column.name, True)
+        else:
+            continue
+        for index in [index for index, value in enumerate(values) if value is None]:
+            explained = any(found.column in (column.name, None) for found in converted.failures.get(index, ()))
+            if not explained and index not in converted.skipped:
+                converted.note(index, failure)
+
+
+def _tally(checked: Checked, chunk: Chunk, converted: Converted) -> None:
+    feeds = {feed.column: feed for feed in checked.plan.feeds}
+    checked.rows += len(chunk.rows)
+    checked.failed_rows += len(converted.failures)
+    for index, failures in sorted(converted.failures.items()):
+        for failure in failures:
+            trouble = checked.columns[failure.column].troubles.setdefault(failure.kind, Trouble())
+            trouble.count += 1
+            if len(trouble.examples) < EXAMPLES and all(each.reason != failure.reason for each in trouble.examples):
+                value = full_text(feeds[failure.column].cell(chunk.rows[index])) if failure.column else ""
+                trouble.examples.append(Example(chunk.numbers[index], value, failure.reason))
+    for index, corrections in converted.corrections.items():
+        if index not in converted.failures:
+            for correction in corrections:
+                checked.columns[correction.column].corrected += 1

@@ -1,0 +1,74 @@
+"""Telling a new table that an unfinished import left empty from somebody's own table, which is never touched."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+
+from gui_importer.files import cannot_write, home, make_home
+from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.store import Journal
+from gui_importer.runs.results import Run, State
+from gui_importer.targets import Address, Database, NewTable, Table, TableName
+
+
+class _Note(msgspec.Struct):
+    sql: str
+    columns: set[str]
+    last_run: int  # in the journal, before the table was made
+
+
+class Making:
+    """A note that we are making a table. It is written first, since a kill may come before the run is journalled."""
+
+    def __init__(self, address: Address, name: TableName) -> None:
+        self._place = address.place
+        self.token = hashlib.sha256(f"{address.place} {name}".encode()).hexdigest()[:24]
+        self._path = home() / "making" / self.token
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        with Journal() as journal, journal.claim(self.token):
+            yield
+
+    def note(self, new: NewTable) -> None:
+        with Journal() as journal:
+            [(last_run,)] = journal.query("SELECT coalesce(max(id), 0) FROM runs")
+        try:
+            make_home("making")
+            self._path.write_bytes(msgspec.json.encode(_Note(new.sql, _names(new.shape()), last_run)))
+        except OSError as error:
+            raise cannot_write(self._path, error) from None
+
+    def forget(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+
+    def left_empty(self, table: Table, database: Database) -> str | None:
+        """The SQL that made `table`, if it is ours, no import into it has finished, and it holds nothing."""
+        note = self._read(table)
+        if not note or any(run.state is State.FINISHED and not run.rolled_back for run in self._runs(table, note)):
+            return None
+        return note.sql if database.records(table).is_empty() else None
+
+    def stopped_run(self, table: Table) -> Run | None:
+        """The run that was filling our `table`, if it has yet to finish."""
+        runs = self._runs(table, note) if (note := self._read(table)) else []
+        return runs[-1] if runs and runs[-1].state is State.INTERRUPTED else None
+
+    def _read(self, table: Table) -> _Note | None:
+        with suppress(OSError, msgspec.DecodeError):
+            note = msgspec.json.decode(self._path.read_bytes(), type=_Note)
+            return note if note.columns == _names(table) else None
+        return None
+
+    def _runs(self, table: Table, note: _Note) -> list[Run]:
+        with Journal() as journal:
+            later = journal.query("SELECT id FROM runs WHERE id > ? ORDER BY id", note.last_run)
+            logs = [Log(journal, str(number)) for (number,) in later]
+            return [log.run() for log in logs if (log.header.place, log.header.table) == (self._place, table.name)]
+
+
+def _names(table: Table) -> set[str]:
+    return {column.name for column in table.columns}

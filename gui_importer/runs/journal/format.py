@@ -1,0 +1,242 @@
+"""What the journal stores. Every later release must open this, so a change needs a new version and a migration."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+import msgspec
+
+from gui_importer.errors import Note, Remedy
+from gui_importer.mapping import Correction, Failure
+from gui_importer.runs.results import Counts, ListedRow, Outcome, Settings, Try
+from gui_importer.sources import Cell, cell_from_plain, cell_to_plain
+from gui_importer.targets import Fingerprinting, Names, Table, TableName, Wire, Wires
+
+VERSION = 2
+
+# A commit is journalled before the database is asked to commit, and counts once it has landed.
+# An item is a row and a part, since a row can give several records. Its latest landed entry in `listed` holds.
+SCHEMA = """
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    started TEXT NOT NULL,
+    state TEXT NOT NULL,
+    header TEXT NOT NULL,   -- JSON: Header
+    plan TEXT NOT NULL,     -- JSON: Plan
+    notes TEXT NOT NULL,    -- JSON: sentences, each alone or paired with its remedies
+    seconds REAL NOT NULL,
+    stop_reason TEXT,
+    rolled_back INTEGER NOT NULL DEFAULT 0,
+    no_undo TEXT,
+    intent BLOB             -- MessagePack: Intent
+);
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    landed INTEGER NOT NULL,
+    position INTEGER NOT NULL,  -- data rows of the file that are settled after it
+    last_try INTEGER NOT NULL,
+    counts TEXT NOT NULL,   -- JSON: what it adds to the run's Counts
+    witness BLOB,           -- MessagePack: Witness
+    undoing BLOB,           -- MessagePack: an undo's Witness, and the Changes that it leaves
+    tries BLOB NOT NULL,    -- MessagePack: each Try as an array
+    changes BLOB,           -- MessagePack: each Change as an array
+    restamped BLOB          -- MessagePack: pairs of fingerprints, of a record as an undo left it and as it once was
+);
+CREATE INDEX commits_of_run ON commits (run);
+CREATE TABLE listed (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    in_commit INTEGER NOT NULL,
+    list TEXT,              -- failed, corrected, or none once the row has left both
+    uses_edit INTEGER NOT NULL,  -- the row's edit, if any, is in these cells
+    body BLOB NOT NULL,     -- MessagePack: see pack_listed
+    PRIMARY KEY (run, number, part, in_commit)
+) WITHOUT ROWID;
+CREATE TABLE edits (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    cells BLOB NOT NULL,    -- MessagePack
+    PRIMARY KEY (run, number)
+) WITHOUT ROWID;
+"""
+
+
+@dataclass(frozen=True)
+class Finder:
+    """The columns by which a run finds its records again. Their values in one record are its handle."""
+
+    columns: Names = ()
+    lasting: bool = False  # they are a key of the table, so a handle holds beyond the run
+
+
+@dataclass(frozen=True)
+class Target:
+    """A table that a run writes to, as the run found it."""
+
+    name: TableName
+    finder: Finder
+    fingerprinting: Fingerprinting
+    types: dict[str, str] = field(default_factory=dict)  # by column; a run of version 1 has none
+    records_before: int = 0  # counted only where the run's records get no handles
+
+    @classmethod
+    def of(cls, table: Table, finder: Finder) -> "Target":
+        return cls(table.name, finder, Fingerprinting(table.fingerprinted), table.types)
+
+
+@dataclass(frozen=True)
+class Header:
+    """What is settled when a run starts."""
+
+    token: str  # names the run's locks
+    file: str
+    file_digest: str
+    database: str
+    place: str
+    targets: tuple[Target, ...]  # first the one that the user chose
+    settings: Settings
+    total: int
+    identity: str = ""  # `Database.identity`; a run of version 1 has none
+    staged: bool = False  # the rows came from a staging table, which `file` names
+    transactional: bool = True  # noted for the sake of a dry run, whose summary depends on it
+
+    @property
+    def target(self) -> Target:
+        return self.targets[0]
+
+    @property
+    def table(self) -> TableName:
+        return self.target.name
+
+    @property
+    def finder(self) -> Finder:
+        return self.target.finder
+
+
+class ChangeKind(Enum):
+    """What was done to a record."""
+
+    INSERT = auto()
+    UPDATE = auto()
+    DELETE = auto()
+
+
+class Change(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    """What one item did to one record."""
+
+    number: int
+    handle: tuple[Any, ...] | None
+    fingerprint: Any  # None if the record could not be found again
+    old_fingerprint: Any = None  # None for an insert
+    old_values: dict[str, Any] | None = None
+    brought: bool = False  # the handle is known to be the row's own, and not made up by the database
+    part: int = 0
+    target: int = 0  # its place in `Header.targets`
+    deleted: bool = False
+
+    @property
+    def kind(self) -> ChangeKind:
+        inserted = self.old_fingerprint is None
+        return ChangeKind.DELETE if self.deleted else ChangeKind.INSERT if inserted else ChangeKind.UPDATE
+
+
+@dataclass(frozen=True)
+class Witness:
+    """How to tell later whether a commit landed."""
+
+    rows: tuple[int, int]  # the numbers of the first and the last row
+    token: tuple[Any, ...] | None = None
+    samples: tuple[tuple[Any, Any, Any], ...] = ()  # a handle, with its fingerprints before and after
+    twins: tuple[dict[str, Any], ...] = ()  # some inserted rows, then {} for any record
+    counts: tuple[tuple[int, int], ...] = ()  # how many records were like each, before and after
+    harmless: bool = False  # doing it again would change nothing
+
+
+@dataclass(frozen=True)
+class Intent:
+    """Inserts into a table without transactions, which the journal has not yet recorded."""
+
+    done: tuple[int, ...] = ()  # the numbers of rows that are in
+    sending: tuple[int, ...] = ()  # and of those about to be sent, when the table had `count` records
+    count: int = 0
+
+
+@dataclass
+class Commit:
+    position: int
+    last_try: int
+    counts: Counts
+    tries: list[Try]
+    listed: list[ListedRow]
+    changes: list[Change] = field(default_factory=list)
+    witness: Witness | None = None
+    intent: Intent | None = None
+
+
+pack = msgspec.msgpack.Encoder().encode
+unpack = msgspec.msgpack.decode
+
+
+def pack_cells(cells: list[Cell]) -> bytes:
+    return pack(_plain(cells))
+
+
+def unpack_cells(packed: bytes) -> list[Cell]:
+    return [cell_from_plain(plain) for plain in unpack(packed)]
+
+
+def pack_tries(tries: list[Try]) -> bytes:
+    return pack([[getattr(made, name) for name in Try.__slots__] for made in tries])
+
+
+def unpack_tries(packed: bytes) -> list[Try]:
+    return [Try(*fields) for fields in unpack(packed)]
+
+
+def pack_listed(row: ListedRow) -> bytes:
+    failures = [(each.column, each.kind, _plain_note(each.reason), each.detail) for each in row.failures]
+    corrections = [(each.column, each.kind, each.before, each.after, each.reason) for each in row.corrections]
+    return pack((row.position, row.try_number, row.outcome, _plain(row.cells), failures, corrections, row.handle))
+
+
+def unpack_listed(number: int, part: int, packed: bytes) -> ListedRow:
+    position, try_number, outcome, cells, failures, corrections, handle = unpack(packed)
+    return ListedRow(
+        number,
+        position,
+        try_number,
+        Outcome(outcome),
+        [cell_from_plain(plain) for plain in cells],
+        [Failure(column, kind, _note(reason), detail) for column, kind, reason, detail in failures],
+        [Correction(*fields) for fields in corrections],
+        as_handle(handle),
+        part,
+    )
+
+
+def as_handle(values: list[Wire] | Wires | None) -> Wires | None:
+    """NULL equals nothing, so values with one find no record."""
+    return tuple(values) if values and None not in values else None
+
+
+def _plain(cells: list[Cell]) -> list[Any]:
+    return [cell if type(cell) in (str, float) else cell_to_plain(cell) for cell in cells]
+
+
+def pack_notes(notes: Iterable[str]) -> str:
+    return msgspec.json.encode(list(map(_plain_note, notes))).decode()
+
+
+def unpack_notes(packed: str) -> list[str]:
+    return list(map(_note, msgspec.json.decode(packed)))
+
+
+def _plain_note(note: str) -> object:
+    return (str(note), note.remedies) if isinstance(note, Note) else note
+
+
+def _note(plain: Any) -> str:
+    return plain if isinstance(plain, str) else Note(plain[0], *msgspec.convert(plain[1], list[Remedy]))

@@ -1,0 +1,253 @@
+"""One run's part of the journal, as the run itself writes it."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Self
+
+import msgspec
+
+from gui_importer.mapping import Plan, plan_to_json
+from gui_importer.runs.journal.format import (
+    Change,
+    ChangeKind,
+    Commit,
+    Header,
+    Intent,
+    Target,
+    Witness,
+    pack,
+    pack_listed,
+    pack_notes,
+    pack_tries,
+    unpack,
+)
+from gui_importer.runs.journal.retention import prune
+from gui_importer.runs.journal.store import Journal
+from gui_importer.runs.results import ListedRow, Outcome, Run, State
+from gui_importer.targets import Wire, Wires
+
+
+class Log:
+    """One run's part of the journal. Only the holder of the run's claim may write through it."""
+
+    def __init__(self, journal: Journal, run_id: str) -> None:
+        self.journal = journal
+        self.header = journal.header(run_id)
+        self.id = str(int(run_id))
+
+    @classmethod
+    def create(cls, journal: Journal, header: Header, plan: Plan, notes: Sequence[str], no_undo: str | None) -> Self:
+        now = dt.datetime.now().astimezone().replace(microsecond=0)
+        prune(journal, now)
+        [(run_id,)] = journal.query(
+            """INSERT INTO runs (started, state, header, plan, notes, seconds, no_undo)
+            VALUES (?, ?, ?, ?, ?, 0, ?) RETURNING id""",
+            *(now.isoformat(), State.RUNNING, _json(header), plan_to_json(plan), pack_notes(notes), no_undo),
+        )
+        return cls(journal, str(run_id))
+
+    @classmethod
+    @contextmanager
+    def claimed(cls, run_id: str) -> Iterator[Self]:
+        with Journal() as journal:
+            log = cls(journal, run_id)
+            with journal.claim(log.header.token):
+                if log.run().state is State.RUNNING:  # its program died
+                    log.set_state(State.INTERRUPTED)
+                yield log
+
+    def run(self) -> Run:
+        return self.journal.run(self.id)
+
+    def position(self) -> int:
+        """How many of the file's data rows are settled."""
+        last = "SELECT coalesce(max(position), 0) FROM commits WHERE run = ? AND landed"
+        return int(self.journal.query(last, self.id)[0][0])
+
+    def set_state(self, state: State, stop_reason: str | None = None) -> None:
+        self.journal.query("UPDATE runs SET state = ?, stop_reason = ? WHERE id = ?", state, stop_reason, self.id)
+        if state is State.FINISHED and self.run().no_undo:  # they were kept only to check on its records
+            self.journal.query("UPDATE commits SET changes = NULL WHERE run = ?", self.id)
+
+    def set_plan(self, plan: Plan) -> None:
+        self.journal.query("UPDATE runs SET plan = ? WHERE id = ?", plan_to_json(plan), self.id)
+
+    def set_header(self, header: Header) -> None:
+        self.header = header
+        self.journal.query("UPDATE runs SET header = ? WHERE id = ?", _json(header), self.id)
+
+    def set_target(self, target: Target) -> None:
+        self.set_header(replace(self.header, targets=(target, *self.header.targets[1:])))
+
+    def add_seconds(self, seconds: float) -> None:
+        self.journal.query("UPDATE runs SET seconds = seconds + ? WHERE id = ?", seconds, self.id)
+
+    def add_notes(self, notes: Sequence[str]) -> None:
+        if notes:
+            merged = list(dict.fromkeys([*self.journal.notes(self.id), *notes]))
+            self.journal.query("UPDATE runs SET notes = ? WHERE id = ?", pack_notes(merged), self.id)
+
+    def add(self, commit: Commit, seconds: float, landed: bool) -> None:
+        with self.journal.transaction():
+            [(number,)] = self.journal.query(
+                """INSERT INTO commits (run, landed, position, last_try, counts, witness, tries, changes)
+                VALUES (?, 0, ?, ?, ?, ?, ?, ?) RETURNING id""",
+                *(self.id, commit.position, commit.last_try, _json(commit.counts)),
+                pack(commit.witness) if commit.witness else None,
+                pack_tries(commit.tries),
+                pack(commit.changes) if commit.changes else None,
+            )
+            self.journal.write_many(
+                "INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (int(self.id), row.number, row.part, number, _list_of(row), _uses_edit(row), pack_listed(row))
+                    for row in commit.listed
+                ),
+            )
+            self.add_seconds(seconds)
+            self.set_intent(commit.intent)
+            if landed:
+                self._land()
+
+    def witness(self) -> Witness | None:
+        """That of a commit whose fate is not yet known."""
+        found = self.journal.query("SELECT witness FROM commits WHERE run = ? AND NOT landed ORDER BY id", self.id)
+        return unpack(found[-1][0], type=Witness) if found and found[-1][0] else None
+
+    def unlanded_changes(self) -> list[Change]:
+        found = self.journal.query("SELECT id FROM commits WHERE run = ? AND NOT landed", self.id)
+        return [change for (commit,) in found for change in self.changes(commit)]
+
+    def land(self) -> None:
+        with self.journal.transaction():
+            self._land()
+
+    def drop_unlanded(self) -> None:
+        with self.journal.transaction():
+            self._drop("NOT landed")
+
+    def show_rolled_back(self) -> None:
+        """The transaction was rolled back by design: what it found stays on show."""
+        with self.journal.transaction():
+            if not self.header.settings.dry_run:
+                self.journal.query("DELETE FROM listed WHERE run = ? AND list IS NOT 'failed'", self.id)
+            self.journal.query("UPDATE commits SET landed = 1, changes = NULL WHERE run = ?", self.id)
+            self.journal.query("UPDATE runs SET rolled_back = 1 WHERE id = ?", self.id)
+
+    def start_over(self) -> None:
+        with self.journal.transaction():
+            self._drop("1")
+            self.journal.query("UPDATE runs SET rolled_back = 0 WHERE id = ?", self.id)
+
+    def erase(self) -> None:
+        self.journal.query("DELETE FROM runs WHERE id = ?", self.id)
+
+    def last_commit(self) -> int:
+        return int(self.journal.query("SELECT coalesce(max(id), 0) FROM commits WHERE run = ?", self.id)[0][0])
+
+    def listed(self) -> dict[int, ListedRow]:
+        """By number, every row that has ever been listed, as it is now."""
+        return {row.number: row for row in self.journal.listed(self.id)}
+
+    def listed_since(self, commit: int) -> set[int]:
+        """The numbers of the rows that later commits have listed."""
+        found = self.journal.query("SELECT number FROM listed WHERE run = ? AND in_commit > ?", self.id, commit)
+        return {number for (number,) in found}
+
+    def intent(self) -> Intent:
+        [(packed,)] = self.journal.query("SELECT intent FROM runs WHERE id = ?", self.id)
+        return unpack(packed, type=Intent) if packed else Intent()
+
+    def set_intent(self, intent: Intent | None) -> None:
+        self.journal.query("UPDATE runs SET intent = ? WHERE id = ?", intent and pack(intent), self.id)
+
+    def may_have_written(self) -> bool:
+        run = self.run()
+        wrote = not run.rolled_back and run.counts.inserted + run.counts.updated > 0
+        return wrote or self.witness() is not None or self.intent() != Intent()
+
+    def later_runs(self) -> list["Log"]:
+        """Those into the same table."""
+        found = self.journal.query("SELECT id FROM runs WHERE id > ? ORDER BY id", self.id)
+        logs = (Log(self.journal, str(number)) for (number,) in found)
+        return [log for log in logs if (log.header.place, log.header.table) == (self.header.place, self.header.table)]
+
+    def has_loaded(self, file_digest: str, plan: Plan) -> bool:
+        """Whether rows of the sheet that `plan` reads may be in the table from this run."""
+        run = self.run()
+        same = (self.header.file_digest, run.plan.layout.options.sheet) == (file_digest, plan.layout.options.sheet)
+        if run.settings.dry_run or not same:
+            return False
+        return bool(self.commits_with_changes()) if run.state is State.UNDONE else self.may_have_written()
+
+    def commits_with_changes(self, after: int = 0) -> list[int]:
+        """Newest first."""
+        found = "SELECT id FROM commits WHERE run = ? AND id > ? AND landed AND changes IS NOT NULL ORDER BY id DESC"
+        return [number for (number,) in self.journal.query(found, self.id, after)]
+
+    def generated_ids(self) -> dict[Wires, int]:
+        """The handles that the database has made up for this run's records, each with its row's number."""
+        return {
+            change.handle: change.number
+            for commit in self.commits_with_changes()
+            for change in self.changes(commit)
+            if change.handle and not change.brought and change.kind is ChangeKind.INSERT
+        }
+
+    def changes(self, commit: int) -> list[Change]:
+        [(packed,)] = self.journal.query("SELECT changes FROM commits WHERE id = ?", commit)
+        return unpack(packed, type=list[Change]) if packed else []
+
+    def undoing(self, commit: int) -> tuple[Witness, list[Change]] | None:
+        """An undo of this commit whose fate is not yet known, and the changes that it left."""
+        [(packed,)] = self.journal.query("SELECT undoing FROM commits WHERE id = ?", commit)
+        return unpack(packed, type=tuple[Witness, list[Change]]) if packed else None
+
+    def set_undoing(self, commit: int, witness: Witness, left: list[Change]) -> None:
+        self.journal.query("UPDATE commits SET undoing = ? WHERE id = ?", pack((witness, left)), commit)
+
+    def set_changes(self, commit: int, left: list[Change]) -> None:
+        """Keep only these of the commit's changes; any undo of it is settled."""
+        update = "UPDATE commits SET undoing = NULL, changes = ? WHERE id = ?"
+        self.journal.query(update, pack(left) if left else None, commit)
+
+    def restamped(self, commit: int | None = None) -> list[tuple[Wire, Wire]]:
+        """For the records that a trigger stamped as they were restored: their fingerprints now, and as they were."""
+        found = "SELECT restamped FROM commits WHERE run = ? AND id = coalesce(?, id) AND restamped IS NOT NULL"
+        return [(now, was) for (packed,) in self.journal.query(found, self.id, commit) for now, was in unpack(packed)]
+
+    def add_restamped(self, commit: int, pairs: list[tuple[Wire, Wire]]) -> None:
+        if pairs:
+            self.journal.query(
+                "UPDATE commits SET restamped = ? WHERE id = ?", pack(self.restamped(commit) + pairs), commit
+            )
+
+    def _land(self) -> None:
+        self.journal.query(
+            """DELETE FROM edits WHERE run = ?1 AND EXISTS (
+                SELECT 1 FROM listed l JOIN commits c ON c.id = in_commit AND NOT landed
+                WHERE l.run = ?1 AND l.number = edits.number AND l.uses_edit)""",
+            self.id,
+        )
+        self.journal.query("UPDATE commits SET landed = 1, witness = NULL WHERE run = ? AND NOT landed", self.id)
+
+    def _drop(self, condition: str) -> None:
+        commits = f"SELECT id FROM commits WHERE run = ?1 AND {condition}"
+        if self.journal.query(commits, self.id):
+            self.journal.query(f"DELETE FROM listed WHERE run = ?1 AND in_commit IN ({commits})", self.id)
+            self.journal.query(f"DELETE FROM commits WHERE id IN ({commits})", self.id)
+
+
+def _list_of(row: ListedRow) -> str | None:
+    return "failed" if row.outcome is Outcome.FAILED else "corrected" if row.corrections else None
+
+
+def _uses_edit(row: ListedRow) -> bool:
+    """A corrected row whose edit was refused keeps its old cells, and the edit waits to be mended."""
+    return row.outcome is Outcome.FAILED or not row.failures
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,257 @@
+"""The local record of every run, private to the user."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from gui_importer.errors import Refused
+from gui_importer.files import home, make_home
+from gui_importer.language import tr
+from gui_importer.mapping import plan_from_json
+from gui_importer.runs.journal.format import (
+    SCHEMA,
+    VERSION,
+    Header,
+    pack_cells,
+    unpack_cells,
+    unpack_listed,
+    unpack_notes,
+    unpack_tries,
+)
+from gui_importer.runs.journal.migrations import MIGRATIONS, add_functions
+from gui_importer.runs.results import Counts, ListedRow, Run, State, Try
+from gui_importer.sources import Cell
+
+KEPT_FOLDER = "kept"  # for `kept_file`
+
+_LISTED = """
+    SELECT number, part, body FROM listed l
+    WHERE run = :run AND (list = :list OR :list IS NULL) AND in_commit = (
+        SELECT max(in_commit) FROM listed JOIN commits c ON c.id = in_commit AND landed
+        WHERE listed.run = :run AND number = l.number AND part = l.part)
+    ORDER BY number, part LIMIT :limit"""
+
+
+class JournalError(Refused):
+    """The journal cannot be read or written."""
+
+
+class Journal:
+    """One thread may use one Journal; any number of them may be open on the same file."""
+
+    def __init__(self) -> None:
+        self.path = home() / "journal.sqlite"
+        with self._explained():
+            make_home("locks")
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
+            self._connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            try:
+                self._open()
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._connection.close()
+
+    def runs(self) -> list[Run]:
+        """Newest first."""
+        return [self.run(str(number)) for (number,) in self.query("SELECT id FROM runs ORDER BY id DESC")]
+
+    def run(self, run_id: str) -> Run:
+        header = self.header(run_id)
+        state = self._state(run_id, header)
+        [(started, plan, seconds, stop_reason, rolled_back, no_undo)] = self.query(
+            "SELECT started, plan, seconds, stop_reason, rolled_back, no_undo FROM runs WHERE id = ?", run_id
+        )
+        commits = self.query("SELECT counts, last_try FROM commits WHERE run = ? AND landed", run_id)
+        counts = sum((msgspec.json.decode(added, type=Counts) for added, _ in commits), Counts())
+        if rolled_back and not header.settings.dry_run:
+            counts = Counts(skipped=counts.read - counts.failed, failed=counts.failed)
+        if state is State.INTERRUPTED and not stop_reason:
+            stop_reason = tr("The program ended before the import did.")
+        return Run(
+            id=str(int(run_id)),
+            state=state,
+            started=started,
+            file=Path(header.file),
+            database=header.database,
+            table=header.table,
+            plan=plan_from_json(plan),
+            settings=header.settings,
+            total=header.total,
+            counts=counts,
+            tries=max((last_try for _, last_try in commits), default=0),
+            seconds=seconds,
+            notes=(*self.notes(run_id), *_dry_run_notes(header)),
+            stop_reason=stop_reason,
+            rolled_back=bool(rolled_back),
+            no_undo=no_undo,
+            staged=header.staged,
+        )
+
+    def header(self, run_id: str) -> Header:
+        found = self.query("SELECT header FROM runs WHERE id = ?", run_id) if str(run_id).isdecimal() else []
+        if not found:
+            raise Refused(tr("There is no run {run} in the history.").format(run=run_id))
+        return msgspec.json.decode(found[0][0], type=Header)
+
+    def notes(self, run_id: str) -> list[str]:
+        """Those that were stored, which also hold for a real import after a dry run."""
+        return unpack_notes(self.query("SELECT notes FROM runs WHERE id = ?", run_id)[0][0])
+
+    def failed(self, run_id: str, limit: int | None = None) -> Iterator[ListedRow]:
+        return self.listed(run_id, "failed", limit)
+
+    def corrected(self, run_id: str, limit: int | None = None) -> Iterator[ListedRow]:
+        return self.listed(run_id, "corrected", limit)
+
+    def listed(self, run_id: str, which: str | None = None, limit: int | None = None) -> Iterator[ListedRow]:
+        """The rows of one list or, with none named, all that have ever been listed: each as it is now."""
+        with self._explained():
+            wanted = {"run": run_id, "list": which, "limit": -1 if limit is None else limit}
+            for number, part, body in self._connection.execute(_LISTED, wanted):
+                yield unpack_listed(number, part, body)
+
+    def first_cells(self, run_id: str, number: int) -> list[Cell]:
+        """A listed row's cells before any re-import."""
+        first = "SELECT body FROM listed WHERE run = ? AND number = ? ORDER BY in_commit LIMIT 1"
+        return unpack_listed(number, 0, self.query(first, run_id, number)[0][0]).cells
+
+    def tries(self, run_id: str) -> list[Try]:
+        packed = self.query("SELECT tries FROM commits WHERE run = ? AND landed ORDER BY id", run_id)
+        return [made for (tries,) in packed for made in unpack_tries(tries)]
+
+    def edits(self, run_id: str) -> dict[int, list[Cell]]:
+        """The edited rows that have not been sent yet, by row number."""
+        found = self.query("SELECT number, cells FROM edits WHERE run = ? ORDER BY number", run_id)
+        return {number: unpack_cells(cells) for number, cells in found}
+
+    def save_edits(self, run_id: str, edits: Mapping[int, list[Cell] | None]) -> None:
+        """None takes a row's edit back."""
+        with self.transaction():
+            self.write_many("DELETE FROM edits WHERE run = ? AND number = ?", [(run_id, number) for number in edits])
+            self.write_many(
+                "INSERT INTO edits VALUES (?, ?, ?)",
+                [(run_id, number, pack_cells(cells)) for number, cells in edits.items() if cells is not None],
+            )
+
+    def delete(self, run_id: str) -> None:
+        with self.claim(self.header(run_id).token):
+            self.query("DELETE FROM runs WHERE id = ?", run_id)
+        self.shrink()
+
+    def shrink(self) -> None:
+        """Give the room of what was deleted back to the disk."""
+        self.remove_unused_files()
+        with self._explained():
+            self._connection.executescript("PRAGMA incremental_vacuum")
+
+    def remove_unused_files(self) -> None:
+        """Remove the kept files that no run refers to, but for those of imports that are about to begin."""
+
+        def used() -> set[str]:
+            return {Path(file).name for (file,) in self.query("SELECT json_extract(header, '$.file') FROM runs")}
+
+        folder = self.path.parent / KEPT_FOLDER
+        kept = {path.name for path in folder.glob("*")}
+        for name in kept and kept - used():
+            with suppress(Refused, OSError), self.claim(name, wait=0):
+                if name not in used():  # its run may have begun meanwhile
+                    (folder / name).unlink()
+
+    @contextmanager
+    def claim(self, token: str, wait: float = 1) -> Iterator[None]:
+        """Be the only one at work on a run. The claim dies with the process."""
+        lock = FileLock(self.path.parent / "locks" / token)
+        with self._explained():
+            try:
+                lock.acquire(timeout=wait)
+            except Timeout:
+                raise Refused(tr("That run is at work in another window or command.")) from None
+        try:
+            yield
+        finally:
+            if os.name != "nt":  # Windows removes it on release
+                Path(lock.lock_file).unlink(missing_ok=True)
+            lock.release()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._explained():
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield
+
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explained():
+            self._connection.executemany(sql, rows)
+
+    def _open(self) -> None:
+        self.query("PRAGMA foreign_keys = ON")
+        self.query("PRAGMA synchronous = FULL")
+        if self._version() < VERSION:
+            # Two programs may be first at once, and the journal mode cannot be waited for.
+            with FileLock(self.path.parent / "locks" / "new"):
+                if not self._version():
+                    self._connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
+                    self._advance(SCHEMA, VERSION)
+                add_functions(self._connection)
+                self.query("PRAGMA secure_delete = ON")  # what a migration removes may be a secret
+                while (version := self._version()) < VERSION:
+                    self._advance(MIGRATIONS[version], version + 1)
+        if self._version() > VERSION:
+            raise Refused(tr("The journal {path} is from a later version of the program.").format(path=self.path))
+
+    def _version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def _advance(self, script: str, version: int) -> None:
+        self._connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {version}; COMMIT;")
+
+    def _state(self, run_id: str, header: Header) -> State:
+        def stored() -> State:
+            return State(self.query("SELECT state FROM runs WHERE id = ?", run_id)[0][0])
+
+        if stored() is not State.RUNNING:
+            return stored()
+        try:
+            with self.claim(header.token, wait=0):
+                return State.INTERRUPTED if stored() is State.RUNNING else stored()
+        except Refused:
+            return State.RUNNING
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            reason = getattr(error, "strerror", None) or error
+            message = tr("The journal {path} cannot be used: {reason}.").format(path=self.path, reason=reason)
+            raise JournalError(message) from None
+
+
+def _dry_run_notes(header: Header) -> list[str]:
+    if not header.settings.dry_run:
+        return []
+    if header.transactional:
+        return [tr("A dry run writes the rows and rolls them back: it holds locks meanwhile, and may use up ids.")]
+    text = tr(
+        "{table} cannot roll back, so this dry run writes nothing. Values and keys are checked; not checked are "
+        "the table's own rules and triggers, and keys in the file that only the database holds equal."
+    )
+    return [text.format(table=header.table)]

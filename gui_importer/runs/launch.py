@@ -1,0 +1,162 @@
+"""Starting a run, and taking up one that was interrupted."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, partial
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.runs.before.preparation import Prepared
+from gui_importer.runs.before.repeat_guard import refuse_repeat
+from gui_importer.runs.journal.format import Header, Target
+from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.store import Journal
+from gui_importer.runs.new_table import into_new_table
+from gui_importer.runs.past_address import OtherDatabase, address_of
+from gui_importer.runs.recovery import witness as witnessing
+from gui_importer.runs.recovery.audit import Audit, TableChanged
+from gui_importer.runs.results import Run, State, Watcher
+from gui_importer.runs.rows.file_supply import FileSupply, reopen
+from gui_importer.runs.write.loop import Sender
+from gui_importer.runs.write.session import GaveUp, Session, another_database, other_columns
+from gui_importer.sources import Cell
+from gui_importer.targets import Names, refusing
+
+
+def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int, list[Cell]] | None = None) -> Run:
+    """Import the file, with `edits` in place of its own cells. Raises `Refused` only if nothing was begun."""
+    watcher = watcher or Watcher()
+    request, plan = prepared.request, prepared.plan
+    settings = request.settings
+    prepared.file.check()
+    if request.create:
+        return into_new_table(prepared, watcher, lambda made: start(made, watcher, edits))
+    header = Header(
+        token=secrets.token_hex(6),
+        file=str(prepared.file.path),
+        file_digest=prepared.file.digest,
+        database=str(request.address),
+        place=request.address.place,
+        targets=(Target.of(prepared.table, prepared.finder),),
+        settings=settings,
+        total=prepared.source.row_count(),
+        transactional=prepared.table.transactional,
+    )
+    with (
+        Journal() as journal,
+        journal.claim(header.token),
+        Session(request.address, prepared.table, header, watcher) as session,
+    ):
+        if not (settings.again or settings.dry_run):
+            with refusing():  # again, since the import that held the lock may have been of this file
+                refuse_repeat(prepared.file, request.address, plan, prepared.source, session.records)
+        log = Log.create(journal, _as_found(header, session), plan, prepared.notes, prepared.no_undo)
+        log.add_seconds(prepared.seconds)
+        journal.save_edits(log.id, edits or {})
+        supply = FileSupply(log, session, prepared.source, prepared.file)
+        sender = Sender(log, session, watcher, settings, supply, Audit(log, session, partial(supply.rows, 0)))
+        run = sender.send()
+        if isinstance(sender.stop, GaveUp) and not run.counts.read and not log.may_have_written():
+            log.erase()
+            raise Refused(str(sender.stop))
+        return run
+
+
+def _as_found(header: Header, session: Session) -> Header:
+    target, records = header.target, session.records
+    with refusing():
+        if not (target.finder.columns or header.settings.dry_run or records.table.view) and records.is_readable():
+            with session.reading():
+                target = replace(target, records_before=records.count())
+    return replace(header, targets=(target,), identity=session.identity)
+
+
+def resume(
+    run_id: str,
+    watcher: Watcher | None = None,
+    password: str | None = None,
+    file_password: str | None = None,
+    landed: bool | None = None,
+    max_failures: int | None = None,
+    anyway: bool = False,
+) -> Run:
+    """Finish an interrupted run. `landed` answers the question about rows in doubt.
+
+    It is refused if the database, its columns or the run's records are not as they were, unless `anyway`.
+    """
+    watcher = watcher or Watcher()
+    with Log.claimed(run_id) as log:
+        run = log.run()
+        refuse_staged(run)
+        if run.state is State.UNDONE:
+            raise Refused(tr("Run {run} was undone, so it cannot be resumed.").format(run=run.id))
+        if run.state is State.FINISHED:
+            return run
+        if later := next(
+            (each for each in log.later_runs() if each.has_loaded(log.header.file_digest, run.plan)), None
+        ):
+            text = tr("Run {later} has imported the same file since, so resuming run {run} could double its rows.")
+            raise Refused(text.format(later=later.id, run=run.id))
+        with open_session(log, password, watcher, run.plan.columns, landed, anyway) as session:
+            if run.rolled_back:
+                log.start_over()
+            supply = cache(lambda: FileSupply(log, session, *reopen(log, file_password)))
+            audit = Audit(log, session, lambda cells: supply().rows(0, cells))
+            with refusing():
+                _go_on_anyway(log, session, audit) if anyway else _check_unchanged(log, session, audit)
+            if log.position() >= run.total:
+                with refusing():
+                    for hook in session.hooks:
+                        log.add_notes(hook.ended())
+                log.set_state(State.FINISHED)
+                return log.run()
+            settings = run.settings
+            # A limit that has stopped the run once would stop it again at once.
+            if max_failures is not None or run.counts.failed > (settings.max_failures or 0):
+                settings = replace(settings, max_failures=max_failures)
+            return Sender(log, session, watcher, settings, supply(), audit).send()
+
+
+def _check_unchanged(log: Log, session: Session, audit: Audit) -> None:
+    if (types := log.header.target.types) and (problem := other_columns(session.records.table, types)):
+        raise TableChanged(problem, log.id)
+    audit.check()
+
+
+def _go_on_anyway(log: Log, session: Session, audit: Audit) -> None:
+    audit.write_off()
+    log.set_target(replace(log.header.target, types=session.records.table.types))
+
+
+def refuse_staged(run: Run) -> None:
+    if run.staged:
+        text = tr("Run {run} took its rows from the staging table {table}: the next integration takes up the rest.")
+        raise Refused(text.format(run=run.id, table=run.file))
+
+
+def open_session(
+    log: Log,
+    password: str | None,
+    watcher: Watcher,
+    needs: Names = (),
+    landed: bool | None = None,
+    anyway: bool = False,
+) -> Session:
+    """A session for more work on a run, with the fate of its last commit settled. The work `needs` some columns."""
+    address = address_of(log.header, password, anyway)
+    session = Session(address, None, log.header, watcher)
+    try:
+        if session.moved and not anyway:
+            raise OtherDatabase(another_database(log.header))
+        for name in (*needs, *log.header.finder.columns):
+            if name not in session.records.columns:
+                text = tr("The table {table} no longer has the column {column}.")
+                raise Refused(text.format(table=session.records.table.name, column=name))
+        with refusing():
+            witnessing.settle(log, session, landed)
+        log.set_header(replace(log.header, database=str(address), place=address.place, identity=session.identity))
+    except BaseException:
+        session.database.close()
+        raise
+    return session

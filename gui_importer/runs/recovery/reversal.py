@@ -1,0 +1,175 @@
+"""Changing records back: only those that are still as the run left them, and only if they come back exactly."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from gui_importer.language import tr
+from gui_importer.runs.journal.format import Change, ChangeKind
+from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.write.hooks import Hook
+from gui_importer.stepping import Blame
+from gui_importer.targets import Fault, Fingerprinting, Kind, Lock, Names, Records, Update, Value, Wire, Wires
+
+_State = tuple[Wire, ...]  # a record's digests, for those of the run's columns that the table still has
+
+
+@dataclass(eq=False)
+class Reversal:
+    """One change that is to be taken back, and what became of that."""
+
+    change: Change
+    commit: int
+    left: str | None = None  # why the record was left alone
+    found: Wire = None  # its fingerprint before the reversal
+    restamped: tuple[Wire, Wire] | None = None  # after it and before the change, if a trigger made those differ
+
+    @property
+    def handle(self) -> Wires:
+        return self.change.handle or ()
+
+
+class Inexact(Fault):
+    """A record did not come back as it was, so the try must not stand."""
+
+
+class Reverser:
+    """Judges and reverses changes to one table, within the caller's try."""
+
+    def __init__(self, log: Log, records: Records, hooks: list[Hook]) -> None:
+        self._records, self._hooks = records, hooks
+        self._by, self._fed = log.header.finder.columns, set(log.run().plan.columns)
+        self._referrers = records.referrers()
+        own = records.fingerprinting.columns
+        self._columns = [name for name in own if name in records.columns]
+        added = (name for name in records.table.fingerprinted if name not in own)
+        self._added = tuple(name for name in added if not records.columns[name].generates_ids)
+        # A trigger may stamp a record as it is restored. It then stands for the record that it was before.
+        self._stands_for: dict[_State, set[_State]] = defaultdict(set)
+        # After the table was emptied and filled again, a later run's records may be just like this one's.
+        self._made_later: dict[Names, dict[tuple[Value, ...], tuple[int, str]]] = defaultdict(dict)
+        self._note_restamped(log.restamped(), records.fingerprinting)
+        for later in log.later_runs():
+            self._note_restamped(later.restamped(), later.header.target.fingerprinting)
+            self._note_inserts(later)
+
+    def reverse(self, reversals: list[Reversal]) -> None:
+        for stretch in self._stretches(reversals):
+            self._judge(stretch)
+            if sound := [each for each in stretch if not each.left]:
+                self._change_back(sound)
+
+    def _note_restamped(self, pairs: Iterable[tuple[Wire, Wire]], made: Fingerprinting) -> None:
+        for now, was in pairs:
+            self._stands_for[self._state(now, made)].add(self._state(was, made))
+
+    def _note_inserts(self, later: Log) -> None:
+        by = later.header.finder.columns
+        for commit in reversed(later.commits_with_changes()) if self._records.columns.keys() >= set(by) else ():
+            for change in later.changes(commit):
+                if change.kind is ChangeKind.INSERT and change.handle and later.header.finder.lasting:
+                    self._made_later[by][self._records.meaning(by, change.handle)] = commit, later.id
+
+    def _state(self, fingerprint: Wire, made: Fingerprinting | None = None) -> _State:
+        return tuple(map((made or self._records.fingerprinting).digests(fingerprint).get, self._columns))
+
+    def _stretches(self, reversals: list[Reversal]) -> Iterator[list[Reversal]]:
+        """Stretches in which no reversal depends on another."""
+        singly = self._records.table.refers_to_itself
+        stretch: list[Reversal] = []
+        # One record's handle may be spelt two ways, but what a change found is what the change before it left.
+        found: set[Wire] = set()
+        handles: set[Wires] = set()
+        for each in reversals:
+            if not each.handle or each.change.fingerprint is None:
+                each.left = tr("its record cannot be found by a key")
+                continue
+            if each.handle in handles or each.change.fingerprint in found or (singly and stretch):
+                yield stretch
+                stretch, found, handles = [], set(), set()
+            stretch.append(each)
+            found.add(each.change.old_fingerprint)
+            handles.update((each.handle, self._old_handle(each)))
+        yield stretch
+
+    def _judge(self, stretch: list[Reversal]) -> None:
+        records, handles = self._records, [each.handle for each in stretch]
+        keys = tuple({name for by in self._made_later for name in by})
+        now = {record[0]: record for record in records.find(self._by, handles, keys, Lock.UPDATE)}
+        filled = records.filled_in(self._added, self._by, handles)
+        for index, each in enumerate(stretch):
+            record, each.left, each.restamped = now.get(index), None, None
+            if record is None:
+                each.left = tr("its record has been deleted, or its key changed, since")
+                continue
+            each.found = record[1]
+            # A column that has gone while another has come may only have been renamed.
+            renamed = self._added and (each.change.old_values or {}).keys() - records.columns.keys()
+            if index in filled or renamed or not self._is(each.found, each.change.fingerprint):
+                each.left = tr("its record has been changed since")
+            elif keys and (later := self._later_maker(each, dict(zip(keys, record[2:], strict=True)))):
+                each.left = tr("the record that is there now was made by run {run}").format(run=later)
+        for reference in self._referrers:
+            exposed = [each for each in stretch if not each.left and _exposes(each.change, reference.parent_columns)]
+            for index in records.referred_to(reference, self._by, [each.handle for each in exposed]):
+                exposed[index].left = tr("records of {table} refer to its record").format(table=reference.child)
+
+    def _is(self, found: Wire, left: Wire) -> bool:
+        """Whether a record is as a change left it, but for dropped columns and the stamps of earlier undos."""
+        if found == left:
+            return True
+        wanted, seen, states = self._state(left), set(), {self._state(found)}
+        while states and wanted not in states:
+            seen |= states
+            states = {was for state in states for was in self._stands_for.get(state, ())} - seen
+        return bool(states)
+
+    def _later_maker(self, reversal: Reversal, values: dict[str, Wire]) -> str | None:
+        for by, made in self._made_later.items():
+            commit, run = made.get(self._records.meaning(by, tuple(values[name] for name in by)), (0, ""))
+            if commit > reversal.commit:
+                return run
+        return None
+
+    def _change_back(self, reversals: list[Reversal]) -> None:
+        records = self._records
+        for hook in self._hooks:
+            hook.before_undo(self._by, [(each.handle, each.change.old_values) for each in reversals])
+        for kind, group in groupby(reversals, lambda each: each.change.kind):
+            part = list(group)
+            handles = [each.handle for each in part]
+            if kind is ChangeKind.INSERT:
+                records.delete(self._by, handles)
+                if records.table.may_alter and records.find(self._by, handles):
+                    raise Inexact(Blame.ROW, tr("a trigger puts its record back"))
+                continue
+            olds = [{n: old for n, old in (e.change.old_values or {}).items() if n in records.columns} for e in part]
+            updates = [Update(own, tuple(old), tuple(old.values())) for own, old in zip(handles, olds, strict=True)]
+            records.update_each(self._by, [update for update in updates if update.columns])
+            for each, now in zip(part, records.fingerprints(self._by, list(map(self._old_handle, part))), strict=True):
+                self._check_restored(each, now)
+
+    def _old_handle(self, reversal: Reversal) -> Wires:
+        return tuple(map((reversal.change.old_values or {}).get, self._by, reversal.handle))
+
+    def _check_restored(self, reversal: Reversal, now: Wire) -> None:
+        """A trigger may stamp a time, or a column that the file does not feed. All else must be as it was."""
+        records, was = self._records, reversal.change.old_fingerprint
+        differing = records.fingerprinting.differing(now, was) & records.columns.keys()
+        if not differing:
+            return
+        inexact = differing & self._fed
+        if records.table.may_alter and now is not None:
+            times = {name for name in inexact if records.columns[name].kind in (Kind.DATE, Kind.DATETIME)}
+            # One digest for the whole record cannot tell a stamp from anything else.
+            inexact = inexact - times if records.fingerprinting.by_column else set()
+        if inexact:
+            raise Inexact(Blame.ROW, tr("the table would not take its old values back exactly"))
+        reversal.restamped = now, was
+        self._note_restamped([reversal.restamped], records.fingerprinting)
+
+
+def _exposes(change: Change, referred: Names) -> bool:
+    """Whether reversing the change would take a value away that others may refer to."""
+    return change.old_values is None or not change.old_values.keys().isdisjoint(referred)

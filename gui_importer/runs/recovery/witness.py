@@ -1,0 +1,106 @@
+"""Finding out whether a commit landed when its answer was lost. The run lock must be held again first."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gui_importer.errors import Question, Refused, Remedy, Topic
+from gui_importer.language import tr
+from gui_importer.runs.journal.format import ChangeKind, Intent, Witness
+from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.write.session import Session
+from gui_importer.targets import Names, Records, Wire, Wires
+
+_SAMPLES = 32
+_TWINS = 4
+_TWIN_COLUMNS = 200  # SQLite limits the depth of an expression
+
+
+class InDoubt(Refused):
+    """Nothing shows whether some rows were written, and either guess could lose or double them."""
+
+    def __init__(self, rows: tuple[int, int], run_id: str) -> None:
+        text = tr("It cannot be told whether the rows {first} to {last} were written.").format(
+            first=rows[0], last=rows[1]
+        )
+        advice = tr("Look for them in the table, then say so with: {how}")
+        super().__init__(text, Question(Topic.DOUBT, text), Remedy(advice, "landed", ("yes", "no"), ("resume", run_id)))
+
+
+def sample(records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]]) -> tuple[tuple[Wires, Wire, Wire], ...]:
+    """Some of the records that the open transaction changed. `touched` has their handles and old fingerprints."""
+    first = dict(reversed(touched))
+    handles = list(first)[:: len(first) // _SAMPLES + 1]
+    now = records.fingerprints(by, handles)
+    return tuple((handle, first[handle], new) for handle, new in zip(handles, now, strict=True) if new != first[handle])
+
+
+def count_twins(witness: Witness, records: Records, columns: Names, inserted: list[Wires]) -> Witness:
+    """For records with no handle: some of the rows just inserted, and how many records are like them."""
+    distinct = Counter(inserted)
+    rows = list(distinct)[:: -(len(distinct) // _TWINS + 1)]
+    twins = (*(dict(zip(columns[:_TWIN_COLUMNS], row, strict=False)) for row in rows), {})
+    if witness.token:  # records then show when they were written, so nothing need be counted now
+        return witness if records.table.view else replace(witness, twins=twins)
+    added = [*map(distinct.__getitem__, rows), len(inserted)]
+    counted = zip(twins, added, records.count_like(twins), strict=True)
+    # Fewer than were added: a trigger changed the row, or a view does not show it.
+    telling = [(twin, (after - own, after)) for twin, own, after in counted if after >= own]
+    if not telling or telling[-1][0]:
+        return witness
+    return replace(witness, twins=tuple(twin for twin, _ in telling), counts=tuple(pair for _, pair in telling))
+
+
+def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
+    records = session.records
+    if session.moved:  # another server knows nothing of that transaction
+        witness = replace(witness, token=None)
+    if witness.token and (known := session.database.committed(witness.token)) is not None:
+        return known
+    if witness.samples:
+        now = records.fingerprints(by, [tuple(handle) for handle, _, _ in witness.samples])
+        # A record that is neither was changed by someone else since, and tells nothing.
+        as_before = any(mark == before for mark, (_, before, _) in zip(now, witness.samples, strict=True))
+        as_after = any(mark == after for mark, (_, _, after) in zip(now, witness.samples, strict=True))
+        return as_after if as_after != as_before else None
+    if witness.counts:
+        *like, (total, (_, total_after)) = pairs = list(
+            zip(records.count_like(witness.twins), witness.counts, strict=True)
+        )
+        if all(count == after for count, (_, after) in like or pairs) and total >= total_after:
+            return True
+        return False if all(count <= before for count, (before, _) in like or pairs) else None
+    if witness.twins:
+        *recent_twins, recent = records.count_like(witness.twins, since=witness.token)
+        if any(recent_twins):
+            return all(recent_twins) or None
+        return None if records.table.row_security or (recent and records.table.may_alter) else False
+    return False if witness.harmless else None
+
+
+def settle(log: Log, session: Session, answer: bool | None = None) -> None:
+    """Bring the journal level with the table. `answer` is the user's, for what nothing else shows."""
+    witness, intent = log.witness(), log.intent()
+    if witness:
+        with session.reading():
+            landed = has_landed(witness, session, log.header.finder.columns)
+            if landed is False and not witness.token and _has_left_records(log, session):
+                landed = None  # someone has deleted the sampled records, and not the others
+        if landed is None and answer is None:
+            raise InDoubt(witness.rows, log.id)
+        if answer if landed is None else landed:
+            log.land()
+    log.drop_unlanded()
+    if intent.sending:
+        grown = session.records.count() - intent.count if intent.count >= 0 else -1
+        if not 0 <= grown <= len(intent.sending):
+            if answer is None:
+                raise InDoubt((intent.sending[0], intent.sending[-1]), log.id)
+            grown = len(intent.sending) if answer else 0
+        log.set_intent(Intent(intent.done + intent.sending[:grown]))
+
+
+def _has_left_records(log: Log, session: Session) -> bool:
+    inserts = [each for each in log.unlanded_changes() if each.kind is ChangeKind.INSERT and each.fingerprint]
+    now = session.records.fingerprints(log.header.finder.columns, [each.handle for each in inserts])
+    return any(found == each.fingerprint for found, each in zip(now, inserts, strict=True))

@@ -1,0 +1,114 @@
+"""A file's rows, from where a run has got to."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from gui_importer.errors import Refused
+from gui_importer.files import cannot_read
+from gui_importer.home.passwords import open_file
+from gui_importer.language import tr
+from gui_importer.mapping import Mode, Plan
+from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.rows.row import Row, RowMaker
+from gui_importer.runs.rows.twins import Twins
+from gui_importer.runs.write.session import Session
+from gui_importer.sources import Cell, Chunk, Source
+
+
+class FileState:
+    """A file's content at one moment."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        try:
+            self._stamp = self._read_stamp()
+            with self.path.open("rb") as file:
+                self.digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise cannot_read(path, error) from None
+
+    def check(self) -> None:
+        """Refuse if it has changed since."""
+        try:
+            same = self._read_stamp() == self._stamp
+        except OSError:
+            same = False
+        if not same and FileState(self.path).digest != self.digest:
+            raise _changed(self.path)
+
+    def _read_stamp(self) -> tuple[int, int]:
+        stat = self.path.stat()
+        return stat.st_size, stat.st_mtime_ns
+
+
+def reopen(log: Log, password: str | None) -> tuple[Source, FileState]:
+    """The run's file, read as it was read then."""
+    file = FileState(Path(log.header.file))
+    if file.digest != log.header.file_digest:
+        raise _changed(file.path)
+    return open_file(file.path, password).source_by(log.run().plan.layout), file
+
+
+def compares_whole_rows(plan: Plan) -> bool:
+    return plan.mode is Mode.SKIP_EXISTING and not plan.key
+
+
+class FileSupply:
+    def __init__(self, log: Log, session: Session, source: Source, file: FileState) -> None:
+        self.total = log.header.total
+        self._log, self._session, self._source, self._file = log, session, source, file
+        self._plan = log.run().plan
+
+    def remaining(self) -> tuple[int, Iterable[list[Row]]]:
+        position = self._log.position()
+        edits = self._log.journal.edits(self._log.id)
+        if not compares_whole_rows(self._plan):
+            rows = self.rows(position, edits)
+            return position, _one_ahead(rows) if self._can_work_ahead() else rows
+        # The rows that are settled claim their records too.
+        edits |= {row.number: row.cells for row in self._log.journal.corrected(self._log.id)}
+        failed = {row.number for row in self._log.journal.failed(self._log.id)}
+
+        def standing() -> Iterator[list[Row]]:
+            return ([row for row in rows if row.number not in failed] for rows in self.rows(0, edits))
+
+        chunks = map(Twins(self._plan, self._session, standing(), position).claim, standing())
+        return position, ([row for row in rows if row.position >= position] for rows in chunks)
+
+    def _can_work_ahead(self) -> bool:
+        """While a server writes, the next chunk can be converted, unless converting needs the connection."""
+        records = self._session.records
+        asks = any(feed.lookup or records.asks_to_encode(records.columns[feed.column]) for feed in self._plan.feeds)
+        return records.database.address.family != "sqlite" and not asks
+
+    def rows(self, start: int, edits: Mapping[int, list[Cell]]) -> Iterator[list[Row]]:
+        maker = RowMaker(self._plan, self._session.records)
+        end = 0
+        for whole in self._source.chunks():
+            if self._plan.layout.text_file:  # it is read as the run goes, unlike a workbook
+                self._file.check()
+            first, end = max(start, end), end + len(whole.rows)
+            if first >= end:
+                continue
+            chunk = Chunk(whole.numbers[first - end :], whole.rows[first - end :], dict(whole.flaws))
+            originals = {}
+            for index, number in enumerate(chunk.numbers if edits else ()):
+                if number in edits:
+                    originals[number], chunk.rows[index] = chunk.rows[index], edits[number]
+            yield from maker.pieces(chunk, range(first, end), originals)
+        if end != self.total:
+            raise _changed(self._file.path)
+
+
+def _one_ahead(chunks: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    with ThreadPoolExecutor(1) as worker:
+        coming = worker.submit(next, chunks, None)
+        while (chunk := coming.result()) is not None:
+            coming = worker.submit(next, chunks, None)
+            yield chunk
+
+
+def _changed(path: Path) -> Refused:
+    return Refused(tr("{file} has changed since this import began.").format(file=path))

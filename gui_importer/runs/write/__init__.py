@@ -1,0 +1,1 @@
+"""The write loop, and what each of its tries does."""

@@ -1,0 +1,236 @@
+"""What each row of a batch is to do, by the mode and by what the table holds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from operator import itemgetter
+
+from gui_importer.language import tr
+from gui_importer.mapping import Blank, Correction, Failure, Mode, Plan
+from gui_importer.runs.journal.format import Finder, as_handle
+from gui_importer.runs.results import Outcome
+from gui_importer.runs.rows import reasons
+from gui_importer.runs.rows.row import Row
+from gui_importer.sources import cell_text
+from gui_importer.stepping import Blame
+from gui_importer.targets import Column, Fault, Found, Kind, Lock, Names, Records, Value, Wire, Wires, comparable
+
+
+class Decider:
+    """Sets each row's outcome. An updated row also gets the handle and old values of its record."""
+
+    def __init__(self, plan: Plan, records: Records, finder: Finder, generated: dict[Wires, int]) -> None:
+        """`generated` has the ids that the database has made up in this run so far, each with its row."""
+        self._plan = plan
+        self._records = records
+        self._finder = finder
+        self._names = plan.columns
+        self._columns = [records.columns[name] for name in plan.columns]
+        self.reasons = reasons.Reasons(records.table, plan.mode)
+        self.defaults = places_of_defaults(plan, self._columns)
+        self._required = [
+            i for i, c in enumerate(self._columns) if not (c.nullable or c.trigger_fills or i in self.defaults)
+        ]
+        self._unfed = [c.name for c in records.table.columns if c.required and c.name not in self._names]
+        self._updatable = [i for i, name in enumerate(self._names) if name not in plan.key]
+        self._read = self._names + tuple(name for name in finder.columns if name not in self._names)
+        self._generated = generated
+        self.latest = False  # see what others have committed since the transaction began
+        self._stamped = [i for i, column in enumerate(self._columns) if column.touched_on_update]
+        self._meanings = [_meaning_in(column) for column in self._columns]
+        self._updated = tr("the existing record was updated")
+        self._handle_places = [self._read.index(name) + 2 for name in finder.columns]
+
+    def values(self, row: Row) -> dict[str, Wire]:
+        return dict(zip(self._names, row.values, strict=True))
+
+    def found(self, row: Row) -> dict[str, Wire]:
+        """What the record that `row` updates held."""
+        assert row.found
+        return dict(zip(self._read, row.found[2:], strict=True))
+
+    def pick(self, columns: Names, rows: Sequence[Row]) -> list[Wires]:
+        """Each row's values for these mapped columns."""
+        places = [self._names.index(name) for name in columns]
+        if len(places) == 1:
+            return [(row.values[places[0]],) for row in rows]
+        return list(map(itemgetter(*places), (row.values for row in rows)))
+
+    def stretches(self, rows: list[Row]) -> Iterator[list[Row]]:
+        """Decide `rows` in stretches within which no row depends on another. Write each before taking the next."""
+        keys = self.pick(self._plan.key, rows) if self._plan.key else None
+        start = 0
+        while start < len(rows):
+            if rows[start].was and rows[start].settled is None and _edits_record(rows[start]):
+                end = start + 1
+                self._decide_edit(rows[start])
+            elif keys is None:
+                end = _next_edit(rows, start)
+                inserted = Outcome.INSERTED
+                for row in rows[start:end]:
+                    if row.settled or row.outcome or self._unfed or None in row.values:
+                        self._decide_new(row)
+                    else:  # the usual row, on its first try
+                        row.outcome = inserted
+            else:
+                end = self._independent_until(rows, keys, start)
+                end = start + self._decide_by_key(rows[start:end], keys[start:end])
+            yield rows[start:end]
+            start = end
+
+    def verify(self, rows: list[Row]) -> None:
+        """After writing: keys that differ here may be equal to the database, and then the stretch was too long."""
+        key = self._plan.key
+        if not key or not self._records.table.transactional or len(rows) == 1:
+            return
+        inserted = [row for row in rows if row.outcome is Outcome.INSERTED]
+        lacking = [row for row in rows if row.outcome is Outcome.FAILED and row.settled is None and not row.handle]
+        if inserted and lacking and self._records.find(key, self.pick(key, lacking)):
+            raise Fault(Blame.ROW, "")
+        if len(inserted) > 1 and not self._records.table.key_over(key):
+            found = self._records.find(key, self.pick(key, inserted))
+            if len(found) > len({record[0] for record in found}):
+                raise Fault(Blame.ROW, "")
+
+    def note_inserts(self, rows: list[Row]) -> None:
+        """Remember the ids that the database has just made up: a later row that has one means another record."""
+        if self._plan.key and self._finder.columns == self._plan.key:
+            for row, key in zip(rows, self.pick(self._plan.key, rows), strict=True):
+                if None in key and row.handle:
+                    self._generated[row.handle] = row.number
+                elif self._generated:
+                    self._generated.pop(key, None)
+
+    def _independent_until(self, rows: list[Row], keys: list[Wires], start: int) -> int:
+        table = self._records.table
+        if not table.transactional and not table.key_over(self._plan.key):
+            return start + 1  # nothing would stop, or take back, a second record with an equal key
+        seen = set()
+        for index in range(start, len(rows)):
+            row, key = rows[index], keys[index]
+            if row.settled is None:
+                if key in seen or (row.was and _edits_record(row)):
+                    return index
+                if None not in key:
+                    seen.add(key)
+        return len(rows)
+
+    def _decide_by_key(self, rows: list[Row], keys: list[Wires]) -> int:
+        """Gives how many rows were decided: it stops before a second row for the same record."""
+        asked = [index for index, row in enumerate(rows) if row.settled is None and None not in keys[index]]
+        updating = self._plan.mode is not Mode.SKIP_EXISTING
+        matches: dict[int, list[Found]] = defaultdict(list)
+        wanted = self._read if updating else ()
+        lock = Lock.UPDATE if updating else Lock.SHARE if self.latest else Lock.NONE
+        for found in self._records.find(self._plan.key, [keys[index] for index in asked], wanted, lock):
+            matches[asked[found[0]]].append(found)
+        touched = set()
+        for index, row in enumerate(rows):
+            if not (records := matches.get(index)):
+                self._decide_absent(row, keys[index])
+            elif maker := self._generated.get(keys[index]):
+                _decide(row, Outcome.FAILED, [self.reasons.taken(self._plan.key, self.values(row), maker)])
+                row.handle = keys[index]
+            elif not updating:
+                _decide(row, Outcome.SKIPPED)
+            elif len(records) > 1:
+                _decide(row, Outcome.FAILED, [self.reasons.ambiguous(self._plan.key, self.values(row), len(records))])
+                row.handle = keys[index]
+            elif records[0][1] in touched:
+                return index
+            else:
+                touched.add(records[0][1])
+                self._decide_update(row, records[0], self._updatable, self._plan.blank is Blank.CLEAR)
+        return len(rows)
+
+    def _decide_absent(self, row: Row, key: Wires) -> None:
+        update_only = self._plan.mode is Mode.UPDATE
+        if row.settled is None and None in key:
+            blank = [name for name, wire in zip(self._plan.key, key, strict=True) if wire is None]
+            # Only a generated id may be left out: the row is then a new record.
+            if needed := [name for name in blank if update_only or not self._records.columns[name].generates_ids]:
+                return _decide(row, Outcome.FAILED, [reasons.blank_key(name) for name in needed])
+        if row.settled is None and update_only:
+            return _decide(row, Outcome.FAILED, [self.reasons.missing(self._plan.key, self.values(row))])
+        return self._decide_new(row)
+
+    def _decide_new(self, row: Row) -> None:
+        if row.settled:
+            return _decide(row, row.settled, row.failures)
+        failures: list[Failure] = []
+        if self._unfed or None in row.values:
+            failures += [reasons.required(self._names[i], True) for i in self._required if row.values[i] is None]
+            failures += [reasons.required(name, False) for name in self._unfed]
+        return _decide(row, Outcome.FAILED if failures else Outcome.INSERTED, failures)
+
+    def _decide_edit(self, row: Row) -> None:
+        """An edit to a corrected row goes to the record that the row made, and only the edited cells do."""
+        assert row.was and row.was.handle
+        found = self._records.find(self._finder.columns, [row.was.handle], self._read, Lock.UPDATE)
+        if not found:
+            return _decide(row, Outcome.FAILED, [reasons.record_gone()])
+        old, new = row.was.cells, row.cells
+        edited = [
+            i for i, feed in enumerate(self._plan.feeds) if cell_text(feed.cell(old)) != cell_text(feed.cell(new))
+        ]
+        return self._decide_update(row, found[0], edited, clear=True)
+
+    def _decide_update(self, row: Row, record: Found, places: list[int], clear: bool) -> None:
+        old: dict[str, Wire] = {}
+        updates, failures = [], []
+        for place in places:
+            new, stored = row.values[place], record[place + 2]
+            if new == stored:
+                continue
+            column = self._columns[place]
+            if new is None and (not clear or column.generates_ids):
+                continue
+            if new is None and not column.nullable:
+                failures.append(reasons.required(column.name, True))
+                continue
+            (old_value, old_text), (new_value, new_text) = self._meanings[place](stored), self._meanings[place](new)
+            if old_value != new_value:
+                old[column.name] = stored
+                updates.append(Correction(column.name, "updated", old_text, new_text, self._updated))
+        for place in self._stamped if old else ():  # unless it is set, the database puts the time of day there
+            if row.values[place] is not None:
+                old.setdefault(self._names[place], record[place + 2])
+        _decide(row, Outcome.FAILED if failures else Outcome.UPDATED if old else Outcome.UNCHANGED, failures)
+        row.handle = as_handle([record[place] for place in self._handle_places])
+        if row.outcome is Outcome.UPDATED:
+            row.old_values, row.old_fingerprint, row.updates, row.found = old, record[1], updates, record
+            row.old_handle = row.handle
+            if row.handle is None:  # a re-import in another mode, by a key that this record lacks
+                _decide(row, Outcome.FAILED, [reasons.unfindable()])
+
+
+def places_of_defaults(plan: Plan, columns: list[Column]) -> list[int]:
+    """Where, among the fed `columns`, a blank gives the column's default."""
+    exact = plan.layout.options.exact
+    return [place for place, each in enumerate(columns) if each.generates_ids or (each.has_default and not exact)]
+
+
+def _meaning_in(column: Column) -> Callable[[Wire], tuple[Value, str | None]]:
+    """What a wire value is compared by, and how it is shown. Numbers and dates repeat, and are slow to read."""
+
+    def meaning(wire: Wire) -> tuple[Value, str | None]:
+        return comparable(column, wire), reasons.wire_text(column, wire)
+
+    long = column.kind in (Kind.TEXT, Kind.JSON, Kind.BINARY, Kind.ANY, Kind.OTHER)
+    return meaning if long else lru_cache(maxsize=16_384, typed=True)(meaning)
+
+
+def _decide(row: Row, outcome: Outcome, failures: Sequence[Failure] = ()) -> None:
+    row.outcome, row.failures = outcome, failures
+    row.updates = ()
+    row.handle = row.old_handle = row.old_values = row.old_fingerprint = row.found = row.fingerprint = None
+
+
+def _edits_record(row: Row) -> bool:
+    return row.was is not None and row.was.outcome is not Outcome.FAILED
+
+
+def _next_edit(rows: list[Row], start: int) -> int:
+    if rows[start].was is None:
+        return len(rows)
+    return next((index for index in range(start + 1, len(rows)) if _edits_record(rows[index])), len(rows))

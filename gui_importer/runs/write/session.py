@@ -1,0 +1,176 @@
+"""A connection that holds the table's run lock, and comes back after a fault that is no row's."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from gui_importer.errors import Refused
+from gui_importer.language import tr
+from gui_importer.runs.journal.format import Header
+from gui_importer.runs.results import Watcher
+from gui_importer.runs.write.hooks import Hook, hooks_for
+from gui_importer.stepping import Blame
+from gui_importer.targets import Address, Database, Fault, Interrupted, Records, Table, connect, refusing
+
+PATIENCE_SECONDS = 60.0  # with no commit, before a run gives up
+FIRST_WAIT = 0.1
+LONGEST_WAIT = 5.0
+
+
+class Stopped(Exception):
+    """The work ends part way; the text says why."""
+
+
+class GaveUp(Stopped):
+    """A fault that should have passed did not."""
+
+
+class Session:
+    """A run's connection, with the table's records and hooks as that connection has them."""
+
+    database: Database
+    records: Records
+    hooks: list[Hook]
+
+    def __init__(self, address: Address, table: Table | None, header: Header, watcher: Watcher) -> None:
+        """Raises `Refused`. With no `table`, it is reflected."""
+        self._address, self._table, self._header, self._watcher = address, table, header, watcher
+        self._failing_since: float | None = None
+        self._wait = FIRST_WAIT
+        self.identity = ""
+        with refusing():
+            try:
+                self._open()
+            except Stopped as stop:
+                raise Refused(str(stop)) from None
+            except Fault as fault:  # it was reached, and then cut off
+                if fault.blame is not Blame.TRANSIENT or isinstance(fault, Interrupted):
+                    raise
+                self._open()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.database.close()
+
+    @property
+    def moved(self) -> bool:
+        """Whether the address now leads to another database than it did when the run began."""
+        return self._header.identity not in ("", self.identity)
+
+    def check_table(self) -> None:
+        """Rows are checked against the table as it was reflected. If it has been altered, they must be sent again.
+
+        Ask after writing: until the transaction ends, nobody can alter it any more.
+        """
+        table = self.records.table
+        if self.database.signature(table.name) != table.signature:
+            self.database.rollback()
+            self._use(self._current_table())
+            raise Fault(Blame.TRANSIENT, tr("the table has been altered"))
+
+    def begin(self) -> None:
+        self.database.begin()
+        self.records.begin()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        self.begin()
+        self.database.lift_timeout()
+        yield
+        self.database.rollback()
+
+    def made_progress(self) -> None:
+        self._failing_since, self._wait = None, FIRST_WAIT
+
+    def persist(self, work: Callable[[], None]) -> None:
+        """Do `work`, and after each passing fault do it again: it must go on from its last commit."""
+        connected = True
+        while True:
+            try:
+                if not connected:
+                    self._reopen()
+                    connected = True
+                return work()
+            except Fault as fault:
+                connected = connected and self.database.rollback()
+                if isinstance(fault, Interrupted):
+                    raise Stopped(tr("Stopped on request.")) from None
+                if fault.blame is not Blame.TRANSIENT:
+                    raise Stopped(
+                        tr("The database stopped the work: {message}.").format(message=fault.headline)
+                    ) from None
+                self._back_off(fault)
+
+    def sleep(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while not self._watcher.should_stop() and (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, 0.05))
+
+    def check_stop(self) -> None:
+        if self._watcher.should_stop():
+            raise Stopped(tr("Stopped on request."))
+
+    def _back_off(self, fault: Fault) -> None:
+        self._failing_since = self._failing_since or time.monotonic()
+        if time.monotonic() - self._failing_since > PATIENCE_SECONDS:
+            raise GaveUp(tr("The database did not become available: {message}.").format(message=fault.headline))
+        text = tr("Waiting for the database ({message}); trying again in {seconds:g} s.")
+        self._watcher.on_wait(text.format(message=fault.headline, seconds=self._wait))
+        self.sleep(self._wait)
+        self.check_stop()
+        self._wait = min(self._wait * 2, LONGEST_WAIT)
+
+    def _lock(self, table: Table) -> None:
+        self.database.lock(table, self._header.token)
+
+    def _reopen(self) -> None:
+        self.database.close()
+        try:
+            self._open()
+        except Refused as refused:
+            # A login that is refused again and again could lock the account.
+            raise Fault(Blame.FATAL if refused.question else Blame.TRANSIENT, str(refused)) from None
+
+    def _open(self) -> None:
+        self.database = connect(self._address, self._watcher)
+        try:
+            identity = self.database.identity()
+            if self.identity not in ("", identity):
+                raise Stopped(another_database(self._header))
+            self.identity = identity
+            table = self._current_table()
+            self._lock(table)
+            self._use(table)
+        except BaseException:
+            self.database.close()
+            raise
+
+    def _current_table(self) -> Table:
+        known = self._table
+        if known and self.database.signature(known.name) == known.signature:
+            return known
+        table = self.database.table(self._header.table)
+        if known and (problem := other_columns(table, known.types)):
+            raise Stopped(problem)
+        return table
+
+    def _use(self, table: Table) -> None:
+        self._table = table
+        self.records = self.database.records(table)
+        self.records.fingerprinting = self._header.target.fingerprinting
+        self.hooks = hooks_for(self.records, self._watcher, locked=not self._header.staged)
+
+
+def another_database(header: Header) -> str:
+    return tr("{place} is no longer the database in which this run began.").format(place=header.place)
+
+
+def other_columns(table: Table, types: dict[str, str]) -> str | None:
+    """A sentence, if the table's columns are not those of `types`."""
+    now = table.types
+    changed = ", ".join(name for name in now | types if now.get(name) != types.get(name))
+    text = tr("These columns of {table} have been added, dropped or altered meanwhile: {columns}.")
+    return text.format(table=table.name, columns=changed) if changed else None

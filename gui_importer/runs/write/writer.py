@@ -1,0 +1,153 @@
+"""One try: a batch of rows written so that the table ends as if each had been applied alone, in order."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+
+from gui_importer.mapping import Failure, Plan
+from gui_importer.runs.journal.format import Finder, as_handle
+from gui_importer.runs.results import Outcome
+from gui_importer.runs.rows.row import Row
+from gui_importer.runs.write.decider import Decider
+from gui_importer.runs.write.key_screen import Screen
+from gui_importer.runs.write.read_back import ReadBack, TryAgain
+from gui_importer.stepping import Blame
+from gui_importer.targets import Cause, Fault, Names, Records, Update, Wires
+
+
+class Writer:
+    """Decides what each row of a batch does, sends it, and reads back what the table may have altered."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        records: Records,
+        finder: Finder,
+        on_insert: Callable[[list[Row]], None],
+        generated: dict[Wires, int] | None = None,
+    ) -> None:
+        """`on_insert` is told of rows that are about to be inserted for good, in a table without transactions."""
+        table = records.table
+        self._records = records
+        self._finder = finder
+        self._on_insert = on_insert
+        self._names = plan.columns
+        self._decider = Decider(plan, records, finder, generated or {})
+        self.read_back = ReadBack(plan, records, finder, self._decider.defaults)
+        self._key = plan.key
+        self._keeps_order = table.has_triggers or table.has_other_uniques or not table.transactional
+        # One row may free a value of these columns for the next, or need one that an earlier row brings.
+        self._linked = {name for key in table.keys for name in key.columns} | {
+            name for reference in table.references if reference.parent == table.name for name in reference.columns
+        }
+        self._screen = Screen(plan, records, self._decider, readable=finder.lasting)
+        self._places = {name: place for place, name in enumerate(self._names)}
+        self._brings_handle = bool(finder.columns) and self._places.keys() >= set(finder.columns)
+
+    def write(self, rows: list[Row], failures_allowed: float, until: float = math.inf) -> None:
+        """Give each row its outcome. Those after one failure too many, or not begun by the time `until`, get none."""
+        self._decider.latest = False
+        while True:
+            try:
+                return self._write(rows, failures_allowed, until)
+            except TryAgain:
+                pass
+            except Fault as fault:
+                if self._decider.latest or not self._may_have_lost_race(rows, fault):
+                    raise
+                self._decider.latest = True
+            if self._records.table.transactional:
+                self._records.database.discard()
+
+    def _may_have_lost_race(self, rows: list[Row], fault: Fault) -> bool:
+        """Whether another writer may have added the row's key since it was looked up."""
+        alone = len(rows) == 1 and rows[0].outcome is Outcome.INSERTED and not fault.ended_transaction
+        return alone and fault.cause is Cause.DUPLICATE and bool(self._key)
+
+    def _write(self, rows: list[Row], failures_allowed: float, until: float) -> None:
+        self._screen.apply(rows)
+        done = 0
+        try:
+            for stretch in self._decider.stretches(rows):
+                failed = [index for index, row in enumerate(stretch) if row.failures]
+                if len(failed) > failures_allowed:
+                    del stretch[failed[int(failures_allowed)] + 1 :]
+                failures_allowed -= len(failed)
+                self._apply(stretch, rows)
+                self._decider.verify(stretch)
+                done += len(stretch)
+                if failures_allowed < 0 or time.monotonic() > until:
+                    break
+        except Fault as fault:
+            self._screen.learn(fault)
+            # After any other fault the server may have gone on unheard, and only the table's growth tells.
+            if not self._records.table.transactional and (fault.unknown or fault.blame in (Blame.ROW, Blame.TOO_LARGE)):
+                fault.kept = done if fault.index is None else fault.index
+            raise
+        for row in rows[done:]:
+            row.outcome = None
+
+    def refusal(self, row: Row, fault: Fault) -> Failure:
+        return self._decider.reasons.refusal(fault, self._decider.values(row))
+
+    def _apply(self, stretch: list[Row], batch: list[Row]) -> None:
+        writes = written(stretch)
+        updates = [row for row in writes if row.old_values]
+        if self._keeps_order or any(not self._linked.isdisjoint(row.old_values or ()) for row in updates):
+            for updating, group in groupby(writes, lambda row: row.outcome is Outcome.UPDATED):
+                with _naming(list(group), batch) as rows:
+                    self._update(rows, self._records.update_each) if updating else self._insert(rows)
+            return
+        alike: dict[Names, list[Row]] = defaultdict(list)
+        for row in updates:
+            alike[tuple(row.old_values or ())].append(row)
+        for group_of_updates in alike.values():
+            with _naming(group_of_updates, batch) as rows:
+                self._update(rows, self._records.update)
+        if inserts := [row for row in writes if not row.old_values] if updates else writes:
+            with _naming(inserts, batch) as rows:
+                self._insert(rows)
+
+    def _insert(self, rows: list[Row]) -> None:
+        if not self._records.table.transactional:
+            self._on_insert(rows)
+        self.read_back.insert(rows, self._decider.pick(self._finder.columns, rows) if self._brings_handle else [])
+        self._decider.note_inserts(rows)
+
+    def _update(self, rows: list[Row], send: Callable[[Names, list[Update]], None]) -> None:
+        by = self._finder.columns
+        updates = []
+        for row in rows:
+            assert row.handle and row.old_values
+            columns, values = tuple(row.old_values), row.values
+            new = tuple([values[self._places[name]] for name in columns])
+            updates.append(Update(row.handle, columns, new))
+            if not row.old_values.keys().isdisjoint(by):
+                row.handle = as_handle(list(map(dict(zip(columns, new, strict=True)).get, by, row.handle)))
+        changed = tuple({name for update in updates for name in update.columns})
+        exact = list(self._records.exact_values(by, [update.handle for update in updates], changed))
+        send(by, updates)
+        self.read_back.check_updates(rows, self._decider.found)
+        for index, name, value in exact:
+            if name in (old := rows[index].old_values or {}):
+                old[name] = value
+
+
+def written(rows: list[Row]) -> list[Row]:
+    """Those that their try inserts or updates."""
+    writes = Outcome.INSERTED, Outcome.UPDATED
+    return [row for row in rows if row.outcome in writes and not row.settled]
+
+
+@contextmanager
+def _naming(rows: list[Row], batch: list[Row]) -> Iterator[list[Row]]:
+    """Turn the place that a fault names among `rows` into that row's place in the batch."""
+    try:
+        yield rows
+    except Fault as fault:
+        index = 0 if len(rows) == 1 else fault.index
+        fault.index = batch.index(rows[index]) if index is not None and 0 <= index < len(rows) else None
+        raise

@@ -1,0 +1,123 @@
+"""Opens a connection to any family of database, and says why that failed or how well it is protected."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from gui_importer.errors import Question, Refused, Topic
+from gui_importer.language import tr
+from gui_importer.targets.address import Address, Tunnel
+from gui_importer.targets.database import Database
+from gui_importer.targets.protection import KnownServer, Lacking, Protection, Terms, authorities_file
+from gui_importer.targets.watchdog import Waiter, opened_for
+
+if TYPE_CHECKING:
+    from gui_importer.targets.ssh.tunnel import Link
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 10
+_RETRY_VERIFYING_SECONDS = 60
+# When verifying last failed, by server and authorities. One import connects several times, and need not fail each time.
+_unverified: dict[tuple[str, str | None], float] = {}
+
+
+def connect(address: Address, waiter: Waiter | None = None) -> Database:
+    """Open a connection, loading only that family's driver. The `waiter` is told of long waits, and may stop them."""
+    if waiter:
+        return opened_for(waiter, lambda: connect(address))
+    if address.family == "sqlite":
+        from gui_importer.targets.sqlite.database import SqliteDatabase
+
+        return SqliteDatabase(address)
+    if not address.tunnel:
+        return _connect_server(address, None)
+    from gui_importer.targets.ssh.tunnel import Link
+
+    link = Link(address.tunnel, address.endpoint)
+    try:
+        with link.listening():
+            return _connect_server(address, link)
+    except BaseException:
+        link.close()
+        raise
+
+
+def _connect_server(address: Address, link: "Link | None") -> Database:
+    if address.family == "mysql":
+        from gui_importer.targets.mysql.database import MysqlDatabase
+
+        return MysqlDatabase(address, link)
+    from gui_importer.targets.postgresql.database import PostgresqlDatabase
+
+    return PostgresqlDatabase(address, link)
+
+
+def negotiate(
+    address: Address, terms: Terms, dial: Callable[[Protection, Protection], tuple[T, Protection]]
+) -> tuple[T, Protection]:
+    """Log in with the best protection that the server gives, and never with less than the terms and last time allow.
+
+    `dial(tried, least)` gives a connection with at least `least`, or raises `Lacking` before it sends the password.
+    """
+    known = None if address.socket else KnownServer(address)
+    least = terms.least
+    if known:
+        least = max(least, known.last if terms.agreed is None else min(known.last, terms.agreed))
+        if terms.best < least:  # a variable or a service file turns TLS down, and only the URL may
+            raise known.refusal(terms.best)
+    tried, key = terms.best, (known.name if known else address.place, authorities_file())
+    if time.monotonic() < _unverified.get(key, 0):
+        tried = max(least, min(tried, Protection.ENCRYPTED))
+    while True:
+        try:
+            connection, reached = dial(tried, least)
+            break
+        except Lacking as lacking:
+            if lacking.offered < least:
+                if known and lacking.offered >= terms.least:
+                    raise known.refusal(lacking.offered) from None
+                raise cannot_connect(address, str(lacking)) from None
+            if lacking.offered >= tried:  # the user's own root.crt, or verify-ca, has turned it away
+                raise cannot_connect(address, str(lacking)) from None
+            tried = lacking.offered
+            if tried is Protection.ENCRYPTED:
+                _unverified[key] = time.monotonic() + _RETRY_VERIFYING_SECONDS
+    if known:
+        known.reached(reached)
+    return connection, reached
+
+
+def clear_text_refused(address: Address) -> Refused:
+    text = tr(
+        "The server at {place} asks for the password as clear text, and the connection is not encrypted, so it was "
+        "not sent. Use TLS or an SSH tunnel to that computer."
+    )
+    return Refused(text.format(place=address.place))
+
+
+def login_refused(address: Address) -> Refused:
+    text = (
+        tr("The server at {place} refused the user name or password.")
+        if address.password
+        else tr("The server at {place} wants a password.")
+    ).format(place=address.place)
+    return Refused(text, Question(Topic.DB_PASSWORD, text))
+
+
+def cannot_connect(address: Address, reason: str) -> Refused:
+    reason = " ".join(reason.split()).rstrip(".")
+    for secret in address.secrets:
+        reason = reason.replace(secret, "***")
+    return Refused(tr("Cannot connect to {place}: {reason}.").format(place=address.place, reason=reason))
+
+
+def describe_server(server: str, protection: Protection, tunnel: Tunnel | None = None) -> str:
+    if tunnel and protection is Protection.PLAIN:
+        text = tr("{server}. The connection is encrypted as far as the SSH server {host}, and not beyond.")
+        return text.format(server=server, host=tunnel.server)
+    if protection is Protection.PLAIN:
+        return tr("{server}. The connection is not encrypted.").format(server=server)
+    if protection is Protection.VERIFIED:
+        return tr("{server}. The connection is encrypted, and the server is verified.").format(server=server)
+    return tr("{server}. The connection is encrypted, but the server is not verified.").format(server=server)

@@ -1,0 +1,1 @@
+"""Reaching a database through an SSH server."""
