@@ -79,7 +79,7 @@ def test_the_chart_by_keyboard(user, chart):
     keys(user, "Home", "0")
     assert not chart.view.zoomed
     assert chart.view.accessibleDescription().startswith("Try 1 was for")
-    keys(user, "Return")
+    keys(user, "Right", "Return")  # the first try is a small one, and has no bad row
     assert user.results.failed.view.hasFocus()
     assert user.results.failed.sheet.current().number == 50
 
