@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from gui_importer import reports, runs
 from gui_importer.errors import Refused, worded
+from gui_importer.home.profiles import profile_place
 from gui_importer.options import OPTIONS
 from gui_importer.runs import Journal, Run, Undone
 from gui_importer.sources import Frame, pack_rows
@@ -83,15 +84,15 @@ def import_file(
     with _in_keywords():
         request = runs.request_from(Path(file), db, table, {**options, "profile": profile, "create": create})
         address = request.address.with_password(password or request.address.password)
-        place = None if save_profile is None else runs.profile_place(str(save_profile))
+        place = None if save_profile is None else profile_place(str(save_profile))
         if report is not None:
             reports.check_report_path(Path(report), request.file, address)
-        parts = runs.prepare_parts([replace(request, address=address, file_password=file_password)])
+        queue = runs.prepare_queue([replace(request, address=address, file_password=file_password)])
         if place:
-            runs.save_profile_of(place, parts)
-        [part] = runs.start_parts(parts)
-    assert part.run
-    return _result(part.run, report)
+            runs.save_profile_of(place, queue)
+        [queued] = runs.start_queue(queue)
+    assert queued.run
+    return _result(queued.run, report)
 
 
 def import_rows(rows: Iterable[Mapping[Any, object]] | Frame, *, db: str, table: str, **options: Any) -> Result:

@@ -15,6 +15,7 @@ import pytest
 import gui_importer
 from gui_importer import runs
 from gui_importer.errors import Refused
+from gui_importer.files import home
 from tests.catalogues import ROOT
 from tests.cli.running import run, workbook
 
@@ -22,7 +23,7 @@ ITEM = "CREATE TABLE item (code VARCHAR(20) PRIMARY KEY, qty INTEGER)"
 
 
 def kept_files():
-    return list((runs.home() / "kept").iterdir())
+    return list((home() / "kept").iterdir())
 
 
 def test_the_manual_s_examples_print_what_their_comments_say(tmp_path, monkeypatch, capsys):

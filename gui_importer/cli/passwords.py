@@ -61,7 +61,8 @@ def with_passwords(work: Callable[[Passwords], T]) -> T:
 
 def with_address(db: "str | Address", work: "Callable[[Address], T]") -> T:
     """Call `work` with the address that --db names, ready to connect to."""
-    from gui_importer.runs import find_address, unlocked
+    from gui_importer.home.connections import find_address
+    from gui_importer.home.passwords import unlocked
 
     address = find_address(db) if isinstance(db, str) else db
     return with_passwords(lambda typed: work(unlocked(address.with_password(typed.database or address.password))))
@@ -79,13 +80,14 @@ def _ask_password(question: Question, passwords: Passwords) -> None:
     elif question.topic is Topic.FILE_PASSWORD:
         passwords.file = getpass.getpass(tr("File password: "))
     else:
-        from gui_importer.runs import give_ssh_secret
+        from gui_importer.home.passwords import give_ssh_secret
 
         give_ssh_secret(question.subject, getpass.getpass(tr("SSH passphrase or password: ")))
 
 
 def _ask_trust(question: Question) -> None:
-    from gui_importer.runs import known_hosts_file, trust_host
+    from gui_importer.home.connections import trust_host
+    from gui_importer.home.passwords import known_hosts_file
 
     if not _has_person():
         advice = tr("To trust it, run this once on a terminal, or add this line to {file}: {line}")

@@ -8,7 +8,7 @@ from gui_importer import reports
 from gui_importer.cli.terminal import advised
 from gui_importer.language import clauses, tr, trn
 from gui_importer.options import shell_line
-from gui_importer.runs import Counts, Journal, Part, Run, State, total_counts
+from gui_importer.runs import Counts, Journal, QueuedFile, Run, State, total_counts
 
 SHOWN_FAILURES = 10
 JSON_LIST_LIMIT = 1000
@@ -26,43 +26,43 @@ def lines(run: Run, report: Path | None) -> Iterator[str]:
     yield from _details(run, report)
 
 
-def parts_table(parts: Sequence[Part]) -> list[list[str]]:
+def queue_table(queue: Sequence[QueuedFile]) -> list[list[str]]:
     """A line for each file or sheet, and their sum."""
 
     def numbers(counts: Counts) -> list[str]:
         return [f"{count:,}" for _, count in reports.labelled(counts)]
 
-    total = total_counts(parts)
+    total = total_counts(queue)
     body = [
-        [part.name, part.run.id, reports.state_text(part.run), *numbers(part.run.counts)]
-        if part.run
-        else [part.name, "", tr("not begun")]
-        for part in parts
+        [queued.name, queued.run.id, reports.state_text(queued.run), *numbers(queued.run.counts)]
+        if queued.run
+        else [queued.name, "", tr("not begun")]
+        for queued in queue
     ]
     headers = [tr("File"), tr("Run"), tr("State"), *(label for label, _ in reports.labelled(total))]
     return [headers, *body, [tr("In all"), "", "", *numbers(total)]]
 
 
-def part_lines(part: Part, report: Path | None) -> Iterator[str]:
-    """What the table leaves unsaid about one part, if anything."""
-    said = [*_details(part.run, report), *stop_lines(part.run)] if part.run else [advised(part.problem or "")]
+def queued_lines(queued: QueuedFile, report: Path | None) -> Iterator[str]:
+    """What the table leaves unsaid about one file, if anything."""
+    said = [*_details(queued.run, report), *stop_lines(queued.run)] if queued.run else [advised(queued.problem or "")]
     if any(said):
         yield ""
-        yield part.name
+        yield queued.name
         yield from (f"  {line}" for line in said if line)
 
 
-def part_json(part: Part) -> dict[str, object]:
-    if not part.run:
-        sheet = part.request.profile.reading.sheet
+def queued_json(queued: QueuedFile) -> dict[str, object]:
+    if not queued.run:
+        sheet = queued.request.profile.reading.sheet
         return {
-            "file": str(part.request.file.absolute()),
+            "file": str(queued.request.file.absolute()),
             "sheet": sheet,
             "run": None,
-            "error": advised(part.problem or ""),
+            "error": advised(queued.problem or ""),
         }
-    layout = part.run.plan.layout
-    return {"file": str(part.run.file), "sheet": None if layout.text_file else layout.options.sheet}
+    layout = queued.run.plan.layout
+    return {"file": str(queued.run.file), "sheet": None if layout.text_file else layout.options.sheet}
 
 
 def _details(run: Run, report: Path | None) -> Iterator[str]:

@@ -3,5 +3,3 @@
 from gui_importer.jobs.staging.coordinator import integrate
 from gui_importer.jobs.staging.integration import Integration, Rejected, WriteStep, Written
 from gui_importer.jobs.staging.staged_rows import Parked, parked, send_again, stage
-
-__all__ = ["Integration", "Parked", "Rejected", "WriteStep", "Written", "integrate", "parked", "send_again", "stage"]

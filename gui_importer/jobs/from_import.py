@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from gui_importer.home.passwords import unlocked
 from gui_importer.jobs.job import Files
 from gui_importer.jobs.job_file import make_job, with_job
 from gui_importer.jobs.small_files import store
@@ -15,7 +16,7 @@ from gui_importer.jobs.staging.integration import Integration
 from gui_importer.jobs.staging.route import find_route
 from gui_importer.mapping import Profile, profile_to_toml
 from gui_importer.mapping.match import find_column
-from gui_importer.runs import Request, unlocked
+from gui_importer.runs import Request
 from gui_importer.targets import connect, refusing
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from gui_importer.errors import Refused
+from gui_importer.home.passwords import unlocked
+from gui_importer.home.profiles import profile_from
 from gui_importer.jobs.callback import Callback
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.jobs.staging.integration import Integration
 from gui_importer.language import tr
 from gui_importer.mapping import Profile
-from gui_importer.runs import profile_from, unlocked
 from gui_importer.targets import Address
 
 

@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from gui_importer.errors import Refused
+from gui_importer.files import home
 from gui_importer.jobs.job import Job
 from gui_importer.jobs.small_files import file_name, store
 from gui_importer.language import tr, trn
 from gui_importer.rollup import Rollup
-from gui_importer.runs import Run, State, home
+from gui_importer.runs import Run, State
 
 
 class Ending(NamedTuple):

@@ -3,15 +3,3 @@
 from gui_importer.reports.destination import check_output_path
 from gui_importer.reports.formats import EXTENSIONS, check_report_path, write_report, write_template
 from gui_importer.reports.overview import labelled, state_text, tally, verdict
-
-__all__ = [
-    "EXTENSIONS",
-    "check_output_path",
-    "check_report_path",
-    "labelled",
-    "state_text",
-    "tally",
-    "verdict",
-    "write_report",
-    "write_template",
-]

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from gui_importer.errors import Refused
+from gui_importer.files import cannot_write, replacing
 from gui_importer.language import tr
-from gui_importer.runs import cannot_write, replacing
 from gui_importer.targets import Address
 
 

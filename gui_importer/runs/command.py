@@ -16,7 +16,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import Profile, find_headers, profile_to_toml
 from gui_importer.options import Settings, as_given, option_words, profile_with, settings_with, shell_line
 from gui_importer.runs.before.preparation import Request, existing_name, propose_table
-from gui_importer.runs.file_set import Part, requests_for
+from gui_importer.runs.file_set import QueuedFile, requests_for
 from gui_importer.sources import Layout
 from gui_importer.targets import Address, NewTable
 
@@ -46,12 +46,12 @@ def as_command(request: Request, files: Sequence[Path] = (), sheets: Sequence[st
     return shell_line(words + _words(as_given(profile, request.settings)))
 
 
-def save_profile_of(place: Path | str, parts: Sequence[Part]) -> SavedProfile:
+def save_profile_of(place: Path | str, queue: Sequence[QueuedFile]) -> SavedProfile:
     """Save the mapping of an import that has passed its survey. Raises `Refused`."""
-    request, plan = parts[0].request, parts[0].plan
+    request, plan = queue[0].request, queue[0].plan
     assert plan
     profile = profile_by_headers(plan.new_table, request.profile, plan.layout) if plan.new_table else request.profile
-    if any(part.request.profile.reading != profile.reading for part in parts):
+    if any(queued.request.profile.reading != profile.reading for queued in queue):
         profile = replace(profile, reading=replace(profile.reading, sheet=None))
     return save_profile(place, profile, plan.layout.headers, str(request.table))
 

@@ -19,8 +19,8 @@ KEPT_CELLS = 2_000_000  # sheets beyond so many cells in all are let go after th
 
 
 @dataclass
-class Part:
-    """One file or sheet. Once `start_parts` is through, it has a `run`, or a `problem` that says why not."""
+class QueuedFile:
+    """One file or sheet in a queue of imports. `start_queue` gives it a `run`, or a `problem` that says why not."""
 
     request: Request
     name: str  # as it is shown: the file, with the sheet if one was named
@@ -33,13 +33,13 @@ class Part:
     prepared: Prepared | None = field(default=None, repr=False)
 
 
-class PartRefused(Refused):
-    """One of several parts refused them all. `part` says which, for an answer that concerns only that one."""
+class QueuedFileRefused(Refused):
+    """One of several files refused them all. `queued` says which, for an answer that concerns only that one."""
 
-    def __init__(self, part: Part, refusal: Refused) -> None:
-        question = refusal.question and replace(refusal.question, text=_about(part, refusal.question.text))
-        super().__init__(_about(part, str(refusal)), question, *refusal.remedies, about=refusal.about)
-        self.part = part
+    def __init__(self, queued: QueuedFile, refusal: Refused) -> None:
+        question = refusal.question and replace(refusal.question, text=_about(queued, refusal.question.text))
+        super().__init__(_about(queued, str(refusal)), question, *refusal.remedies, about=refusal.about)
+        self.queued = queued
 
 
 def requests_for(request: Request, files: Sequence[Path], sheets: Sequence[str] = ()) -> list[Request]:
@@ -52,10 +52,10 @@ def requests_for(request: Request, files: Sequence[Path], sheets: Sequence[str] 
     ]
 
 
-def prepare_parts(requests: Sequence[Request], watcher: Watcher | None = None) -> list[Part]:
-    """Survey every part, and write nothing. Raises `Cancelled`, or `Refused` if any one of them is refused."""
-    parts: dict[tuple[Path, str | None], Part] = {}
-    contents: dict[tuple[str, str | None], Part] = {}
+def prepare_queue(requests: Sequence[Request], watcher: Watcher | None = None) -> list[QueuedFile]:
+    """Survey every file, and write nothing. Raises `Cancelled`, or `Refused` if any one of them is refused."""
+    queue: dict[tuple[Path, str | None], QueuedFile] = {}
+    contents: dict[tuple[str, str | None], QueuedFile] = {}
     room = KEPT_CELLS
     new = requests[0].create
     if new is True and len(requests) > 1:
@@ -63,61 +63,61 @@ def prepare_parts(requests: Sequence[Request], watcher: Watcher | None = None) -
     for request in requests:
         if watcher and watcher.should_stop():
             raise Cancelled
-        part = Part(request, _name(request, requests))
-        with _naming(part, len(requests) > 1):
+        queued = QueuedFile(request, _name(request, requests))
+        with _naming(queued, len(requests) > 1):
             book = open_file(request.file, request.file_password)
-            if parts and isinstance(new, NewTable):
-                own = _rearranged(new, next(iter(parts.values())), book.source(request.profile.reading).layout)
+            if queue and isinstance(new, NewTable):
+                own = _rearranged(new, next(iter(queue.values())), book.source(request.profile.reading).layout)
                 prepared = prepare(replace(request, create=own), watcher, book)
             else:
                 prepared = prepare(replace(request, create=new), watcher, book)
-        part.request = replace(request, create=prepared.request.create)
-        part.plan, part.rows, part.no_undo = prepared.plan, prepared.source.row_count(), prepared.no_undo
-        part.undo_gap = prepared.undo_gap
+        queued.request = replace(request, create=prepared.request.create)
+        queued.plan, queued.rows, queued.no_undo = prepared.plan, prepared.source.row_count(), prepared.no_undo
+        queued.undo_gap = prepared.undo_gap
         layout = prepared.plan.layout
         # A text file has no sheets, so naming two must not import it twice.
         sheet = layout.options.sheet if len(book.sheets) > 1 else None
-        if parts.setdefault((prepared.file.path.resolve(), sheet), part) is not part:
+        if queue.setdefault((prepared.file.path.resolve(), sheet), queued) is not queued:
             continue
-        twin = contents.setdefault((prepared.file.digest, sheet), part)
-        if twin is not part and part.rows and not request.settings.again:
-            raise _copies(twin, part)
-        room -= part.rows * len(layout.headers)
+        twin = contents.setdefault((prepared.file.digest, sheet), queued)
+        if twin is not queued and queued.rows and not request.settings.again:
+            raise _copies(twin, queued)
+        room -= queued.rows * len(layout.headers)
         if len(requests) == 1 or (room >= 0 and not new):
-            part.prepared = prepared
+            queued.prepared = prepared
         del book, prepared  # before the next one is read
-    return list(parts.values())
+    return list(queue.values())
 
 
-def start_parts(parts: Sequence[Part], watcher: Watcher | None = None) -> Iterator[Part]:
-    """Import the parts in order, and yield each as it ends. After one that does not finish, no other is begun.
+def start_queue(queue: Sequence[QueuedFile], watcher: Watcher | None = None) -> Iterator[QueuedFile]:
+    """Import the files in order, and yield each as it ends. After one that does not finish, no other is begun.
 
-    Raises `Refused` or `Cancelled` only for the first part, when nothing has been written.
+    Raises `Refused` or `Cancelled` only for the first file, when nothing has been written.
     """
     watcher = watcher or Watcher()
     halted = False
-    for part in parts:
-        first = part is parts[0]
+    for queued in queue:
+        first = queued is queue[0]
         if halted or (not first and watcher.should_stop()):
-            part.problem = tr("Not begun, since the import stopped before it.")
+            queued.problem = tr("Not begun, since the import stopped before it.")
         else:
             try:
-                with _naming(part, first and len(parts) > 1):
-                    part.run = start(part.prepared or prepare(_in_turn(part, first), watcher), watcher)
+                with _naming(queued, first and len(queue) > 1):
+                    queued.run = start(queued.prepared or prepare(_in_turn(queued, first), watcher), watcher)
             except (Refused, Cancelled) as error:
                 if first:
                     raise
-                part.problem = (
+                queued.problem = (
                     Note(str(error), *error.remedies) if isinstance(error, Refused) else tr("Stopped on request.")
                 )
-        part.prepared = None
-        halted = part.run is None or part.run.state is not State.FINISHED
-        yield part
+        queued.prepared = None
+        halted = queued.run is None or queued.run.state is not State.FINISHED
+        yield queued
 
 
-def uneven(parts: Sequence[Part]) -> list[str]:
-    """A warning for each part that has nothing for columns which the others fill."""
-    filled = {part.name: part.plan.columns for part in parts if part.plan}
+def uneven(queue: Sequence[QueuedFile]) -> list[str]:
+    """A warning for each file that has nothing for columns which the others fill."""
+    filled = {queued.name: queued.plan.columns for queued in queue if queued.plan}
     every = dict.fromkeys(column for columns in filled.values() for column in columns)
     return [
         tr("{part} has nothing for {columns}.").format(part=name, columns=listed(lacking))
@@ -126,12 +126,12 @@ def uneven(parts: Sequence[Part]) -> list[str]:
     ]
 
 
-def total_counts(parts: Sequence[Part]) -> Counts:
-    return sum((part.run.counts for part in parts if part.run), Counts())
+def total_counts(queue: Sequence[QueuedFile]) -> Counts:
+    return sum((queued.run.counts for queued in queue if queued.run), Counts())
 
 
-def _rearranged(new: NewTable, first: Part, layout: Layout) -> NewTable:
-    """`new`, whose columns know their places in the first part, for a part with its headers in another order."""
+def _rearranged(new: NewTable, first: QueuedFile, layout: Layout) -> NewTable:
+    """`new`, whose columns know their places in the first file, for a file with its headers in another order."""
     assert first.plan
     spelt = [safe_name(header) for header in first.plan.layout.headers]
     places: dict[int | None, int] = {}
@@ -145,11 +145,11 @@ def _rearranged(new: NewTable, first: Part, layout: Layout) -> NewTable:
     return replace(new, columns=tuple(replace(column, index=places.get(column.index)) for column in new.columns))
 
 
-def _in_turn(part: Part, first: bool) -> Request:
+def _in_turn(queued: QueuedFile, first: bool) -> Request:
     """A new table is made by the first run, and again only after one that left nothing, such as a dry run."""
-    request, new = part.request, part.request.create
-    if isinstance(new, NewTable) and part.plan and not first and existing_name(new.name, unlocked(request.address)):
-        profile = profile_for(new, request.profile, part.plan.layout)
+    request, new = queued.request, queued.request.create
+    if isinstance(new, NewTable) and queued.plan and not first and existing_name(new.name, unlocked(request.address)):
+        profile = profile_for(new, request.profile, queued.plan.layout)
         # What an earlier run imported went into a table that has since been dropped.
         settings = replace(request.settings, again=True)
         return replace(request, table=new.name, profile=profile, settings=settings, create=False)
@@ -163,21 +163,21 @@ def _name(request: Request, requests: Sequence[Request]) -> str:
     return f"{file} [{sheet}]" if sheet else file
 
 
-def _about(part: Part, text: str) -> str:
-    return tr("{part}: {problem}").format(part=part.name, problem=text)
+def _about(queued: QueuedFile, text: str) -> str:
+    return tr("{part}: {problem}").format(part=queued.name, problem=text)
 
 
 @contextmanager
-def _naming(part: Part, among_several: bool) -> Iterator[None]:
+def _naming(queued: QueuedFile, among_several: bool) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
         logins = (Topic.DB_PASSWORD, Topic.SSH_SECRET, Topic.SSH_HOST, Topic.WEAKER_TLS)
         if not among_several or (refusal.question and refusal.question.topic in logins):
             raise
-        raise PartRefused(part, refusal) from None
+        raise QueuedFileRefused(queued, refusal) from None
 
 
-def _copies(first: Part, second: Part) -> Refused:
+def _copies(first: QueuedFile, second: QueuedFile) -> Refused:
     text = tr("{first} and {second} are copies of one file.").format(first=first.name, second=second.name)
     return Refused(text, Question(Topic.AGAIN, text), Remedy(tr("To import both, add {how}."), "again", (True,)))

@@ -9,13 +9,13 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs.before.preparation import Prepared
 from gui_importer.runs.before.repeat_guard import refuse_repeat
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Header, Target
-from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.new_table import into_new_table
 from gui_importer.runs.past_address import OtherDatabase, address_of
-from gui_importer.runs.recovery import witness as witnessing
 from gui_importer.runs.recovery.audit import Audit, TableChanged
+from gui_importer.runs.recovery.witness import settle_last_commit
 from gui_importer.runs.results import Run, State, Watcher
 from gui_importer.runs.rows.file_supply import FileSupply, reopen
 from gui_importer.runs.write.loop import Sender
@@ -51,14 +51,14 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
         if not (settings.again or settings.dry_run):
             with refusing():  # again, since the import that held the lock may have been of this file
                 refuse_repeat(prepared.file, request.address, plan, prepared.source, session.records)
-        log = Log.create(journal, _as_found(header, session), plan, prepared.notes, prepared.no_undo)
-        log.add_seconds(prepared.seconds)
-        journal.save_edits(log.id, edits or {})
-        supply = FileSupply(log, session, prepared.source, prepared.file)
-        sender = Sender(log, session, watcher, settings, supply, Audit(log, session, partial(supply.rows, 0)))
+        entry = JournalEntry.create(journal, _as_found(header, session), plan, prepared.notes, prepared.no_undo)
+        entry.add_seconds(prepared.seconds)
+        journal.save_edits(entry.id, edits or {})
+        supply = FileSupply(entry, session, prepared.source, prepared.file)
+        sender = Sender(entry, session, watcher, settings, supply, Audit(entry, session, partial(supply.rows, 0)))
         run = sender.send()
-        if isinstance(sender.stop, GaveUp) and not run.counts.read and not log.may_have_written():
-            log.erase()
+        if isinstance(sender.stop, GaveUp) and not run.counts.read and not entry.may_have_written():
+            entry.erase()
             raise Refused(str(sender.stop))
         return run
 
@@ -86,47 +86,47 @@ def resume(
     It is refused if the database, its columns or the run's records are not as they were, unless `anyway`.
     """
     watcher = watcher or Watcher()
-    with Log.claimed(run_id) as log:
-        run = log.run()
+    with JournalEntry.claimed(run_id) as entry:
+        run = entry.run()
         refuse_staged(run)
         if run.state is State.UNDONE:
             raise Refused(tr("Run {run} was undone, so it cannot be resumed.").format(run=run.id))
         if run.state is State.FINISHED:
             return run
         if later := next(
-            (each for each in log.later_runs() if each.has_loaded(log.header.file_digest, run.plan)), None
+            (each for each in entry.later_runs() if each.has_loaded(entry.header.file_digest, run.plan)), None
         ):
             text = tr("Run {later} has imported the same file since, so resuming run {run} could double its rows.")
             raise Refused(text.format(later=later.id, run=run.id))
-        with open_session(log, password, watcher, run.plan.columns, landed, anyway) as session:
+        with open_session(entry, password, watcher, run.plan.columns, landed, anyway) as session:
             if run.rolled_back:
-                log.start_over()
-            supply = cache(lambda: FileSupply(log, session, *reopen(log, file_password)))
-            audit = Audit(log, session, lambda cells: supply().rows(0, cells))
+                entry.start_over()
+            supply = cache(lambda: FileSupply(entry, session, *reopen(entry, file_password)))
+            audit = Audit(entry, session, lambda cells: supply().rows(0, cells))
             with refusing():
-                _go_on_anyway(log, session, audit) if anyway else _check_unchanged(log, session, audit)
-            if log.position() >= run.total:
+                _go_on_anyway(entry, session, audit) if anyway else _check_unchanged(entry, session, audit)
+            if entry.position() >= run.total:
                 with refusing():
                     for hook in session.hooks:
-                        log.add_notes(hook.ended())
-                log.set_state(State.FINISHED)
-                return log.run()
+                        entry.add_notes(hook.ended())
+                entry.set_state(State.FINISHED)
+                return entry.run()
             settings = run.settings
             # A limit that has stopped the run once would stop it again at once.
             if max_failures is not None or run.counts.failed > (settings.max_failures or 0):
                 settings = replace(settings, max_failures=max_failures)
-            return Sender(log, session, watcher, settings, supply(), audit).send()
+            return Sender(entry, session, watcher, settings, supply(), audit).send()
 
 
-def _check_unchanged(log: Log, session: Session, audit: Audit) -> None:
-    if (types := log.header.target.types) and (problem := other_columns(session.records.table, types)):
-        raise TableChanged(problem, log.id)
+def _check_unchanged(entry: JournalEntry, session: Session, audit: Audit) -> None:
+    if (types := entry.header.target.types) and (problem := other_columns(session.records.table, types)):
+        raise TableChanged(problem, entry.id)
     audit.check()
 
 
-def _go_on_anyway(log: Log, session: Session, audit: Audit) -> None:
+def _go_on_anyway(entry: JournalEntry, session: Session, audit: Audit) -> None:
     audit.write_off()
-    log.set_target(replace(log.header.target, types=session.records.table.types))
+    entry.set_target(replace(entry.header.target, types=session.records.table.types))
 
 
 def refuse_staged(run: Run) -> None:
@@ -136,7 +136,7 @@ def refuse_staged(run: Run) -> None:
 
 
 def open_session(
-    log: Log,
+    entry: JournalEntry,
     password: str | None,
     watcher: Watcher,
     needs: Names = (),
@@ -144,18 +144,18 @@ def open_session(
     anyway: bool = False,
 ) -> Session:
     """A session for more work on a run, with the fate of its last commit settled. The work `needs` some columns."""
-    address = address_of(log.header, password, anyway)
-    session = Session(address, None, log.header, watcher)
+    address = address_of(entry.header, password, anyway)
+    session = Session(address, None, entry.header, watcher)
     try:
         if session.moved and not anyway:
-            raise OtherDatabase(another_database(log.header))
-        for name in (*needs, *log.header.finder.columns):
+            raise OtherDatabase(another_database(entry.header))
+        for name in (*needs, *entry.header.finder.columns):
             if name not in session.records.columns:
                 text = tr("The table {table} no longer has the column {column}.")
                 raise Refused(text.format(table=session.records.table.name, column=name))
         with refusing():
-            witnessing.settle(log, session, landed)
-        log.set_header(replace(log.header, database=str(address), place=address.place, identity=session.identity))
+            settle_last_commit(entry, session, landed)
+        entry.set_header(replace(entry.header, database=str(address), place=address.place, identity=session.identity))
     except BaseException:
         session.database.close()
         raise

@@ -9,8 +9,8 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan, Rule, choose_key
 from gui_importer.runs.before.preparation import Prepared, Request, existing_name, prepare_planned
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Commit
-from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.launch import open_session, refuse_staged, start
 from gui_importer.runs.past_address import address_of
 from gui_importer.runs.recovery.audit import Audit
@@ -42,47 +42,51 @@ def reimport(
     `anyway` accepts another database at the address.
     """
     watcher = watcher or Watcher()
-    with Log.claimed(run_id) as log:
-        run = _mendable(log)
+    with JournalEntry.claimed(run_id) as entry:
+        run = _mendable(entry)
         plan = _with_rules(run.plan, rules or {})
         if run.rolled_back:
-            prepared = _for_real(log, plan, mode, key, address_of(log.header, password, anyway), file_password, watcher)
-            return start(prepared, watcher, log.journal.edits(log.id))
-        with open_session(log, password, watcher, plan.columns, anyway=anyway) as session:
-            log.set_plan(plan)
+            prepared = _for_real(
+                entry, plan, mode, key, address_of(entry.header, password, anyway), file_password, watcher
+            )
+            return start(prepared, watcher, entry.journal.edits(entry.id))
+        with open_session(entry, password, watcher, plan.columns, anyway=anyway) as session:
+            entry.set_plan(plan)
             if mode:
                 plan = _with_mode(plan, session.records.table, mode, key)
-            file = FileSupply(log, session, *reopen(log, file_password)) if compares_whole_rows(plan) else None
+            file = FileSupply(entry, session, *reopen(entry, file_password)) if compares_whole_rows(plan) else None
             settings = replace(run.settings, all_or_nothing=False, max_failures=None)
-            audit = Audit(log, session, None, since=log.last_commit())
-            sender = Sender(log, session, watcher, settings, _MendedRows(log, session, rows, file), audit, plan)
-            whole = log.position() >= run.total
+            audit = Audit(entry, session, None, since=entry.last_commit())
+            sender = Sender(entry, session, watcher, settings, _MendedRows(entry, session, rows, file), audit, plan)
+            whole = entry.position() >= run.total
             return sender.send() if whole else sender.send(State.INTERRUPTED, run.stop_reason)
 
 
 def discard(run_id: str, rows: Collection[int]) -> Run:
     """Give up on these failed rows: they count as skipped, and the summary names them."""
-    with Log.claimed(run_id) as log:
-        run = _mendable(log)
+    with JournalEntry.claimed(run_id) as entry:
+        run = _mendable(entry)
         if run.rolled_back:
             raise Refused(tr("Run {run} wrote nothing; import the file before discarding rows.").format(run=run.id))
-        if log.witness() or log.intent().sending:
+        if entry.witness() or entry.intent().sending:
             raise Refused(tr("Run {run} was cut off in the middle of a commit; resume it first.").format(run=run.id))
         wanted = set(rows)
         listed = [
             replace(row, outcome=Outcome.SKIPPED, failures=[])
-            for row in log.journal.failed(log.id)
+            for row in entry.journal.failed(entry.id)
             if row.number in wanted
         ]
         if listed:
             counts = Counts(skipped=len(listed), failed=-len(listed))
-            log.add(Commit(0, run.tries, counts, [], listed, intent=log.intent()), seconds=0, landed=True)
-            log.add_notes([tr("Discarded by hand: the rows {rows}.").format(rows=_ranges([r.number for r in listed]))])
-        return log.run()
+            entry.add(Commit(0, run.tries, counts, [], listed, intent=entry.intent()), seconds=0, landed=True)
+            entry.add_notes(
+                [tr("Discarded by hand: the rows {rows}.").format(rows=_ranges([r.number for r in listed]))]
+            )
+        return entry.run()
 
 
-def _mendable(log: Log) -> Run:
-    run = log.run()
+def _mendable(entry: JournalEntry) -> Run:
+    run = entry.run()
     refuse_staged(run)
     if run.state is State.UNDONE:
         raise Refused(tr("Run {run} was undone, so its rows cannot be imported again.").format(run=run.id))
@@ -106,25 +110,27 @@ def _with_mode(plan: Plan, table: Table, mode: Mode, key: Names) -> Plan:
 
 
 class _MendedRows:
-    def __init__(self, log: Log, session: Session, numbers: Collection[int] | None, file: FileSupply | None) -> None:
-        self._log, self._session, self._file = log, session, file
-        self._edits = log.journal.edits(log.id)
-        edited = (row for row in log.journal.corrected(log.id) if row.number in self._edits and row.editable)
-        listed = chain(log.journal.failed(log.id), edited if self._edits else ())
+    def __init__(
+        self, entry: JournalEntry, session: Session, numbers: Collection[int] | None, file: FileSupply | None
+    ) -> None:
+        self._entry, self._session, self._file = entry, session, file
+        self._edits = entry.journal.edits(entry.id)
+        edited = (row for row in entry.journal.corrected(entry.id) if row.number in self._edits and row.editable)
+        listed = chain(entry.journal.failed(entry.id), edited if self._edits else ())
         self._listed = sorted((row for row in listed if numbers is None or row.number in numbers), key=_number)
-        self._since = log.last_commit()
+        self._since = entry.last_commit()
         self.total = len(self._listed)
 
     def remaining(self) -> tuple[int, Iterable[list[Row]]]:
-        settled = self._log.listed_since(self._since)
+        settled = self._entry.listed_since(self._since)
         todo = [row for row in self._listed if row.number not in settled]
         if not self._file:
             return self.total - len(todo), self._rows(todo)
         # The file's other rows claim their records first, so that a mended row may be the twin of one of them.
-        journal, run = self._log.journal, self._log.run()
+        journal, run = self._entry.journal, self._entry.run()
         failed = {row.number for row in journal.failed(run.id)}
         cells = {row.number: row.cells for row in journal.corrected(run.id)}
-        position = self._log.position()
+        position = self._entry.position()
         others = [
             row
             for rows in self._file.rows(0, cells)
@@ -137,11 +143,11 @@ class _MendedRows:
         return self.total - len(todo), chunks
 
     def _rows(self, todo: list[ListedRow]) -> Iterator[list[Row]]:
-        maker = RowMaker(self._log.run().plan, self._session.records)
+        maker = RowMaker(self._entry.run().plan, self._session.records)
         for first in range(0, len(todo), CHUNK_ROWS):
             listed = todo[first : first + CHUNK_ROWS]
             chunk = Chunk([row.number for row in listed], [self._edits.get(row.number, row.cells) for row in listed])
-            originals = {number: self._log.journal.first_cells(self._log.id, number) for number in chunk.numbers}
+            originals = {number: self._entry.journal.first_cells(self._entry.id, number) for number in chunk.numbers}
             before = {row.number: row for row in listed}
             for rows in maker.pieces(chunk, [row.position for row in listed], originals):
                 for row in rows:
@@ -154,10 +160,16 @@ def _number(row: ListedRow) -> int:
 
 
 def _for_real(
-    log: Log, plan: Plan, mode: Mode | None, key: Names, address: Address, file_password: str | None, watcher: Watcher
+    entry: JournalEntry,
+    plan: Plan,
+    mode: Mode | None,
+    key: Names,
+    address: Address,
+    file_password: str | None,
+    watcher: Watcher,
 ) -> Prepared:
-    started, run = time.monotonic(), log.run()
-    source, file = reopen(log, file_password)
+    started, run = time.monotonic(), entry.run()
+    source, file = reopen(entry, file_password)
     request = Request(run.file, address, run.table, settings=replace(run.settings, dry_run=False))
     if (new := plan.new_table) and not existing_name(new.name, address, watcher):
         request, table = replace(request, table=new.name, create=new), new.shape()
@@ -165,4 +177,4 @@ def _for_real(
         with connect(address, watcher) as database:
             table = database.table(run.table)
     plan = _with_mode(plan, table, mode, key) if mode else plan
-    return prepare_planned(request, table, source, plan, log.journal.notes(log.id), file, started, watcher)
+    return prepare_planned(request, table, source, plan, entry.journal.notes(entry.id), file, started, watcher)

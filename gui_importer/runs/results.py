@@ -5,8 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from gui_importer.mapping import Correction, Failure, Plan
-from gui_importer.options import Settings as Settings
-from gui_importer.options import Strategy as Strategy
+from gui_importer.options import Settings
 from gui_importer.sources import Cell
 from gui_importer.targets import TableName, Wires
 

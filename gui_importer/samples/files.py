@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from gui_importer.runs import cannot_write
+from gui_importer.files import cannot_write
 from gui_importer.samples.books import HEADERS, Book
 from gui_importer.sources import Cell, ErrorCell
 

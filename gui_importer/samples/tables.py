@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gui_importer.errors import Refused
+from gui_importer.home.passwords import unlocked
 from gui_importer.language import tr
-from gui_importer.runs import unlocked
 from gui_importer.samples.books import TITLE_LENGTH
 from gui_importer.targets import Address, Database, Fault, TableName, connect
 

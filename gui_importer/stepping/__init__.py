@@ -8,19 +8,5 @@
 from gui_importer.stepping.adaptive import Adaptive
 from gui_importer.stepping.classic import Classic
 from gui_importer.stepping.stepper import Stepper, process
-from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Outcome, Settled, Step
-from gui_importer.stepping.strategy import Strategy
-
-__all__ = [
-    "Adaptive",
-    "Blame",
-    "Classic",
-    "Diagnosis",
-    "Failed",
-    "Outcome",
-    "Settled",
-    "Step",
-    "Stepper",
-    "Strategy",
-    "process",
-]
+from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Processed, Settled, Step
+from gui_importer.stepping.strategy import SizeStrategy

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from gui_importer.stepping.strategy import Strategy, rung_at_most
+from gui_importer.stepping.strategy import SizeStrategy, rung_at_most
 
 # A batch this share of the usual gap fails about half the time, which is when a pass or fail tells most.
 SHARE = 0.6
@@ -14,7 +14,7 @@ GAPS_REMEMBERED = 16
 SUDDEN_DROP = 1 / 16
 
 
-class Adaptive(Strategy):
+class Adaptive(SizeStrategy):
     """Clean stretches run at `top` (rounded down to a power of two) and hopeless ones at size 1."""
 
     def __init__(self, top: int = 8192) -> None:

@@ -1,9 +1,9 @@
 """The algorithm as published by alabo1999 in "framework_algoset"."""
 
-from gui_importer.stepping.strategy import Strategy
+from gui_importer.stepping.strategy import SizeStrategy
 
 
-class Classic(Strategy):
+class Classic(SizeStrategy):
     """Sizes 128 to 1: double while all is well, and halve after every try from a failure until its item is found.
 
     Unlike the published form, it also leaves the error state once the failed range has all gone in.

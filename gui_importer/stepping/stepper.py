@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Generic, Literal
 
 from gui_importer.stepping.adaptive import Adaptive
-from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Outcome, Settled, Step, T
-from gui_importer.stepping.strategy import Strategy, rung_at_least
+from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Processed, Settled, Step, T
+from gui_importer.stepping.strategy import SizeStrategy, rung_at_least
 
 FIRST_WAIT = 0.1  # seconds; doubles with each retry
 LONGEST_WAIT = 5.0
@@ -50,7 +50,7 @@ class Stepper(Generic[T]):
         self,
         batch: Callable[[list[T]], object],
         repair: Callable[[T, Exception], object] | None = None,
-        strategy: Strategy | None = None,
+        strategy: SizeStrategy | None = None,
         on_step: Callable[[Step], object] | None = None,
         explain: Callable[[Exception], Diagnosis] | None = None,
         retries: int = 6,
@@ -175,13 +175,13 @@ def process(
     items: Iterable[T],
     batch: Callable[[list[T]], object],
     repair: Callable[[T, Exception], object] | None = None,
-    strategy: Strategy | None = None,
+    strategy: SizeStrategy | None = None,
     on_step: Callable[[Step], object] | None = None,
     max_failures: int | None = None,
     explain: Callable[[Exception], Diagnosis] | None = None,
-) -> Outcome[T]:
+) -> Processed[T]:
     """Settle every item, or stop once more than `max_failures` have failed. The other arguments are `Stepper`'s."""
-    outcome: Outcome[T] = Outcome()
+    outcome: Processed[T] = Processed()
     for settled in Stepper(batch, repair, strategy, on_step, explain).run(items):
         outcome.succeeded += settled.succeeded
         outcome.corrected += settled.corrected

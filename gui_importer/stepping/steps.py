@@ -55,7 +55,7 @@ class Settled(Generic[T]):
 
 
 @dataclass(slots=True)
-class Outcome(Generic[T]):
+class Processed(Generic[T]):
     succeeded: list[T] = field(default_factory=list)
     corrected: list[T] = field(default_factory=list)
     failed: list[Failed[T]] = field(default_factory=list)

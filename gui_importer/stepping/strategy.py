@@ -11,7 +11,7 @@ def rung_at_least(count: int) -> int:
     return 1 << (count - 1).bit_length()
 
 
-class Strategy(ABC):
+class SizeStrategy(ABC):
     """Chooses how many items to send next. It sees only counts, so a poor choice costs tries and never items."""
 
     def __init__(self, top: int) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gui_importer.runs import home
+from gui_importer.files import home
 from gui_importer.targets import Address
 from tests.cli.running import ITEM, run
 

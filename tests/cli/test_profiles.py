@@ -11,7 +11,7 @@ import pytest
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.mapping import ColumnOptions, Lookup, Mode, NameOf, Profile, Rule
-from gui_importer.options import shell_line
+from gui_importer.options import Settings, shell_line
 from gui_importer.runs.before.preparation import propose_table
 from gui_importer.runs.command import as_command
 from gui_importer.sources import ReadOptions
@@ -78,7 +78,7 @@ def test_a_copied_command_gives_the_same_import(postgresql_db, tmp_path, monkeyp
     }
     maps = (("it's $HOME=?", "code"), ("数量", "qty"), ("Area", "region_id"))
     profile = Profile(ReadOptions(None, 2, "gb18030", "\t"), maps, columns, ("-",), mode=Mode.UPSERT)
-    request = runs.Request(file, Address.parse(postgresql_db.url), "item", profile, runs.Settings(undo=False))
+    request = runs.Request(file, Address.parse(postgresql_db.url), "item", profile, Settings(undo=False))
     assert runs.start(runs.prepare(request)).counts.inserted == 2
     wanted = postgresql_db.rows(ALL)
     postgresql_db.execute("UPDATE item SET qty = NULL, region_id = NULL, note = NULL, source = NULL")

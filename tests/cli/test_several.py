@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from gui_importer.runs import file_set as several
+from gui_importer.runs import file_set
 from tests.cli.running import run, text_file
 
 CODES = "SELECT code FROM item ORDER BY id"
@@ -15,7 +15,7 @@ def load(db, *words, table="item"):
 
 @pytest.mark.parametrize("kept_cells", [0, 1000])
 def test_each_file_has_its_run_its_report_and_its_trace(shop, tmp_path, monkeypatch, kept_cells):
-    monkeypatch.setattr(several, "KEPT_CELLS", kept_cells)
+    monkeypatch.setattr(file_set, "KEPT_CELLS", kept_cells)
     (tmp_path / "b").mkdir()
     files = [
         text_file(tmp_path / "m.csv", "code,qty", "a,1"),

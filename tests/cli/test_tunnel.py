@@ -12,8 +12,10 @@ import pytest
 
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
+from gui_importer.files import home
 from gui_importer.home import passwords
 from gui_importer.home.connections import trust_host
+from gui_importer.home.passwords import unlocked
 from gui_importer.targets import Address, connect
 from gui_importer.targets.address import Tunnel
 from tests.cli.running import ITEM, run
@@ -50,7 +52,7 @@ def tunnel(sshd, known_hosts):
 
 
 def about(url, tunnel):
-    with connect(runs.unlocked(Address.parse(url).through(tunnel))) as database:
+    with connect(unlocked(Address.parse(url).through(tunnel))) as database:
         return database.about()
 
 
@@ -81,7 +83,7 @@ def test_a_saved_connection_imports_resumes_and_undoes_through_it(db, sshd, tunn
         assert sshd.log.count("Accepted publickey") > logins
         assert db.rows("SELECT count(*) FROM item") == [(left,)]
     wait_until(lambda: not sessions())
-    kept = b"".join(path.read_bytes() for path in runs.home().rglob("*") if path.is_file())
+    kept = b"".join(path.read_bytes() for path in home().rglob("*") if path.is_file())
     assert PASSPHRASE.encode() not in kept
     assert b"Tr1cky" not in kept
 
@@ -129,7 +131,7 @@ def test_an_unknown_host_is_asked_about_before_any_login(sshd, postgresql_db, kn
     assert sshd.log.count("Accepted") == logins
     assert answering("yes\n").status == 0
     assert answering("", terminal=False).status == 0
-    assert public(sshd.host_key) in (runs.home() / "known_hosts").read_text()
+    assert public(sshd.host_key) in (home() / "known_hosts").read_text()
     assert not known_hosts.exists()
 
 

@@ -6,11 +6,11 @@ import signal
 import threading
 
 from gui_importer import runs
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.targets import Database
 
 # Each is a step twice: before the call, and after it.
-STEPS = [(Log, "add"), (Database, "commit"), (Log, "land"), (Log, "set_undoing")]
+STEPS = [(JournalEntry, "add"), (Database, "commit"), (JournalEntry, "land"), (JournalEntry, "set_undoing")]
 
 
 def killed(work, step, delay=None):

@@ -9,7 +9,7 @@ import pytest
 
 from gui_importer import runs
 from gui_importer.errors import Refused
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from tests.faults import saboteur
 from tests.runs.importing import ALL, numbered
 
@@ -19,7 +19,7 @@ def creating(load, lines):
 
 
 def die_before_the_run_is_journalled(request):
-    Log.create = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+    JournalEntry.create = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
     saboteur.start(request)
 
 

@@ -8,7 +8,7 @@ import pytest
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.runs import Counts, State
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from tests.faults import saboteur
 from tests.proxy import Proxy
 from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, numbered
@@ -103,9 +103,9 @@ def test_a_server_that_stays_away_interrupts_the_run(own_servers, tmp_path, monk
     monkeypatch.setattr("gui_importer.runs.write.session.PATIENCE_SECONDS", 0.3)
     load = Importer(own_servers("postgresql").create_database(), tmp_path)
     load.db.execute(KEYLESS)
-    land = Log.land
+    land = JournalEntry.land
     with monkeypatch.context() as patch:
-        patch.setattr(Log, "land", lambda log: (land(log), load.db.server.stop()))
+        patch.setattr(JournalEntry, "land", lambda entry: (land(entry), load.db.server.stop()))
         run = load(numbered(9000))
     load.db.server.start()
     assert (run.state, run.counts.failed) == (State.INTERRUPTED, 0)
@@ -148,7 +148,7 @@ def test_deleting_the_sampled_records_does_not_double_the_others(request, family
     load = request.getfixturevalue(f"load_{family}")
     load.db.execute("CREATE TABLE item (id {serial}, code VARCHAR(20), v INTEGER)")
     run = killed_run(load, numbered(60), AFTER_COMMIT)
-    with Log.claimed(run.id) as log:
-        load.db.execute(*(f"DELETE FROM item WHERE id = {handle[0]}" for handle, _, _ in log.witness().samples))
+    with JournalEntry.claimed(run.id) as entry:
+        load.db.execute(*(f"DELETE FROM item WHERE id = {handle[0]}" for handle, _, _ in entry.witness().samples))
     with pytest.raises(Refused, match="cannot be told"):
         load.resume(run)

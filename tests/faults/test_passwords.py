@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 import pytest
 
-from gui_importer import runs
+from gui_importer.files import home
+from gui_importer.home.passwords import can_save_passwords, forget_password, save_password, saved_password
 from gui_importer.targets import Address
 from tests.runs.importing import ITEM, numbered
 
@@ -42,7 +43,7 @@ def test_nothing_that_a_run_produces_holds_its_password(request, family, tmp_pat
     assert into(db.url + "_gone") == 2
     assert into(db.url.replace(quote(password, safe=""), password)) == 2
     assert command("history", "--json") == 0
-    files = [path for folder in (tmp_path, runs.home()) for path in folder.rglob("*") if path.is_file()]
+    files = [path for folder in (tmp_path, home()) for path in folder.rglob("*") if path.is_file()]
     assert {"journal.sqlite", "trace.jsonl", "first.xlsx", "second.html", "third.csv"} <= {path.name for path in files}
     with zipfile.ZipFile(tmp_path / "first.xlsx") as workbook:
         outputs += map(workbook.read, workbook.namelist())
@@ -55,10 +56,10 @@ def test_a_password_is_saved_in_the_keyring_or_nowhere(load_postgresql, request)
     load = load_postgresql
     load.db.execute(ITEM)
     address = Address.parse(load.db.url).with_password(None)
-    assert not runs.can_save_passwords()
-    assert not runs.save_password(address, load.password)
+    assert not can_save_passwords()
+    assert not save_password(address, load.password)
     request.getfixturevalue("kept")
-    assert runs.save_password(address, load.password)
+    assert save_password(address, load.password)
     assert load(numbered(1), url=str(address)).counts.inserted == 1
-    runs.forget_password(address)
-    assert runs.saved_password(address) is None
+    forget_password(address)
+    assert saved_password(address) is None

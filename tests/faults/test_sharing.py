@@ -12,6 +12,7 @@ import pytest
 
 from gui_importer import runs
 from gui_importer.errors import Refused
+from gui_importer.options import Strategy
 from gui_importer.runs import Counts, State
 from tests.runs.importing import ALL, ITEM, KEYLESS, Waits, numbered
 from tests.servers import find_program, free_port, unprivileged
@@ -135,7 +136,7 @@ def test_a_deadlock_is_replayed(request, family, monkeypatch):
         monkeypatch.setattr("gui_importer.runs.write.journal_commits.MOST_SECONDS", 60)
         monkeypatch.setattr("gui_importer.runs.write.loop.FIRST_ROWS", 1000)
         watcher = Crossing()
-        run = load(["code,v", *rows], watcher, mode="update", strategy=runs.Strategy.CLASSIC)
+        run = load(["code,v", *rows], watcher, mode="update", strategy=Strategy.CLASSIC)
         rival.join()
     assert "deadlock" in watcher.messages[0].lower()
     assert run.counts == Counts(updated=3, unchanged=126, corrected=3)

@@ -1,7 +1,7 @@
 import pytest
 
-from gui_importer.jobs.staging import pager as paging
-from tests.jobs.staging import TABLES
+from gui_importer.jobs.staging import pager
+from tests.jobs.staging.tables import TABLES
 
 
 @pytest.fixture
@@ -25,4 +25,4 @@ def sqlite_shop(sqlite_db):
 
 @pytest.fixture
 def small_pages(monkeypatch):
-    monkeypatch.setattr(paging, "SHARD_ROWS", 25)
+    monkeypatch.setattr(pager, "SHARD_ROWS", 25)

@@ -5,6 +5,7 @@ from dataclasses import fields
 
 from gui_importer import runs
 from gui_importer.mapping import Blank, Mode, Profile
+from gui_importer.options import Settings
 from gui_importer.sources import ReadOptions
 from gui_importer.targets import Address
 
@@ -28,10 +29,10 @@ class Importer:
         if lines is not None:
             with self.file.open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows(line.split(",") if isinstance(line, str) else line for line in lines)
-        settings = {f.name: options.pop(f.name) for f in fields(runs.Settings) if f.name in options}
+        settings = {f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
         options |= {"mode": Mode(options.get("mode", "insert")), "blank": Blank(options.get("blank", "keep"))}
         profile = Profile(ReadOptions(header_row=1, delimiter=",", exact=exact), **options)
-        return runs.Request(self.file, Address.parse(url or self.db.url), table, profile, runs.Settings(**settings))
+        return runs.Request(self.file, Address.parse(url or self.db.url), table, profile, Settings(**settings))
 
     def __call__(self, lines, watcher=None, **options):
         return runs.start(runs.prepare(self.request(lines, **options)), watcher)

@@ -4,6 +4,7 @@ import pytest
 
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
+from gui_importer.home.passwords import open_file
 from gui_importer.mapping import ColumnOptions, Lookup, NameOf
 from gui_importer.targets import Address
 from tests.runs.importing import StopAfter, corrected, failures
@@ -114,7 +115,7 @@ def test_a_book_that_was_saved_again_is_read_again(sqlite_db, tmp_path):
 
     make_tables(sqlite_db)
     save("old")
-    book = runs.open_file(tmp_path / "a.xlsx")
+    book = open_file(tmp_path / "a.xlsx")
     request = runs.Request(tmp_path / "a.xlsx", Address.parse(sqlite_db.url), "item")
     runs.prepare(request, book=book)
     save("new")

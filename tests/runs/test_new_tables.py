@@ -9,6 +9,7 @@ from openpyxl import Workbook
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.mapping import value_text
+from gui_importer.options import Settings
 from gui_importer.targets import Address, Kind, connect, decode
 from tests.refusals import refused_with
 
@@ -83,7 +84,7 @@ def test_a_run_that_keeps_nothing_leaves_no_table(db, load):
     assert tables(db) == []
     new = runs.propose_table(request)
     new = replace(new, columns=(new.columns[0], replace(new.columns[1], name="Worth", kind=Kind.TEXT)))
-    run = runs.start(runs.prepare(replace(request, create=new, settings=runs.Settings(dry_run=True))))
+    run = runs.start(runs.prepare(replace(request, create=new, settings=Settings(dry_run=True))))
     assert tables(db) == []
     load.reimport(run, {3: ["b", "two"]})
     assert stored(db, ("code", "Worth")) == [["a", "1"], ["b", "two"]]

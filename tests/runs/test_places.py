@@ -8,6 +8,9 @@ import pytest
 
 from gui_importer import reports, runs
 from gui_importer.errors import Refused
+from gui_importer.files import home
+from gui_importer.home.connections import add_connection
+from gui_importer.home.passwords import save_password, saved_password
 from gui_importer.targets import Address, connect
 from tests.runs.importing import ALL, ITEM, Importer, numbered
 from tests.servers import free_port
@@ -80,15 +83,15 @@ def test_an_old_run_with_part_of_a_url_is_undone_only_in_a_place_that_is_confirm
 @pytest.mark.usefixtures("kept")
 def test_two_logins_never_share_a_password(url):
     one, other = (Address.parse(url.format(name)) for name in "ab")
-    runs.save_password(one, "for one")
-    assert (runs.saved_password(Address.parse(str(one))), runs.saved_password(other)) == ("for one", None)
+    save_password(one, "for one")
+    assert (saved_password(Address.parse(str(one))), saved_password(other)) == ("for one", None)
 
 
 def test_an_old_keyring_entry_serves_the_systems_own_socket_only(kept):
     kept["gui-importer", "mysql://ann@localhost:3306/shop"] = "old"
     url = "mysql://ann@/shop?unix_socket="
-    assert runs.saved_password(Address.parse(f"{url}/run/mysqld/mysqld.sock")) == "old"
-    assert runs.saved_password(Address.parse(f"{url}/tmp/other.sock")) is None
+    assert saved_password(Address.parse(f"{url}/run/mysqld/mysqld.sock")) == "old"
+    assert saved_password(Address.parse(f"{url}/tmp/other.sock")) is None
 
 
 def test_the_first_host_that_answers_is_used(postgresql_db):
@@ -126,6 +129,6 @@ def test_secret_options_are_kept_nowhere(postgresql_db, tmp_path):
     postgresql_db.execute(ITEM)
     url = f"{postgresql_db.url}?oauth_client_secret=hush&sslpassword=hush"
     run = Importer(postgresql_db, tmp_path)(numbered(2), url=url)
-    runs.add_connection("shop", Address.parse(f"{url}&scram_client_key=hush&scram_server_key=hush&Password=hush"))
-    reports.write_report(run.id, runs.home() / "report.html")
-    assert [file.name for file in runs.home().rglob("*") if file.is_file() and b"hush" in file.read_bytes()] == []
+    add_connection("shop", Address.parse(f"{url}&scram_client_key=hush&scram_server_key=hush&Password=hush"))
+    reports.write_report(run.id, home() / "report.html")
+    assert [file.name for file in home().rglob("*") if file.is_file() and b"hush" in file.read_bytes()] == []

@@ -1,5 +1,6 @@
 from gui_importer import runs
 from gui_importer.mapping import Mode, Rule
+from gui_importer.options import Strategy
 from gui_importer.runs import Counts, State
 from gui_importer.runs.mended_rows import discard
 from tests.runs.importing import ALL, ITEM, KEYLESS, StopAfter, corrected, failures, numbered
@@ -74,7 +75,7 @@ def test_a_mended_payment_may_equal_another(db, load):
 
 def test_an_interrupted_run_stays_resumable(db, load):
     db.execute(KEYLESS)
-    run = load(numbered(300, bad=[0]), StopAfter(8), strategy=runs.Strategy.CLASSIC)
+    run = load(numbered(300, bad=[0]), StopAfter(8), strategy=Strategy.CLASSIC)
     run = load.reimport(run, {2: ["c00000", "0"]})
     assert (run.state, run.counts.inserted) == (State.INTERRUPTED, 1)
     assert load.resume(run).counts == Counts(inserted=300, corrected=1)

@@ -1,6 +1,7 @@
 import openpyxl
 
-from gui_importer.runs import Journal, home
+from gui_importer.files import home
+from gui_importer.runs import Journal
 from tests.cli.running import run
 
 

@@ -52,7 +52,7 @@ def test_the_example_in_the_docstring():
 
 @both
 def test_no_items_take_no_tries(strategy):
-    assert process([], raising(ValueError()), strategy=strategy) == stepping.Outcome()
+    assert process([], raising(ValueError()), strategy=strategy) == stepping.Processed()
 
 
 @both

@@ -11,7 +11,7 @@ import pytest
 from gui_importer import jobs, rollup, runs
 from gui_importer.jobs.job_file import read_jobs
 from gui_importer.jobs.server import Server
-from tests.jobs.folders import job_file
+from tests.jobs.folder.inbox import job_file
 from tests.rollup import counting
 from tests.stored.thawing import thaw
 

@@ -10,6 +10,7 @@ import datetime as dt
 import pytest
 
 from gui_importer import runs
+from gui_importer.options import Settings, Strategy
 from gui_importer.runs import Counts, State, Undone
 from tests.runs.importing import Importer, corrected, failures
 from tests.stored.thawing import thaw
@@ -89,7 +90,7 @@ def test_an_undo_leaves_what_was_edited_since(berlin, tmp_path):
 def test_a_dry_run_is_carried_out(berlin, tmp_path):
     sample = Sample(berlin, tmp_path)
     dry = sample.runs["dry_coded"]
-    assert dry.settings == runs.Settings(runs.Strategy.CLASSIC, dry_run=True, max_failures=5, max_rate=1e6, again=True)
+    assert dry.settings == Settings(Strategy.CLASSIC, dry_run=True, max_failures=5, max_rate=1e6, again=True)
     assert sample.reimport(dry, {}).counts == dry.counts == UPSERTED
     assert sample.records("dry_coded") == sample.records("whole_coded")
 

@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 import openpyxl
 import pytest
 
-from gui_importer import runs
+from gui_importer.home.connections import saved_connections
+from gui_importer.home.profiles import load_profile, profiles_for
 from gui_importer.jobs.job_file import read_jobs
 from gui_importer.mapping import Blank, Mode
 from tests.cli.running import load, run
@@ -26,9 +27,9 @@ def test_a_profile_for_a_text_file(shop, tmp_path):
     result = load(tmp_path / "suppliers.csv", shop, "--profile", "suppliers", "--json", table="supplier")
     assert result.failed == [4]  # there is no such region
     assert shop.rows("SELECT * FROM supplier WHERE code = 'A'") == [A + CONSTANTS]
-    saved = runs.load_profile("suppliers")
+    saved = load_profile("suppliers")
     assert (saved.table, len(saved.headers), saved.profile.key) == ("supplier", 13, ("code",))
-    assert runs.profiles_for(saved.headers) == [saved]
+    assert profiles_for(saved.headers) == [saved]
 
 
 def test_a_profile_for_a_workbook(shop, tmp_path):
@@ -41,7 +42,7 @@ def test_a_profile_for_a_workbook(shop, tmp_path):
     book.save(tmp_path / "export.xlsx")
     assert load(tmp_path / "export.xlsx", shop, "--profile", "导出", table="supplier").status == 0
     assert shop.rows("SELECT code, remark FROM supplier WHERE code > 'B'") == [("C", " as it is ")]
-    assert runs.load_profile("导出").profile.stated == {"mode", "blank"}
+    assert load_profile("导出").profile.stated == {"mode", "blank"}
 
 
 def test_a_report_is_mended_and_brings_its_plan(shop, tmp_path):
@@ -60,7 +61,7 @@ def test_connections():
         "shop",
         "仓库",
     ]
-    office, local, file, stock = (each.address for each in runs.saved_connections())
+    office, local, file, stock = (each.address for each in saved_connections())
     assert (office.family, office.user, office.host, office.database) == (
         "postgresql",
         "ann@corp",

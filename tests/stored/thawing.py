@@ -14,7 +14,7 @@ from string import Template
 
 import msgspec
 
-from gui_importer import runs
+from gui_importer.files import home
 
 SAMPLES = Path(__file__).with_name("0.1.0")
 
@@ -23,7 +23,7 @@ def thaw(sample, db, folder, crashed=False):
     """The sample's files go into `folder`, its tables into `db`, and its journal or settings into the user's folder."""
     shutil.copytree(SAMPLES / sample, folder, dirs_exist_ok=True)
     if (folder / "home").exists():
-        shutil.copytree(folder / "home", runs.home(), dirs_exist_ok=True)
+        shutil.copytree(folder / "home", home(), dirs_exist_ok=True)
     now = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")  # or the undo data would have expired
     places = {"FOLDER": folder, "DATABASE": db.name, "NOW": now, "MACHINE": socket.gethostname()}
     if server := db.server:
@@ -40,7 +40,7 @@ def thaw(sample, db, folder, crashed=False):
         for statement in ["BEGIN", *statements, "COMMIT"] if db.family == "postgresql" else statements:
             connection.cursor().execute(statement)
     if (folder / "journal.sql").exists():
-        with closing(sqlite3.connect(runs.home() / "journal.sqlite", isolation_level=None)) as journal:
+        with closing(sqlite3.connect(home() / "journal.sqlite", isolation_level=None)) as journal:
             journal.executescript(filled(folder / "journal.sql"))
             if db.family == "postgresql":
                 _renumber_transactions(journal, db, crashed)

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from gui_importer import runs, targets
+from gui_importer import targets
 from gui_importer.errors import Refused
+from gui_importer.files import home
 from gui_importer.targets import Address, connect
 from tests.runs.importing import ALL, ITEM, Importer, numbered
 from tests.servers import PASSWORD, MySQL, PostgreSQL
@@ -105,7 +106,7 @@ def test_libpq_is_shown_where_the_systems_authorities_are(db, authorities, monke
 
 
 def test_a_damaged_memory_is_not_taken_for_none(postgresql_db):
-    (runs.home() / "servers.toml").write_text("version = 1\nservers = 3")
+    (home() / "servers.toml").write_text("version = 1\nservers = 3")
     with pytest.raises(Refused, match=r"servers\.toml, is damaged"):
         about(postgresql_db.url)
 

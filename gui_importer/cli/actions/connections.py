@@ -2,26 +2,33 @@
 
 from pathlib import Path
 
-from gui_importer import reports, runs
+from gui_importer import reports
 from gui_importer.cli import terminal
 from gui_importer.cli.passwords import with_address
 from gui_importer.cli.status import Status
 from gui_importer.errors import Refused
+from gui_importer.home.connections import (
+    Connection,
+    add_connection,
+    check_connection_name,
+    find_address,
+    remove_connection,
+    saved_connections,
+)
 from gui_importer.language import tr
-from gui_importer.runs import Connection
 from gui_importer.targets import Address, Table, Tunnel, connect
 
 
 def add(name: str, url: str, ssh: str | None, ssh_key: Path | None, replace: bool, test: bool, as_json: bool) -> Status:
-    runs.check_connection_name(name, replace)
-    address = runs.find_address(url)
+    check_connection_name(name, replace)
+    address = find_address(url)
     if ssh is not None:
         address = address.through(Tunnel.parse(ssh, ssh_key))
     elif ssh_key:
         raise Refused(tr("--ssh-key goes with --ssh USER@HOST."))
     if test:
         address = with_address(address, _tested)
-    kept = runs.add_connection(name, address, replace)
+    kept = add_connection(name, address, replace)
     terminal.say(tr("Saved. To use it: --db {name}").format(name=name.strip()))
     if not kept:
         terminal.say(tr("No system keyring took the password, so it is not saved and will be asked for each time."))
@@ -39,7 +46,7 @@ def _tested(address: Address) -> Address:
 
 
 def show(as_json: bool) -> Status:
-    saved = runs.saved_connections()
+    saved = saved_connections()
     if as_json:
         terminal.show_json([_as_json(each) for each in saved])
     elif saved:
@@ -50,7 +57,7 @@ def show(as_json: bool) -> Status:
 
 
 def remove(name: str, as_json: bool) -> Status:
-    runs.remove_connection(name)
+    remove_connection(name)
     terminal.say(tr("The connection {name} is removed.").format(name=name))
     if as_json:
         terminal.show_json({"removed": name})

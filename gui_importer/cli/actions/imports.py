@@ -12,7 +12,7 @@ from gui_importer.cli.status import Status
 from gui_importer.cli.watcher import TraceFile, watching
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.runs import Journal, Part, Request, Run, State, prepare_parts, start_parts
+from gui_importer.runs import Journal, QueuedFile, Request, Run, State, prepare_queue, start_queue
 from gui_importer.targets import Address, NewTable
 
 
@@ -56,24 +56,24 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
     own = [outputs.numbered(n, request) for n, request in enumerate(requests, 1)] if several else [outputs]
     for each, request in zip(own, requests, strict=True):
         each.check(request.file, request.address)
-        # An earlier part's report must not land on a file that is still to be read.
+        # An earlier file's report must not land on a file that is still to be read.
         if any(path and path.exists() for path in (each.report, each.trace)):
             for other in requests:
                 each.check(other.file, other.address)
 
-    def work(passwords: Passwords) -> list[tuple[Part, Outputs]]:
+    def work(passwords: Passwords) -> list[tuple[QueuedFile, Outputs]]:
         address = requests[0].address.with_password(passwords.database or requests[0].address.password)
         unlocked = [replace(request, address=address, file_password=passwords.file) for request in requests]
         with watching(tr("Reading the files") if several else tr("Reading the file")) as watcher:
-            parts = prepare_parts(unlocked, watcher)
+            queue = prepare_queue(unlocked, watcher)
             sources = [(request.file, request.profile) for request in requests]
-            paired = [(part, own[sources.index((part.request.file, part.request.profile))]) for part in parts]
+            paired = [(queued, own[sources.index((queued.request.file, queued.request.profile))]) for queued in queue]
             if outputs.profile:
                 terminal.say(
-                    tr("The profile is in {path}").format(path=runs.save_profile_of(outputs.profile, parts).path)
+                    tr("The profile is in {path}").format(path=runs.save_profile_of(outputs.profile, queue).path)
                 )
-            _announce(parts)
-            ends = start_parts(parts, watcher)
+            _announce(queue)
+            ends = start_queue(queue, watcher)
             for _, each in paired:
                 watcher.trace_to(TraceFile(each.trace, append=False) if each.trace else None)
                 next(ends)
@@ -82,19 +82,19 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
     paired = with_passwords(work)
     if several:
         return _conclude_several(paired, outputs.as_json)
-    [(part, _)] = paired
-    assert part.run
-    return conclude(part.run, outputs)
+    [(queued, _)] = paired
+    assert queued.run
+    return conclude(queued.run, outputs)
 
 
-def _announce(parts: Sequence[Part]) -> None:
-    for line in runs.uneven(parts):
+def _announce(queue: Sequence[QueuedFile]) -> None:
+    for line in runs.uneven(queue):
         terminal.say(line)
-    if isinstance(new := parts[0].request.create, NewTable):
+    if isinstance(new := queue[0].request.create, NewTable):
         for line in f"{new.sql};".split("\n"):
             terminal.say(line)
-    if not parts[0].request.settings.dry_run:
-        for warning in dict.fromkeys(filter(None, (part.no_undo or part.undo_gap for part in parts))):
+    if not queue[0].request.settings.dry_run:
+        for warning in dict.fromkeys(filter(None, (queued.no_undo or queued.undo_gap for queued in queue))):
             terminal.say(warning)
 
 
@@ -123,17 +123,19 @@ def conclude(run: Run, outputs: Outputs) -> Status:
     return _status(run)
 
 
-def _conclude_several(paired: list[tuple[Part, Outputs]], as_json: bool) -> Status:
-    parts = [part for part, _ in paired]
+def _conclude_several(paired: list[tuple[QueuedFile, Outputs]], as_json: bool) -> Status:
+    queue = [queued for queued, _ in paired]
     say = terminal.say if as_json else terminal.show
-    for line in terminal.table_lines(summary.parts_table(parts)):
+    for line in terminal.table_lines(summary.queue_table(queue)):
         say(line)
-    for part, outputs in paired:
-        report = _write_report(part.run, outputs.report) if part.run and outputs.report else None
-        _say_all(summary.part_lines(part, report), say)
+    for queued, outputs in paired:
+        report = _write_report(queued.run, outputs.report) if queued.run and outputs.report else None
+        _say_all(summary.queued_lines(queued, report), say)
     if as_json:
-        terminal.show_json([summary.part_json(part) | (_as_json(part.run) if part.run else {}) for part in parts])
-    statuses = {_status(part.run) if part.run else Status.STOPPED for part in parts}
+        terminal.show_json(
+            [summary.queued_json(queued) | (_as_json(queued.run) if queued.run else {}) for queued in queue]
+        )
+    statuses = {_status(queued.run) if queued.run else Status.STOPPED for queued in queue}
     if Status.STOPPED in statuses:
         return Status.STOPPED
     # Refused means that nothing was written, which must hold for them all.

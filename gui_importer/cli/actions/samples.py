@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from gui_importer import runs, samples, ui
+from gui_importer import samples, ui
 from gui_importer.cli import terminal
 from gui_importer.cli.actions.imports import Outputs, import_files
 from gui_importer.cli.passwords import with_address
 from gui_importer.cli.status import Status
 from gui_importer.errors import Refused
+from gui_importer.files import home
+from gui_importer.home.connections import find_address
 from gui_importer.language import tr
 from gui_importer.mapping import FAILED_SHEET, Mode, Profile
 from gui_importer.options import shell_line
@@ -22,7 +24,7 @@ def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int)
     if file:
         wanted.check_path(file)
     if url is not None:
-        address = runs.find_address(url)
+        address = find_address(url)
 
         def make_tables(unlocked: Address) -> None:
             samples.make_table(unlocked)
@@ -41,7 +43,7 @@ def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int)
 
 
 def demo() -> int:
-    made = samples.make_demo(runs.home() / "demo")
+    made = samples.make_demo(home() / "demo")
     if ui.has_display():
         return ui.main(request=Request(made.file, made.address, made.table))
     terminal.say(tr("There is no display, so the demo runs here, and updates the books that are already in the table."))

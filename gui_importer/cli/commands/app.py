@@ -97,10 +97,11 @@ def import_(
 ) -> Status:
     from gui_importer import runs
     from gui_importer.cli.actions import imports
+    from gui_importer.home.profiles import profile_place
 
     request = runs.request_from(files[0], db, table, {**given, "profile": profile, "create": create})
     requests = runs.requests_for(request, imports.expanded(files), sheets or ())
-    place = None if save_profile is None else runs.profile_place(save_profile)
+    place = None if save_profile is None else profile_place(save_profile)
     return imports.import_files(requests, imports.Outputs(report, trace, as_json, place))
 
 

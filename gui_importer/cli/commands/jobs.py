@@ -67,13 +67,15 @@ def integrate(
     as_json: o.Json = False,
     **given: object,
 ) -> Status:
-    from gui_importer import mapping, runs
+    from gui_importer import mapping
     from gui_importer.cli.actions import jobs
+    from gui_importer.home.connections import find_address
+    from gui_importer.home.profiles import profile_from
     from gui_importer.jobs import Integration
 
-    profile = runs.profile_from(saved, given)
+    profile = profile_from(saved, given)
     job = Integration(
-        *(runs.find_address(db), source, table, profile.key, flag, profile, mapping.Blank(blank)),
+        *(find_address(db), source, table, profile.key, flag, profile, mapping.Blank(blank)),
         ladder=jobs.ladder(retry),
         workers=workers,
         shards=shards,

@@ -7,16 +7,18 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
 from gui_importer.errors import Refused
+from gui_importer.home.passwords import unlocked
 from gui_importer.jobs.staging.crews import Alone, Crew, Threads
 from gui_importer.jobs.staging.integration import Integration
 from gui_importer.jobs.staging.pager import Pager, Wave
 from gui_importer.jobs.staging.route import Route, find_route
 from gui_importer.jobs.staging.worker import Moved, WorkerSession
 from gui_importer.language import tr, trn
-from gui_importer.runs import Counts, Journal, Progress, Run, Settings, State, Watcher, unlocked
+from gui_importer.options import Settings
+from gui_importer.runs import Counts, Journal, Progress, Run, State, Watcher
 from gui_importer.runs.before.finder import cannot_undo
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Commit, Header, Target
-from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.journal.store import JournalError
 from gui_importer.runs.write.hooks import hooks_for
 from gui_importer.runs.write.session import Session, Stopped
@@ -45,8 +47,8 @@ def integrate(job: Integration, watcher: Watcher | None = None, clock: Callable[
         with closing(_crew(job, route, header, session, watcher, in_order or not pager.total)) as crew:
             no_undo = cannot_undo(tr("its rows came from a staging table"))
             notes = [*route.notes, *pager.notes]
-            log = Log.create(journal, replace(header, total=pager.total), route.plan, notes, no_undo)
-            history = _History(log, watcher, started)
+            entry = JournalEntry.create(journal, replace(header, total=pager.total), route.plan, notes, no_undo)
+            history = _History(entry, watcher, started)
             stop = _Coordinator(pager, crew, 1 if in_order else job.shards, history, session).work()
         return history.close(stop, _end_hooks(session, watcher))
 
@@ -111,16 +113,16 @@ def _end_hooks(session: Session, watcher: Watcher) -> list[str]:
 class _History:
     """The staging table is what says how far the work has got. The journal only tells of it afterwards."""
 
-    def __init__(self, log: Log, watcher: Watcher, started: float) -> None:
-        self._log, self._watcher = log, watcher
+    def __init__(self, entry: JournalEntry, watcher: Watcher, started: float) -> None:
+        self._entry, self._watcher = entry, watcher
         self._started = self._journalled = started
         self._counts, self._tries = Counts(), 0
-        self._run = log.run()
+        self._run = entry.run()
         self.left = 0
         watcher.on_commit(self._progress(), [])
 
     def add(self, moved: Moved) -> None:
-        self._log.add_notes(moved.notes)
+        self._entry.add_notes(moved.notes)
         if not moved.counts.read:
             return
         done, before = self._counts.read, self._tries
@@ -132,7 +134,7 @@ class _History:
         self._tries = tries[-1].number if tries else before
         now = time.monotonic()
         commit = Commit(self._counts.read, self._tries, moved.counts, tries, moved.listed)
-        self._log.add(commit, now - self._journalled, landed=True)
+        self._entry.add(commit, now - self._journalled, landed=True)
         self._journalled = now
         for made in tries:
             self._watcher.on_try(made)
@@ -141,10 +143,10 @@ class _History:
     def close(self, stop: str | None, notes: list[str]) -> Run:
         state = State.INTERRUPTED if stop else State.FINISHED
         with suppress(JournalError):  # a full disk: the rows are in all the same
-            self._log.add_notes([*self._notes(), *notes])
-            self._log.add_seconds(time.monotonic() - self._journalled)
-            self._log.set_state(state, stop)
-            return self._log.run()
+            self._entry.add_notes([*self._notes(), *notes])
+            self._entry.add_seconds(time.monotonic() - self._journalled)
+            self._entry.set_state(state, stop)
+            return self._entry.run()
         return replace(self._run, state=state, stop_reason=stop, counts=self._counts)
 
     def _notes(self) -> Iterator[str]:
@@ -164,7 +166,7 @@ class _History:
     def _progress(self) -> Progress:
         done = self._counts.read
         rate = done / max(time.monotonic() - self._started, 1e-3)
-        return Progress(self._log.id, self._counts, done, max(done, self._run.total), self._tries, rate)
+        return Progress(self._entry.id, self._counts, done, max(done, self._run.total), self._tries, rate)
 
 
 class _Coordinator:

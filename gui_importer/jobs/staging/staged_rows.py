@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gui_importer.errors import Refused
+from gui_importer.home.passwords import unlocked
 from gui_importer.jobs.staging.integration import Integration
 from gui_importer.jobs.staging.pager import failed_rows
 from gui_importer.jobs.staging.route import NoRows, Route, find_route
 from gui_importer.language import tr
 from gui_importer.mapping import Feed, Plan, value_text
 from gui_importer.mapping.survey import column_name
-from gui_importer.runs import ListedRow, unlocked
+from gui_importer.runs import ListedRow
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.write.decider import places_of_defaults
 from gui_importer.sources import CHUNK_ROWS, Cell, Chunk, cell_text

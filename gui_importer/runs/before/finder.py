@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Converter, Plan
+from gui_importer.options import Settings
 from gui_importer.runs.journal.format import Finder
-from gui_importer.runs.results import Settings
 from gui_importer.sources import Source
 from gui_importer.targets import Key, Names, Records, Table
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 import msgspec
 
 from gui_importer.files import cannot_write, home, make_home
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Run, State
 from gui_importer.targets import Address, Database, NewTable, Table, TableName
@@ -66,8 +66,12 @@ class Making:
     def _runs(self, table: Table, note: _Note) -> list[Run]:
         with Journal() as journal:
             later = journal.query("SELECT id FROM runs WHERE id > ? ORDER BY id", note.last_run)
-            logs = [Log(journal, str(number)) for (number,) in later]
-            return [log.run() for log in logs if (log.header.place, log.header.table) == (self._place, table.name)]
+            entries = [JournalEntry(journal, str(number)) for (number,) in later]
+            return [
+                entry.run()
+                for entry in entries
+                if (entry.header.place, entry.header.table) == (self._place, table.name)
+            ]
 
 
 def _names(table: Table) -> set[str]:

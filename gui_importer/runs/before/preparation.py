@@ -22,11 +22,12 @@ from gui_importer.mapping import (
     propose,
     survey,
 )
+from gui_importer.options import Settings
 from gui_importer.runs.before.finder import cannot_undo, choose_finder, undo_gap, why_no_undo
 from gui_importer.runs.before.leftover_table import Making
 from gui_importer.runs.before.repeat_guard import refuse_mended, refuse_repeat
 from gui_importer.runs.journal.format import Finder
-from gui_importer.runs.results import Settings, Watcher
+from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows.file_supply import FileState
 from gui_importer.runs.rows.lookups import check_lookups
 from gui_importer.sources import Book, Layout, ReadOptions, Source, cell_text

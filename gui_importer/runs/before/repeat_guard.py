@@ -5,7 +5,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan
 from gui_importer.runs.before.finder import blank_keys
 from gui_importer.runs.before.overlap import overlaps
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Run, State, Watcher
 from gui_importer.runs.rows.file_supply import FileState, compares_whole_rows
@@ -95,13 +95,13 @@ def _stopped_runs(address: Address, records: Records) -> list[Run]:
     with Journal() as journal:
         telling = "state <> 'finished' OR json_extract(header, '$.settings.again')"
         for (run_id,) in journal.query(f"SELECT id FROM runs WHERE {telling} ORDER BY id DESC"):
-            log = Log(journal, str(run_id))
-            if (log.header.place, log.header.table) != (address.place, records.table.name) or log.header.staged:
+            entry = JournalEntry(journal, str(run_id))
+            if (entry.header.place, entry.header.table) != (address.place, records.table.name) or entry.header.staged:
                 continue
-            run = log.run()
-            if not log.has_loaded(log.header.file_digest, run.plan):
+            run = entry.run()
+            if not entry.has_loaded(entry.header.file_digest, run.plan):
                 continue
-            part_way = run.state in (State.INTERRUPTED, State.UNDONE) and log.position() < run.total
+            part_way = run.state in (State.INTERRUPTED, State.UNDONE) and entry.position() < run.total
             if part_way and run.plan.mode is not Mode.UPDATE:
                 stopped.append(run)
             if run.settings.again:
@@ -113,10 +113,10 @@ def _earlier_run(file: FileState, address: Address, plan: Plan, records: Records
     with Journal() as journal:
         same_file = "SELECT id FROM runs WHERE json_extract(header, '$.file_digest') = ? ORDER BY id DESC"
         for (run_id,) in journal.query(same_file, file.digest):
-            log = Log(journal, str(run_id))
-            here = (log.header.place, log.header.table) == (address.place, records.table.name)
-            if here and log.has_loaded(file.digest, plan):
-                return log.run()
+            entry = JournalEntry(journal, str(run_id))
+            here = (entry.header.place, entry.header.table) == (address.place, records.table.name)
+            if here and entry.has_loaded(file.digest, plan):
+                return entry.run()
     return None
 
 
@@ -131,6 +131,6 @@ def _not_as_sent(run: Run, records: Records) -> set[str]:
     with Journal() as journal:
         listed = journal.corrected(run.id) if records.table.may_alter else ()
         names = {each.column for row in listed for each in row.corrections if each.kind == "trigger" and each.column}
-        log = Log(journal, run.id)
-        numbered = {c.name for c in records.table.columns if c.generates_ids and c.name in log.header.finder.columns}
-        return names | numbered if numbered & set(run.plan.columns) and log.generated_ids() else names
+        entry = JournalEntry(journal, run.id)
+        numbered = {c.name for c in records.table.columns if c.generates_ids and c.name in entry.header.finder.columns}
+        return names | numbered if numbered & set(run.plan.columns) and entry.generated_ids() else names

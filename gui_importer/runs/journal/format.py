@@ -9,7 +9,8 @@ import msgspec
 
 from gui_importer.errors import Note, Remedy
 from gui_importer.mapping import Correction, Failure
-from gui_importer.runs.results import Counts, ListedRow, Outcome, Settings, Try
+from gui_importer.options import Settings
+from gui_importer.runs.results import Counts, ListedRow, Outcome, Try
 from gui_importer.sources import Cell, cell_from_plain, cell_to_plain
 from gui_importer.targets import Fingerprinting, Names, Table, TableName, Wire, Wires
 

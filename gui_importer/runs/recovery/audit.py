@@ -7,8 +7,8 @@ from itertools import chain
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Change, Commit
-from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.results import Counts, ListedRow, Outcome
 from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.row import Row
@@ -35,9 +35,9 @@ class TableChanged(Refused):
 class Audit:
     """Finds the rows whose records are gone: by their handles or, where they have none, by comparing whole rows."""
 
-    def __init__(self, log: Log, session: Session, file_rows: FileRows | None, since: int = 0) -> None:
+    def __init__(self, entry: JournalEntry, session: Session, file_rows: FileRows | None, since: int = 0) -> None:
         """Only commits after `since` are looked at. With no `file_rows`, only records that have a handle are."""
-        self._log, self._session, self._file_rows, self._since = log, session, file_rows, since
+        self._entry, self._session, self._file_rows, self._since = entry, session, file_rows, since
 
     def check(self) -> None:
         """Raises `TableChanged` if any record is gone."""
@@ -48,13 +48,13 @@ class Audit:
                 "{count:,} records that this run wrote are no longer in {table}.",
                 count,
             )
-            raise TableChanged(text.format(count=count, table=self._log.header.table), self._log.id)
+            raise TableChanged(text.format(count=count, table=self._entry.header.table), self._entry.id)
 
     def write_off(self) -> None:
         """List the rows whose records are gone as failed, so that they can be imported again."""
-        log, (gone, shortfall) = self._log, self._find()
+        entry, (gone, shortfall) = self._entry, self._find()
         if gone:
-            run, listed = log.run(), log.listed()
+            run, listed = entry.run(), entry.listed()
             rows = [listed[number] for number in gone if number in listed]
             tally = Counter(row.outcome for row in rows)
             # An unlisted row was inserted, or else skipped for a twin that was there.
@@ -71,41 +71,43 @@ class Audit:
                     rows.append(ListedRow(row.number, row.position, 0, Outcome.INSERTED, row.cells, [], []))
             failure = [reasons.record_gone()]
             failed = [replace(r, outcome=Outcome.FAILED, failures=failure, corrections=[], handle=None) for r in rows]
-            log.add(Commit(0, run.tries, counts, [], failed, intent=log.intent()), seconds=0, landed=True)
-            for commit in log.commits_with_changes():
-                log.set_changes(commit, [change for change in log.changes(commit) if change.number not in gone])
+            entry.add(Commit(0, run.tries, counts, [], failed, intent=entry.intent()), seconds=0, landed=True)
+            for commit in entry.commits_with_changes():
+                entry.set_changes(commit, [change for change in entry.changes(commit) if change.number not in gone])
         if shortfall:
-            log.set_target(replace(log.header.target, records_before=log.header.target.records_before - shortfall))
+            entry.set_target(
+                replace(entry.header.target, records_before=entry.header.target.records_before - shortfall)
+            )
             text = tr("When the run was resumed, the table had {count:,} records fewer than the run had left in it.")
-            log.add_notes([text.format(count=shortfall)])
+            entry.add_notes([text.format(count=shortfall)])
 
     def _find(self) -> tuple[set[int], int]:
         """The numbers of the rows that are gone, and how many more records the table lacks."""
-        run, records = self._log.run(), self._session.records
+        run, records = self._entry.run(), self._session.records
         written = run.counts.inserted + run.counts.updated
         if not written or not records.is_readable():
             return set(), 0
         with self._session.reading():
             kept, gone = self._by_handles()
-        listed = self._log.listed()
+        listed = self._entry.listed()
         gone -= kept | {number for number, row in listed.items() if row.outcome is Outcome.FAILED}
         if not self._file_rows or len(kept) + len(gone) >= written or records.table.view or records.table.row_security:
             return gone, 0
         if not run.plan.key and (not records.table.may_alter or records.can_return(run.plan.columns)):
             gone |= self._by_whole_rows(listed, kept | gone)
         with self._session.reading():
-            expected = self._log.header.target.records_before + run.counts.inserted - len(gone)
+            expected = self._entry.header.target.records_before + run.counts.inserted - len(gone)
             return gone, max(expected - records.count(), 0)
 
     def _by_handles(self) -> tuple[set[int], set[int]]:
         """The rows whose changes have lasted, and those whose record is absent or as it was before them."""
-        log, records = self._log, self._session.records
-        by, kept, gone = log.header.finder.columns, set(), set()
-        fed = {name for name in log.run().plan.columns if name not in by}
+        entry, records = self._entry, self._session.records
+        by, kept, gone = entry.header.finder.columns, set(), set()
+        fed = {name for name in entry.run().plan.columns if name not in by}
         # By the state in which a change found a record: the record now, and the rows from that change on.
         later: dict[Wire, tuple[object, list[int]]] = {}
-        for commit in log.commits_with_changes(self._since):
-            changes = [change for change in reversed(log.changes(commit)) if change.fingerprint is not None]
+        for commit in entry.commits_with_changes(self._since):
+            changes = [change for change in reversed(entry.changes(commit)) if change.fingerprint is not None]
             for change, found in zip(changes, records.fingerprints(by, [c.handle for c in changes]), strict=True):
                 now, numbers = later.pop(change.fingerprint, (found, []))
                 numbers.append(change.number)
@@ -133,7 +135,7 @@ class Audit:
         return records.fingerprinting.differing(now, then) & records.columns.keys()
 
     def _by_whole_rows(self, listed: dict[int, ListedRow], known: set[int]) -> set[int]:
-        position = self._log.position()
+        position = self._entry.position()
         # What a trigger made of a row is not what the file has.
         apart = known | {
             number
@@ -148,7 +150,7 @@ class Audit:
                     break
                 yield [row for row in rows if row.position < position and row.number not in apart]
 
-        twins = Twins(self._log.run().plan, self._session, settled())
+        twins = Twins(self._entry.run().plan, self._session, settled())
         return {row.number for rows in settled() for row in twins.claim(rows) if not row.settled}
 
     def _rows(self, cells: Mapping[int, list[Cell]]) -> Iterable[list[Row]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from gui_importer.language import tr
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Change, ChangeKind
-from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.write.hooks import Hook
 from gui_importer.stepping import Blame
 from gui_importer.targets import Fault, Fingerprinting, Kind, Lock, Names, Records, Update, Value, Wire, Wires
@@ -37,9 +37,9 @@ class Inexact(Fault):
 class Reverser:
     """Judges and reverses changes to one table, within the caller's try."""
 
-    def __init__(self, log: Log, records: Records, hooks: list[Hook]) -> None:
+    def __init__(self, entry: JournalEntry, records: Records, hooks: list[Hook]) -> None:
         self._records, self._hooks = records, hooks
-        self._by, self._fed = log.header.finder.columns, set(log.run().plan.columns)
+        self._by, self._fed = entry.header.finder.columns, set(entry.run().plan.columns)
         self._referrers = records.referrers()
         own = records.fingerprinting.columns
         self._columns = [name for name in own if name in records.columns]
@@ -49,8 +49,8 @@ class Reverser:
         self._stands_for: dict[_State, set[_State]] = defaultdict(set)
         # After the table was emptied and filled again, a later run's records may be just like this one's.
         self._made_later: dict[Names, dict[tuple[Value, ...], tuple[int, str]]] = defaultdict(dict)
-        self._note_restamped(log.restamped(), records.fingerprinting)
-        for later in log.later_runs():
+        self._note_restamped(entry.restamped(), records.fingerprinting)
+        for later in entry.later_runs():
             self._note_restamped(later.restamped(), later.header.target.fingerprinting)
             self._note_inserts(later)
 
@@ -64,7 +64,7 @@ class Reverser:
         for now, was in pairs:
             self._stands_for[self._state(now, made)].add(self._state(was, made))
 
-    def _note_inserts(self, later: Log) -> None:
+    def _note_inserts(self, later: JournalEntry) -> None:
         by = later.header.finder.columns
         for commit in reversed(later.commits_with_changes()) if self._records.columns.keys() >= set(by) else ():
             for change in later.changes(commit):

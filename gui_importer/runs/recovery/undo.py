@@ -5,12 +5,12 @@ from contextlib import suppress
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs.before.finder import cannot_undo
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import ChangeKind, Witness
-from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.journal.store import JournalError
 from gui_importer.runs.launch import open_session
-from gui_importer.runs.recovery import witness as witnessing
 from gui_importer.runs.recovery.reversal import Inexact, Reversal, Reverser
+from gui_importer.runs.recovery.witness import has_landed, sample_records
 from gui_importer.runs.results import Progress, State, Undone, Watcher
 from gui_importer.runs.write.session import Session, Stopped
 from gui_importer.stepping import Blame, Stepper
@@ -20,27 +20,27 @@ from gui_importer.targets import Fault, diagnose, refusing
 def undo(run_id: str, watcher: Watcher | None = None, password: str | None = None, anyway: bool = False) -> Undone:
     """Undoing again takes up the records that were left alone, or not reached. `anyway` accepts another database."""
     watcher = watcher or Watcher()
-    with Log.claimed(run_id) as log:
-        run = log.run()
+    with JournalEntry.claimed(run_id) as entry:
+        run = entry.run()
         if run.rolled_back or run.settings.dry_run:
             raise Refused(tr("Run {run} wrote nothing, so there is nothing to undo.").format(run=run.id))
         if run.no_undo:
             raise Refused(run.no_undo)
-        if run.state is State.UNDONE and not log.commits_with_changes():
+        if run.state is State.UNDONE and not entry.commits_with_changes():
             raise Refused(tr("Run {run} has been undone already.").format(run=run.id))
-        with open_session(log, password, watcher, anyway=anyway) as session, refusing():
+        with open_session(entry, password, watcher, anyway=anyway) as session, refusing():
             if obstacle := session.records.undo_obstacle():
                 raise Refused(cannot_undo(obstacle))
-            return _Undoer(log, session, watcher).undo()
+            return _Undoer(entry, session, watcher).undo()
 
 
 class _Undoer:
     """Undoes commit by commit, each in a transaction that the journal witnesses as it does an import's."""
 
-    def __init__(self, log: Log, session: Session, watcher: Watcher) -> None:
-        self._log, self._session, self._watcher = log, session, watcher
-        self._by = log.header.finder.columns
-        self._commits = log.commits_with_changes()
+    def __init__(self, entry: JournalEntry, session: Session, watcher: Watcher) -> None:
+        self._entry, self._session, self._watcher = entry, session, watcher
+        self._by = entry.header.finder.columns
+        self._commits = entry.commits_with_changes()
         self._removed = self._restored = 0
         self._left: dict[int, str] = {}
         self._unconfirmed: list[Reversal] = []
@@ -49,7 +49,7 @@ class _Undoer:
         stop_reason = None
         try:
             self._session.persist(self._undo_remaining)
-            self._log.set_state(State.UNDONE)
+            self._entry.set_state(State.UNDONE)
         except (Stopped, JournalError) as stop:
             stop_reason = str(stop)
         if self._session.database.rollback():
@@ -60,19 +60,19 @@ class _Undoer:
         return Undone(self._removed, self._restored, tuple(sorted(self._left.items())), stop_reason)
 
     def _undo_remaining(self) -> None:
-        log, session = self._log, self._session
-        run = log.run()
-        self._reverser = Reverser(log, session.records, session.hooks)
+        entry, session = self._entry, self._session
+        run = entry.run()
+        self._reverser = Reverser(entry, session.records, session.hooks)
         for hook in session.hooks:
             hook.started()
         while self._commits:
             session.check_stop()
             commit = self._commits[0]
-            if pending := log.undoing(commit):
+            if pending := entry.undoing(commit):
                 with session.reading():
-                    landed = witnessing.has_landed(pending[0], session, self._by)
+                    landed = has_landed(pending[0], session, self._by)
                 # In doubt it is simply tried again: a record that is undone no longer has the run's fingerprint.
-                log.set_changes(commit, pending[1] if landed else log.changes(commit))
+                entry.set_changes(commit, pending[1] if landed else entry.changes(commit))
                 if landed and self._unconfirmed:
                     self._count()
                     continue
@@ -83,8 +83,8 @@ class _Undoer:
             self._watcher.on_commit(Progress(run.id, run.counts, done, total, run.tries, 0), [])
 
     def _undo_commit(self, commit: int) -> None:
-        log, session = self._log, self._session
-        reversals = [Reversal(change, commit) for change in reversed(log.changes(commit))]
+        entry, session = self._entry, self._session
+        reversals = [Reversal(change, commit) for change in reversed(entry.changes(commit))]
         session.begin()
         for settled in Stepper(self._try, explain=diagnose, retries=0).run(reversals):
             for failed in settled.failed:
@@ -95,14 +95,14 @@ class _Undoer:
         session.check_table()
         left = [each.change for each in reversed(reversals) if each.left]
         touched = [(each.handle, each.found) for each in reversals if not each.left]
-        samples = witnessing.sample(session.records, self._by, touched)
-        log.set_state(State.UNDONE, tr("The undo stopped part way; undo again to finish it."))
-        log.add_restamped(commit, [each.restamped for each in reversals if each.restamped and not each.left])
-        log.set_undoing(commit, Witness((0, 0), session.database.commit_token(), samples), left)
+        samples = sample_records(session.records, self._by, touched)
+        entry.set_state(State.UNDONE, tr("The undo stopped part way; undo again to finish it."))
+        entry.add_restamped(commit, [each.restamped for each in reversals if each.restamped and not each.left])
+        entry.set_undoing(commit, Witness((0, 0), session.database.commit_token(), samples), left)
         self._unconfirmed = reversals
         session.database.commit()
         session.made_progress()
-        log.set_changes(commit, left)
+        entry.set_changes(commit, left)
 
     def _count(self) -> None:
         for each in self._unconfirmed:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import ChangeKind, Intent, Witness
-from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.write.session import Session
 from gui_importer.targets import Names, Records, Wire, Wires
 
@@ -27,7 +27,9 @@ class InDoubt(Refused):
         super().__init__(text, Question(Topic.DOUBT, text), Remedy(advice, "landed", ("yes", "no"), ("resume", run_id)))
 
 
-def sample(records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]]) -> tuple[tuple[Wires, Wire, Wire], ...]:
+def sample_records(
+    records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]]
+) -> tuple[tuple[Wires, Wire, Wire], ...]:
     """Some of the records that the open transaction changed. `touched` has their handles and old fingerprints."""
     first = dict(reversed(touched))
     handles = list(first)[:: len(first) // _SAMPLES + 1]
@@ -78,29 +80,29 @@ def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
     return False if witness.harmless else None
 
 
-def settle(log: Log, session: Session, answer: bool | None = None) -> None:
+def settle_last_commit(entry: JournalEntry, session: Session, answer: bool | None = None) -> None:
     """Bring the journal level with the table. `answer` is the user's, for what nothing else shows."""
-    witness, intent = log.witness(), log.intent()
+    witness, intent = entry.witness(), entry.intent()
     if witness:
         with session.reading():
-            landed = has_landed(witness, session, log.header.finder.columns)
-            if landed is False and not witness.token and _has_left_records(log, session):
+            landed = has_landed(witness, session, entry.header.finder.columns)
+            if landed is False and not witness.token and _has_left_records(entry, session):
                 landed = None  # someone has deleted the sampled records, and not the others
         if landed is None and answer is None:
-            raise InDoubt(witness.rows, log.id)
+            raise InDoubt(witness.rows, entry.id)
         if answer if landed is None else landed:
-            log.land()
-    log.drop_unlanded()
+            entry.land()
+    entry.drop_unlanded()
     if intent.sending:
         grown = session.records.count() - intent.count if intent.count >= 0 else -1
         if not 0 <= grown <= len(intent.sending):
             if answer is None:
-                raise InDoubt((intent.sending[0], intent.sending[-1]), log.id)
+                raise InDoubt((intent.sending[0], intent.sending[-1]), entry.id)
             grown = len(intent.sending) if answer else 0
-        log.set_intent(Intent(intent.done + intent.sending[:grown]))
+        entry.set_intent(Intent(intent.done + intent.sending[:grown]))
 
 
-def _has_left_records(log: Log, session: Session) -> bool:
-    inserts = [each for each in log.unlanded_changes() if each.kind is ChangeKind.INSERT and each.fingerprint]
-    now = session.records.fingerprints(log.header.finder.columns, [each.handle for each in inserts])
+def _has_left_records(entry: JournalEntry, session: Session) -> bool:
+    inserts = [each for each in entry.unlanded_changes() if each.kind is ChangeKind.INSERT and each.fingerprint]
+    now = session.records.fingerprints(entry.header.finder.columns, [each.handle for each in inserts])
     return any(found == each.fingerprint for found, each in zip(now, inserts, strict=True))

@@ -10,7 +10,7 @@ from gui_importer.files import cannot_read
 from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.rows.twins import Twins
 from gui_importer.runs.write.session import Session
@@ -43,12 +43,12 @@ class FileState:
         return stat.st_size, stat.st_mtime_ns
 
 
-def reopen(log: Log, password: str | None) -> tuple[Source, FileState]:
+def reopen(entry: JournalEntry, password: str | None) -> tuple[Source, FileState]:
     """The run's file, read as it was read then."""
-    file = FileState(Path(log.header.file))
-    if file.digest != log.header.file_digest:
+    file = FileState(Path(entry.header.file))
+    if file.digest != entry.header.file_digest:
         raise _changed(file.path)
-    return open_file(file.path, password).source_by(log.run().plan.layout), file
+    return open_file(file.path, password).source_by(entry.run().plan.layout), file
 
 
 def compares_whole_rows(plan: Plan) -> bool:
@@ -56,20 +56,20 @@ def compares_whole_rows(plan: Plan) -> bool:
 
 
 class FileSupply:
-    def __init__(self, log: Log, session: Session, source: Source, file: FileState) -> None:
-        self.total = log.header.total
-        self._log, self._session, self._source, self._file = log, session, source, file
-        self._plan = log.run().plan
+    def __init__(self, entry: JournalEntry, session: Session, source: Source, file: FileState) -> None:
+        self.total = entry.header.total
+        self._entry, self._session, self._source, self._file = entry, session, source, file
+        self._plan = entry.run().plan
 
     def remaining(self) -> tuple[int, Iterable[list[Row]]]:
-        position = self._log.position()
-        edits = self._log.journal.edits(self._log.id)
+        position = self._entry.position()
+        edits = self._entry.journal.edits(self._entry.id)
         if not compares_whole_rows(self._plan):
             rows = self.rows(position, edits)
             return position, _one_ahead(rows) if self._can_work_ahead() else rows
         # The rows that are settled claim their records too.
-        edits |= {row.number: row.cells for row in self._log.journal.corrected(self._log.id)}
-        failed = {row.number for row in self._log.journal.failed(self._log.id)}
+        edits |= {row.number: row.cells for row in self._entry.journal.corrected(self._entry.id)}
+        failed = {row.number for row in self._entry.journal.failed(self._entry.id)}
 
         def standing() -> Iterator[list[Row]]:
             return ([row for row in rows if row.number not in failed] for rows in self.rows(0, edits))

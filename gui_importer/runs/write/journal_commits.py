@@ -8,9 +8,9 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
 
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Change, Commit, Intent, Witness
-from gui_importer.runs.journal.run_journal import Log
-from gui_importer.runs.recovery import witness as witnessing
+from gui_importer.runs.recovery.witness import count_twins, sample_records
 from gui_importer.runs.results import Counts, ListedRow, Outcome, Try
 from gui_importer.runs.rows.row import Row
 from gui_importer.runs.write import writer as writing
@@ -25,21 +25,21 @@ MOST_SECONDS = 1.0
 class Ledger:
     """Gathers the rows that the open transaction has settled, and commits them together with the journal."""
 
-    def __init__(self, log: Log, session: Session, tentative: bool, hooks: list[Hook]) -> None:
+    def __init__(self, entry: JournalEntry, session: Session, tentative: bool, hooks: list[Hook]) -> None:
         """A `tentative` ledger keeps one transaction open to the end."""
-        run = log.run()
+        run = entry.run()
         self.counts = run.counts
-        self.position = log.position()
+        self.position = entry.position()
         self.last_try = run.tries
-        self.already_in = set(log.intent().done)
+        self.already_in = set(entry.intent().done)
         self.rows: list[Row] = []
         self.tries: list[Try] = []
         self._kept_tries = 0
-        self._log = log
+        self._entry = entry
         self._session = session
         self._tentative = tentative
         self._columns = run.plan.columns
-        self._finder = log.header.finder
+        self._finder = entry.header.finder
         self._keeps_old_values = not run.no_undo
         self._hooks = hooks
         self._readable = self._finder.lasting or session.records.is_readable()
@@ -75,7 +75,7 @@ class Ledger:
         self._inserting = [row.number for row in rows]
         records = self._session.records
         count = records.count() if self._readable and not records.table.view else -1  # a view may not show them
-        self._log.set_intent(Intent(tuple(self.already_in), tuple(self._inserting), count))
+        self._entry.set_intent(Intent(tuple(self.already_in), tuple(self._inserting), count))
 
     def recognise(self, rows: list[Row]) -> None:
         """Settle those of `rows` that went in before a fault, where nothing rolls back.
@@ -116,18 +116,18 @@ class Ledger:
         for hook in self._hooks if self._begun is not None else ():
             hook.before_commit(self._columns, self._finder.columns, rows)
         if for_good:
-            self._log.add_notes(self._session.records.before_commit())
+            self._entry.add_notes(self._session.records.before_commit())
             if self._last_written and self._session.records.table.transactional:
                 commit.witness = self._witness(self._last_written)
         landed = not commit.witness and (last or not self._tentative)
         before, self._journalled = self._journalled, time.monotonic()
-        self._log.add(commit, self._journalled - before, landed)
+        self._entry.add(commit, self._journalled - before, landed)
         if for_good:
             database.commit()
             self._begun = None
             self._session.made_progress()
         if commit.witness:
-            self._log.land()
+            self._entry.land()
         self.counts += commit.counts
         self.position, self.last_try = commit.position, commit.last_try
         self.rows, self.tries, self._kept_tries = [], [], 0
@@ -208,9 +208,9 @@ class Ledger:
         if not self._readable:
             return witness
         touched = [(row.handle, row.old_fingerprint) for row in written if row.handle]
-        if samples := witnessing.sample(records, self._finder.columns, touched):
+        if samples := sample_records(records, self._finder.columns, touched):
             return replace(witness, samples=samples)
         inserted = [row.values for row in written if row.outcome is Outcome.INSERTED]
         if not inserted:
             return replace(witness, harmless=not self._tentative)
-        return witnessing.count_twins(witness, records, self._columns, inserted)
+        return count_twins(witness, records, self._columns, inserted)

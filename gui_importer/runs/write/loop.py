@@ -10,11 +10,12 @@ from typing import Protocol
 from gui_importer.errors import Refused
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Failure, Plan
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.options import Settings, Strategy
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.store import JournalError
-from gui_importer.runs.recovery import witness as witnessing
 from gui_importer.runs.recovery.audit import Audit
-from gui_importer.runs.results import Outcome, Progress, Run, Settings, State, Strategy, Watcher
+from gui_importer.runs.recovery.witness import settle_last_commit
+from gui_importer.runs.results import Outcome, Progress, Run, State, Watcher
 from gui_importer.runs.rows.row import Row, try_of
 from gui_importer.runs.write.blame import Blamer
 from gui_importer.runs.write.dry_records import pretending
@@ -47,7 +48,7 @@ class Sender:
 
     def __init__(
         self,
-        log: Log,
+        entry: JournalEntry,
         session: Session,
         watcher: Watcher,
         settings: Settings,
@@ -56,8 +57,14 @@ class Sender:
         plan: Plan | None = None,
     ) -> None:
         self._audit, self._audited = audit, session.records
-        self._plan = plan or log.run().plan
-        self._log, self._session, self._watcher, self._settings, self._supply = log, session, watcher, settings, supply
+        self._plan = plan or entry.run().plan
+        self._entry, self._session, self._watcher, self._settings, self._supply = (
+            entry,
+            session,
+            watcher,
+            settings,
+            supply,
+        )
         self._tentative = settings.dry_run or settings.all_or_nothing
         strategy = Classic() if settings.strategy is Strategy.CLASSIC else Adaptive()
         self._stepper = Stepper(self._try, None, strategy, self._note_try, diagnose, retries=0)
@@ -65,7 +72,7 @@ class Sender:
         self._sent: list[Row] = []
         # The classic sizes are small as they are, and a portion's end would break their sequence.
         self._pace = Pace(CHUNK_ROWS) if settings.strategy is Strategy.CLASSIC else Pace()
-        self._may_ask = not self._tentative and log.position() == 0
+        self._may_ask = not self._tentative and entry.position() == 0
         self._started = time.monotonic()
         self._first_done: int | None = None
         self._done = self._failed = 0
@@ -73,25 +80,25 @@ class Sender:
 
     def send(self, final_state: State = State.FINISHED, final_reason: str | None = None) -> Run:
         """Why it stopped early, if it did, is in the run and in `stop`."""
-        log = self._log
-        run = log.run()
+        entry = self._entry
+        run = entry.run()
         try:
-            log.set_state(State.RUNNING)
+            entry.set_state(State.RUNNING)
             self._session.persist(self._send_remaining)
-            log.set_state(final_state, self._why_nothing_written() or final_reason)
+            entry.set_state(final_state, self._why_nothing_written() or final_reason)
         except (Stopped, Refused) as stop:
             self.stop = stop
             if self._session.database.rollback():
                 with suppress(Fault, JournalError):
                     self._end_hooks()
             with suppress(JournalError):  # a full disk: the run then shows as interrupted by itself
-                run = log.run()
-                if self._tentative and not log.witness() and not log.position():
-                    log.show_rolled_back()
-                log.set_state(State.INTERRUPTED, str(stop))
-                run = log.run()
+                run = entry.run()
+                if self._tentative and not entry.witness() and not entry.position():
+                    entry.show_rolled_back()
+                entry.set_state(State.INTERRUPTED, str(stop))
+                run = entry.run()
             return replace(run, state=State.INTERRUPTED, stop_reason=str(stop))
-        return log.run()
+        return entry.run()
 
     def _why_nothing_written(self) -> str | None:
         if self._settings.dry_run or not (self._tentative and self._failed):
@@ -114,7 +121,7 @@ class Sender:
                 break
         if self._settings.dry_run or (self._tentative and self._failed):
             self._session.database.rollback()
-            self._log.show_rolled_back()
+            self._entry.show_rolled_back()
         elif self._tentative:
             self._ledger.commit(last=True)
         self._end_hooks()
@@ -124,25 +131,25 @@ class Sender:
 
     def _end_hooks(self) -> None:
         for hook in self._hooks():
-            self._log.add_notes(hook.ended())
+            self._entry.add_notes(hook.ended())
 
     def _recover(self) -> None:
-        log, records = self._log, self._session.records
-        witnessing.settle(log, self._session)
+        entry, records = self._entry, self._session.records
+        settle_last_commit(entry, self._session)
         if records is not self._audited:  # the connection was lost, or the table altered
             self._audit.check()
             self._audited = records
         for hook in self._hooks():
             hook.started()
         records.tentative = self._tentative
-        self._ledger = Ledger(log, self._session, self._tentative, self._hooks())
+        self._ledger = Ledger(entry, self._session, self._tentative, self._hooks())
         self._failed = self._ledger.counts.failed
         self._stepper.tries = self._ledger.last_try
-        plan, finder = self._plan, log.header.finder
+        plan, finder = self._plan, entry.header.finder
         if self._settings.dry_run and not records.table.transactional:
             self._writer = Writer(plan, pretending(records), finder, lambda rows: None)
         else:
-            generated = log.generated_ids() if plan.key == finder.columns and _generates(records, plan) else {}
+            generated = entry.generated_ids() if plan.key == finder.columns and _generates(records, plan) else {}
             self._writer = Writer(plan, records, finder, self._ledger.announce, generated)
         self._blamer = Blamer(plan.columns, records, self._writer)
         self._pace.start_over()
@@ -244,7 +251,7 @@ class Sender:
     def _commit(self) -> None:
         count = len(self._ledger.rows)
         if not self._settings.dry_run:
-            self._log.add_notes(self._writer.read_back.note())
+            self._entry.add_notes(self._writer.read_back.note())
         try:
             listed = self._ledger.commit()
         except Fault as fault:
@@ -252,7 +259,7 @@ class Sender:
                 raise
             # A constraint that could not be checked sooner: halve the transaction, as a failed batch would be.
             self._session.database.rollback()
-            self._log.drop_unlanded()
+            self._entry.drop_unlanded()
             self._pace.narrow(count)
             if len(suspects) == 1:
                 self._condemn(suspects[0], fault)
@@ -270,7 +277,7 @@ class Sender:
 
     def _progress(self) -> Progress:
         rate = (self._done - (self._first_done or 0)) / max(time.monotonic() - self._started, 1e-3)
-        return Progress(self._log.id, self._ledger.counts, self._done, self._supply.total, self._stepper.tries, rate)
+        return Progress(self._entry.id, self._ledger.counts, self._done, self._supply.total, self._stepper.tries, rate)
 
 
 def _generates(records: Records, plan: Plan) -> bool:

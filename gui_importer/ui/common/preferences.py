@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from PySide6.QtCore import QObject, QSaveFile, Signal
 
-from gui_importer import runs
+from gui_importer.files import home
 from gui_importer.language import Language
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.theme import Theme
@@ -38,7 +38,7 @@ class Preferences(QObject):
     def __init__(self, parent: QObject, tasks: Tasks) -> None:
         super().__init__(parent)
         self._tasks = tasks
-        self._path = runs.home() / "window.json"
+        self._path = home() / "window.json"
         self._later_version = False
         self.now = Remembered()
         with suppress(OSError, msgspec.DecodeError):

@@ -7,9 +7,8 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from gui_importer import runs
 from gui_importer.errors import Refused, Topic
-from gui_importer.home.passwords import give_ssh_secret, save_ssh_secret
+from gui_importer.home.passwords import give_ssh_secret, save_password, save_ssh_secret, unlocked
 from gui_importer.language import tr
 from gui_importer.targets import Address, Database, Table, TableName, connect
 from gui_importer.ui.common.tasks import Lane, Tasks
@@ -128,9 +127,9 @@ class Connector(QObject):
         def connected() -> T:
             if address.family == "sqlite" and not Path(address.database).exists():
                 raise NoFile(address)
-            unlocked = runs.unlocked(address)
-            with connect(unlocked) as database:
-                return work(database, unlocked)
+            ready = unlocked(address)
+            with connect(ready) as database:
+                return work(database, ready)
 
         self._tasks.start(Lane.DATABASE, connected, done, refused or self._refused, text=tr("Asking the database…"))
 
@@ -145,5 +144,5 @@ class Connector(QObject):
 def _remember(address: Address) -> bool:
     """False if the keyring did not take a password."""
     tunnel = address.tunnel
-    kept = not address.password or runs.save_password(address, address.password)
+    kept = not address.password or save_password(address, address.password)
     return kept and (not (tunnel and tunnel.secret) or save_ssh_secret(tunnel.account, tunnel.secret))

@@ -9,10 +9,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, mapped_keys, match
-from gui_importer.runs import NewTable, Request, Settings
+from gui_importer.options import Settings
+from gui_importer.runs import Request
 from gui_importer.runs.file_set import requests_for
 from gui_importer.sources import Book, Head, ReadOptions
-from gui_importer.targets import Address, Table, TableName
+from gui_importer.targets import Address, NewTable, Table, TableName
 
 
 def stamp(path: Path) -> tuple[int, int] | None:

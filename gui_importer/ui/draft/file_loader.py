@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
+from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
 from gui_importer.mapping import Plan, Profile, knows
 from gui_importer.sources import Head, ReadOptions
@@ -156,7 +157,7 @@ class FileLoader(QObject):
 
 def _open(path: Path, password: str | None) -> OpenFile:
     before = stamp(path)
-    return OpenFile(runs.open_file(path, password), password, before)
+    return OpenFile(open_file(path, password), password, before)
 
 
 def _preview(file: OpenFile, options: ReadOptions, table: Table | None, profile: Profile) -> Reading:

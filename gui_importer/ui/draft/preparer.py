@@ -12,7 +12,7 @@ from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
 from gui_importer.mapping import ColumnOptions, Mode, Profile
 from gui_importer.runs import Existing, Request, Undone, undo
-from gui_importer.runs.file_set import PartRefused
+from gui_importer.runs.file_set import QueuedFileRefused
 from gui_importer.ui.common import dialogs, questions
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
@@ -82,13 +82,13 @@ class Preparer(QObject):
     def _warn_of_no_undo(self, found: Surveyed) -> None:
         def go_on() -> None:
             if self._draft.several:
-                self.several_ready.emit(found.parts)
+                self.several_ready.emit(found.queue)
             else:
-                self.ready.emit(found.parts[0].prepared)
+                self.ready.emit(found.queue[0].prepared)
 
         settings = self._requests[0].settings
-        reason = next((part.no_undo for part in found.parts if part.no_undo), None)
-        gap = next((part.undo_gap for part in found.parts if part.undo_gap), None)
+        reason = next((queued.no_undo for queued in found.queue if queued.no_undo), None)
+        gap = next((queued.undo_gap for queued in found.queue if queued.undo_gap), None)
         if settings.undo and not settings.dry_run and (warning := reason or gap):
             questions.warn_of_no_undo(self._window, warning, go_on, whole=bool(reason))
         else:
@@ -96,7 +96,7 @@ class Preparer(QObject):
 
     def _refused(self, refusal: Refused) -> None:
         draft, window, question = self._draft, self._window, refusal.question
-        only = refusal.part.request if isinstance(refusal, PartRefused) else None
+        only = refusal.queued.request if isinstance(refusal, QueuedFileRefused) else None
         if isinstance(refusal, Outdated):
             self.outdated.emit(str(refusal))
             return

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QTableView, QWidget
 
+from gui_importer.home.profiles import SavedProfile
 from gui_importer.language import tr
-from gui_importer.runs import SavedProfile
 from gui_importer.ui.common import dialogs, words
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.lines_model import LinesModel, lines_view

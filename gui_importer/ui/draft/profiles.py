@@ -9,10 +9,9 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from gui_importer import runs
 from gui_importer.errors import Refused
+from gui_importer.home.profiles import SavedProfile, load_profile, profiles_for, save_profile, saved_profiles
 from gui_importer.language import tr
-from gui_importer.runs import SavedProfile
 from gui_importer.runs.command import as_command
 from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Address
@@ -53,7 +52,7 @@ class Profiles(QObject):
         table, database, profile, headers = str(draft.table.name), str(draft.address), draft.profile, draft.headers
 
         def write(name: str) -> None:
-            self._start(lambda: runs.save_profile(name, profile, headers, table), written)
+            self._start(lambda: save_profile(name, profile, headers, table), written)
 
         def written(saved: SavedProfile) -> None:
             self._name = saved.name
@@ -69,21 +68,21 @@ class Profiles(QObject):
                 else:
                     write(name)
 
-            self._start(lambda: name.casefold() in (one.name.casefold() for one in runs.saved_profiles()), write_or_ask)
+            self._start(lambda: name.casefold() in (one.name.casefold() for one in saved_profiles()), write_or_ask)
 
         text = tr("A profile keeps the matches, the options and the table. It holds no password.")
         dialogs.ask_name(self._window, tr("Save as a profile"), text, self._name or draft.table.name.name, named)
 
     def choose(self) -> None:
         def from_file(path: Path) -> None:
-            self._start(lambda: runs.load_profile(path), self._use_own_reading)
+            self._start(lambda: load_profile(path), self._use_own_reading)
 
         def delete(saved: SavedProfile) -> None:
             self.offer.clear()
             self._start(lambda: _delete(saved), lambda _none: self.choose())
 
         self._start(
-            runs.saved_profiles, lambda kept: ask_profile(self._window, kept, self._use_own_reading, from_file, delete)
+            saved_profiles, lambda kept: ask_profile(self._window, kept, self._use_own_reading, from_file, delete)
         )
 
     def copy_command(self) -> None:
@@ -145,9 +144,9 @@ class Profiles(QObject):
 
 def _fitting(file: OpenFile, head: Head, reading: ReadOptions) -> list[tuple[SavedProfile, ReadOptions]]:
     """The profiles for this file, each with how to read it. This month's sheet need not have last month's name."""
-    if same := runs.profiles_for(head.layout.headers):
+    if same := profiles_for(head.layout.headers):
         return [(saved, _placed(saved.profile.reading, reading)) for saved in same]
-    for saved in runs.saved_profiles()[:MOST_TRIED]:
+    for saved in saved_profiles()[:MOST_TRIED]:
         for own in dict.fromkeys((saved.profile.reading, replace(saved.profile.reading, sheet=None))):
             with suppress(Refused), file.lock:
                 layout = file.book.head(own, knows=saved.headers.__contains__).layout

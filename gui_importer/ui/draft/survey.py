@@ -7,7 +7,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.runs import Existing, Prepared, Request, Watcher
-from gui_importer.runs.file_set import Part, prepare_parts
+from gui_importer.runs.file_set import QueuedFile, prepare_queue
 from gui_importer.sources import Head
 from gui_importer.ui.draft.draft import OpenFile, stamp
 
@@ -23,9 +23,9 @@ class Outdated(Refused):
 class Surveyed:
     """The files once they have passed the survey, with what the user should be asked before they go in."""
 
-    parts: list[Part]
+    queue: list[QueuedFile]
     existing: Existing | None  # only where the rows are to be inserted
-    uneven: list[str] = field(default_factory=list)  # a line for each part that lacks columns which others fill
+    uneven: list[str] = field(default_factory=list)  # a line for each file that lacks columns which others fill
 
 
 def check_unchanged(file: OpenFile) -> None:
@@ -42,16 +42,20 @@ def survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -
             # The matches that the user made belong to the table in the preview.
             request = replace(request, profile=replace(request.profile, reading=shown))
             prepared = runs.prepare(request, watcher, file.book)
-        part = Part(request, request.file.name, no_undo=prepared.no_undo, undo_gap=prepared.undo_gap, prepared=prepared)
-        return Surveyed([part], _existing(prepared, watcher))
+        queued = QueuedFile(
+            request, request.file.name, no_undo=prepared.no_undo, undo_gap=prepared.undo_gap, prepared=prepared
+        )
+        return Surveyed([queued], _existing(prepared, watcher))
 
 
 def survey_several(requests: list[Request], file: OpenFile, watcher: Watcher) -> Surveyed:
     check_unchanged(file)
-    parts = prepare_parts(requests, watcher)
-    inserting = (part for part in parts if part.plan and part.plan.mode is Mode.INSERT and not part.request.create)
-    counts = [_existing(part.prepared or runs.prepare(part.request, watcher), watcher) for part in inserting]
-    return Surveyed(parts, _added([count for count in counts if count]), runs.uneven(parts))
+    queue = prepare_queue(requests, watcher)
+    inserting = (
+        queued for queued in queue if queued.plan and queued.plan.mode is Mode.INSERT and not queued.request.create
+    )
+    counts = [_existing(queued.prepared or runs.prepare(queued.request, watcher), watcher) for queued in inserting]
+    return Surveyed(queue, _added([count for count in counts if count]), runs.uneven(queue))
 
 
 def _existing(prepared: Prepared, watcher: Watcher) -> Existing | None:

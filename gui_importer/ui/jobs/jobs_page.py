@@ -11,8 +11,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QStackedWidget
 
-from gui_importer import jobs, runs
+from gui_importer import jobs
 from gui_importer.errors import Refused, Topic
+from gui_importer.files import home
+from gui_importer.home.passwords import saved_password
 from gui_importer.jobs.from_import import add_job
 from gui_importer.jobs.job import Job
 from gui_importer.jobs.job_file import JobFile
@@ -46,7 +48,7 @@ class JobsPage(Page):
     def __init__(self, draft: Draft, tasks: Tasks) -> None:
         super().__init__()
         self._draft, self._tasks = draft, tasks
-        self.path = runs.home() / "jobs.toml"
+        self.path = home() / "jobs.toml"
         self._entries: list[Entry] = []
         self._passwords: dict[str, str] = {}  # typed here, by database
         self.model = LinesModel(self, captions(), range(0))
@@ -145,7 +147,7 @@ class JobsPage(Page):
         def save(name: str, keys: dict[str, str]) -> None:
             def add() -> bool:
                 add_job(path, name, keys, request, headers)
-                return bool(request.address.password and not runs.saved_password(request.address))
+                return bool(request.address.password and not saved_password(request.address))
 
             def added(lacks_password: bool) -> None:
                 text = tr("The job {name} is in {path}.").format(name=name, path=path)

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QProgressBar, QTableView
 from gui_importer.language import tr, trn
 from gui_importer.reports import state_text
 from gui_importer.runs import Counts, State
-from gui_importer.runs.file_set import Part, total_counts
+from gui_importer.runs.file_set import QueuedFile, total_counts
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
 from gui_importer.ui.common.page import Page
 from gui_importer.ui.common.widgets import Hint, across, button, fit_columns
-from gui_importer.ui.results.parts_runner import PartsRunner
+from gui_importer.ui.results.queue_runner import QueueRunner
 
 
 class SummaryPage(Page):
@@ -19,7 +19,7 @@ class SummaryPage(Page):
 
     open_pressed = Signal(str)  # a run's id
 
-    def __init__(self, several: PartsRunner) -> None:
+    def __init__(self, several: QueueRunner) -> None:
         super().__init__()
         self._several = several
         counts = (tr("Rows"), tr("Inserted"), tr("Updated"), tr("Unchanged"), tr("Skipped"), tr("Failed"))
@@ -39,18 +39,20 @@ class SummaryPage(Page):
         self._refresh()
 
     def _refresh(self) -> None:
-        several, parts = self._several, self._several.parts
-        current = next((part for part in parts if not (part.run or part.problem)), None) if several.working else None
+        several, queue = self._several, self._several.queue
+        current = (
+            next((queued for queued in queue if not (queued.run or queued.problem)), None) if several.working else None
+        )
         so_far = several.progress.counts if several.progress else Counts()
-        total, rows = total_counts(parts) + so_far, sum(part.rows for part in parts)
+        total, rows = total_counts(queue) + so_far, sum(queued.rows for queued in queue)
         lines = [
-            _line(part.name, part.rows, so_far, tr("running")) if part is current else _part_line(part)
-            for part in parts
+            _line(queued.name, queued.rows, so_far, tr("running")) if queued is current else _queued_line(queued)
+            for queued in queue
         ]
         selected = self.view.currentIndex().row()
-        self.model.show_lines([*lines, _line(tr("In all"), rows, total, "")], [*map(_about, parts), ""])
+        self.model.show_lines([*lines, _line(tr("In all"), rows, total, "")], [*map(_about, queue), ""])
         fit_columns(self.view, 380, 30)
-        self.view.selectRow(min(max(selected, 0), len(parts) - 1))
+        self.view.selectRow(min(max(selected, 0), len(queue) - 1))
         self._bar.setVisible(several.working)
         self._bar.setValue(100 * total.read // max(rows, 1))
         self.stop.setVisible(several.working)
@@ -58,12 +60,12 @@ class SummaryPage(Page):
         if several.working:
             self.banner.say(tr("Stopping…") if several.stopping else several.waiting or tr("Working…"))
         else:
-            self.banner.say(*_verdict(parts))
+            self.banner.say(*_verdict(queue))
         self._offer()
 
     def _selected(self) -> str | None:
-        parts, row = self._several.parts, self.view.currentIndex().row()
-        run = parts[row].run if 0 <= row < len(parts) and not self._several.working else None
+        queue, row = self._several.queue, self.view.currentIndex().row()
+        run = queue[row].run if 0 <= row < len(queue) and not self._several.working else None
         return run.id if run else None
 
     def _offer(self) -> None:
@@ -78,21 +80,21 @@ def _line(name: str, rows: int, counts: Counts, state: str) -> Line:
     return name, state, rows, counts.inserted, counts.updated, counts.unchanged, counts.skipped, counts.failed
 
 
-def _part_line(part: Part) -> Line:
-    if part.run:
-        return _line(part.name, part.rows, part.run.counts, state_text(part.run))
-    return _line(part.name, part.rows, Counts(), part.problem or tr("not begun"))
+def _queued_line(queued: QueuedFile) -> Line:
+    if queued.run:
+        return _line(queued.name, queued.rows, queued.run.counts, state_text(queued.run))
+    return _line(queued.name, queued.rows, Counts(), queued.problem or tr("not begun"))
 
 
-def _about(part: Part) -> str:
-    reasons = filter(None, (part.problem, part.run.stop_reason if part.run else None))
-    return "\n".join([str(part.request.file), *reasons])
+def _about(queued: QueuedFile) -> str:
+    reasons = filter(None, (queued.problem, queued.run.stop_reason if queued.run else None))
+    return "\n".join([str(queued.request.file), *reasons])
 
 
-def _verdict(parts: list[Part]) -> tuple[str, Tone]:
-    runs = [part.run for part in parts if part.run and part.run.state is not State.INTERRUPTED]
+def _verdict(queue: list[QueuedFile]) -> tuple[str, Tone]:
+    runs = [queued.run for queued in queue if queued.run and queued.run.state is not State.INTERRUPTED]
     failed = sum(run.counts.failed for run in runs if run.state is not State.UNDONE)
-    if left := len(parts) - len(runs):
+    if left := len(queue) - len(runs):
         text = trn("{count} of these imports is not finished.", "{count} of these imports are not finished.", left)
         return text.format(count=left), Tone.WARNING
     if runs and all(run.settings.dry_run for run in runs):

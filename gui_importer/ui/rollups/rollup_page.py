@@ -8,8 +8,9 @@ from typing import TypeVar
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from gui_importer import rollup, runs
+from gui_importer import rollup
 from gui_importer.errors import Refused
+from gui_importer.home.passwords import unlocked
 from gui_importer.language import tr
 from gui_importer.rollup import Answer, Definition, Rollup
 from gui_importer.targets import Address, TableName
@@ -198,9 +199,7 @@ class RollupPage(Page):
     ) -> None:
         if address := self._draft.address:
             text = text or tr("Asking the database…")
-            self._tasks.start(
-                Lane.ROLLUP, lambda: work(runs.unlocked(address)), done, self._refused, text=text, stop=stop
-            )
+            self._tasks.start(Lane.ROLLUP, lambda: work(unlocked(address)), done, self._refused, text=text, stop=stop)
 
     def _refused(self, refusal: Refused) -> None:
         self._show([])  # they are not the counts that the choices now describe

@@ -8,7 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, qVersion
 from PySide6.QtWidgets import QWidget
 
-from gui_importer import __version__, runs
+from gui_importer import __version__
+from gui_importer.files import home
 from gui_importer.language import tr
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.tasks import Lane, Tasks
@@ -32,7 +33,7 @@ class CrashReporter(QObject):
         if self._showing:
             return
         self._showing = True
-        log, details = runs.home() / "errors.log", _describe(error)
+        log, details = home() / "errors.log", _describe(error)
         text = tr(
             "This is a fault in the program, not in your file. An import that it cut short is in History, where it can "
             "be resumed. If you report the fault, please include the text below. It is also written to {log}."

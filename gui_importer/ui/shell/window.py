@@ -6,8 +6,8 @@ from PySide6.QtCore import QMimeData, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from gui_importer import runs
 from gui_importer.errors import Refused
+from gui_importer.home.passwords import can_save_passwords
 from gui_importer.language import tr, trn
 from gui_importer.reports import state_text
 from gui_importer.runs import Request, Run
@@ -28,7 +28,7 @@ from gui_importer.ui.draft.preparer import Preparer
 from gui_importer.ui.draft.profiles import Profiles
 from gui_importer.ui.results import snapshot
 from gui_importer.ui.results.history_page import HistoryPage
-from gui_importer.ui.results.parts_runner import PartsRunner
+from gui_importer.ui.results.queue_runner import QueueRunner
 from gui_importer.ui.results.results_page import ResultsPage
 from gui_importer.ui.results.runner import Runner
 from gui_importer.ui.results.summary_page import SummaryPage
@@ -65,7 +65,7 @@ class Window(QMainWindow):
         self.connector = Connector(self, self.tasks, self.draft)
         self.preparer = Preparer(self, self.tasks, self.draft)
         self.runner = Runner(self, self.tasks, self.draft)
-        self.several = PartsRunner(self, self.tasks)
+        self.several = QueueRunner(self, self.tasks)
         self.forecast = Forecast(self, self.tasks, self.draft)
         self.profiles = Profiles(self, self.tasks, self.draft, self.loader, self.preferences)
         self.file_page = FilePage(self.draft, self.loader, self.preferences)
@@ -105,7 +105,7 @@ class Window(QMainWindow):
             self.go(Step.IMPORT)
         elif file:
             self.loader.open_all([file])
-        self.tasks.start(Lane.KEYRING, runs.can_save_passwords, self.database_page.form.offer_keyring)
+        self.tasks.start(Lane.KEYRING, can_save_passwords, self.database_page.form.offer_keyring)
         self.database_page.saved.load()
         if not request:
             self.tasks.start(Lane.START_UP, _past, lambda past: self._recall(*past))
@@ -277,10 +277,10 @@ class Window(QMainWindow):
         describe(Step.DATABASE, str(draft.table.name) if draft.table else "", draft.table is not None)
         matched = tr("{matched} of {count} matched").format(matched=len(draft.matching.feeds), count=len(draft.headers))
         describe(Step.COLUMNS, matched if draft.head and draft.table else "", not obstacle(draft))
-        describe(Step.IMPORT, "" if obstacle(draft) or runner.run or runner.working or several.parts else tr("ready"))
-        imports = trn("{count} import", "{count} imports", len(several.parts)).format(count=len(several.parts))
+        describe(Step.IMPORT, "" if obstacle(draft) or runner.run or runner.working or several.queue else tr("ready"))
+        imports = trn("{count} import", "{count} imports", len(several.queue)).format(count=len(several.queue))
         describe(Step.SUMMARY, tr("running") if several.working else imports)
-        self.sidebar.setRowHidden(Step.SUMMARY, not several.parts)
+        self.sidebar.setRowHidden(Step.SUMMARY, not several.queue)
         describe(Step.RESULTS, tr("running") if runner.working else state_text(runner.run) if runner.run else "")
 
 

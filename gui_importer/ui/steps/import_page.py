@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
-from gui_importer.runs import Strategy
+from gui_importer.options import Strategy
 from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.page import Content, Empty, Page, Step

@@ -8,8 +8,7 @@ from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QObject, Qt
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from gui_importer.language import tr
-from gui_importer.runs import NEW_KINDS, NewColumn, NewTable
-from gui_importer.targets import Kind
+from gui_importer.targets import NEW_KINDS, Kind, NewColumn, NewTable
 from gui_importer.ui.common.widgets import ROOT, Choice, Index, Role, one_line, table_view
 
 TIMES = (Kind.DATETIME, Kind.TIME, Kind.INTERVAL)

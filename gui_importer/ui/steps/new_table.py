@@ -13,9 +13,9 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Profile
 from gui_importer.mapping.new_table import safe_name
-from gui_importer.runs import NewTable, Request
+from gui_importer.runs import Request
 from gui_importer.runs.file_set import requests_for
-from gui_importer.targets import TableName
+from gui_importer.targets import NewTable, TableName
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel

@@ -7,9 +7,8 @@ from pathlib import PurePath
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gui_importer import runs
 from gui_importer.home.connections import Connection, add_connection, remove_connection, saved_connections
-from gui_importer.home.passwords import forget_secret
+from gui_importer.home.passwords import forget_password, forget_secret, unlocked
 from gui_importer.language import tr
 from gui_importer.targets import Address
 from gui_importer.ui.common import dialogs
@@ -62,7 +61,7 @@ class SavedConnections(QWidget):
 
         def add(name: str) -> None:
             def work() -> bool:
-                kept = runs.unlocked(address) if with_passwords else _without_passwords(address)
+                kept = unlocked(address) if with_passwords else _without_passwords(address)
                 return add_connection(name, kept, replace=True)
 
             self._change(work, tr("The connection is saved as {name}.").format(name=name))
@@ -73,7 +72,7 @@ class SavedConnections(QWidget):
 
     def forget(self, address: Address) -> None:
         def work() -> None:
-            runs.forget_password(address)
+            forget_password(address)
             if address.tunnel:
                 forget_secret(address.tunnel.account)
 

@@ -3,7 +3,7 @@ from gui_importer.runs import Request
 from gui_importer.targets import Address
 from gui_importer.ui.common.page import Step
 from gui_importer.ui.jobs.new_job_dialog import NewJob
-from tests.jobs.staging import TABLES, flags, job, prices, put
+from tests.jobs.staging.tables import TABLES, flags, job, prices, put
 from tests.ui.driving import numbers, text_file, texts
 
 

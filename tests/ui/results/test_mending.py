@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui_importer import runs
 from gui_importer.mapping import ColumnOptions, Lookup, Profile
-from gui_importer.runs import Settings
+from gui_importer.options import Settings
 from gui_importer.ui.common import sliced_work
 from gui_importer.ui.results import snapshot
 from gui_importer.ui.results.mend.rows_model import MARKED, RowsModel

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAccessible, QKeySequence, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
 
-from gui_importer import runs
+from gui_importer.files import home
 from gui_importer.ui.common.theme import Theme, apply_theme
 from tests.ui.driving import text_file
 from tests.ui.scenes import scenes
@@ -117,7 +117,7 @@ def test_theme_size_and_recent_files_are_remembered(user, tmp_path):
 @pytest.mark.parametrize(("saved", "kept"), [('{"version": 2, "theme": 5}', True), ('{"vers', False)])
 def test_damaged_settings_are_replaced_and_a_later_versions_are_kept(user, saved, kept):
     user.leave()
-    file = runs.home() / "window.json"
+    file = home() / "window.json"
     file.write_text(saved)
     user.arrive()
     user.restart()

@@ -9,7 +9,8 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from gui_importer import runs, ui
+from gui_importer import ui
+from gui_importer.files import home
 from gui_importer.ui.common.page import Step
 from gui_importer.ui.common.tasks import Lane
 from tests.ui.driving import text_file, texts
@@ -106,7 +107,7 @@ def test_an_unexpected_error_is_shown_and_logged_without_the_values_it_quotes(us
     user.until(user.dialogs)
     user.crashes.clear()
     user.settle()
-    for text in (user.details(), (runs.home() / "errors.log").read_text(encoding="utf-8")):
+    for text in (user.details(), (home() / "errors.log").read_text(encoding="utf-8")):
         assert all(word in text for word in ("ValueError", "in fail", "ZeroDivisionError: division by zero"))
         assert secret not in text
 

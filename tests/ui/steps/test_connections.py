@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from gui_importer import runs
+from gui_importer.files import home
 from gui_importer.home.connections import saved_connections
 from gui_importer.targets import Address
 from gui_importer.ui.common.page import Step
@@ -19,7 +19,7 @@ def test_a_connection_is_saved_used_forgotten_and_removed(user, mysql_db):
     user.press("Remember password")
     user.choose("Save this connection…")
     user.answer("Shop", "Save")
-    assert all(address.password.encode() not in file.read_bytes() for file in runs.home().glob("*.toml"))
+    assert all(address.password.encode() not in file.read_bytes() for file in home().glob("*.toml"))
 
     user.restart()
     user.go(Step.DATABASE)
@@ -83,7 +83,7 @@ def test_less_protection_than_last_time_is_asked_about(user, postgresql_db):
     postgresql_db.execute("CREATE TABLE t (a INT)")
     server = postgresql_db.server
     last_time = f'"postgresql://{server.host}:{server.port}" = {{ last = "verified", refused = false }}'
-    (runs.home() / "servers.toml").write_text(f"version = 1\n[servers]\n{last_time}")
+    (home() / "servers.toml").write_text(f"version = 1\n[servers]\n{last_time}")
     user.fill_in(postgresql_db)
     user.press("Connect")
     assert "posing as the server" in user.sees()

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
 from gui_importer.runs import Journal, State
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.targets import Address
 from gui_importer.ui.common.page import Step
 from tests.runs.importing import Importer
@@ -157,7 +157,7 @@ def test_rows_in_doubt_are_put_to_the_user(user, mysql_db, tmp_path, monkeypatch
     user.set_up(text_file(tmp_path / "a.csv", "n,amount", "1,1", "1,1", "1,1"), mysql_db, "t")
     with monkeypatch.context() as patch:
         # The program breaks down between the database's commit and the journal's.
-        patch.setattr(Log, "land", lambda *_: 1 / 0)
+        patch.setattr(JournalEntry, "land", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             user.press("Import", "Import anyway")
     assert "Something went wrong" in user.sees()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
+from gui_importer.home.passwords import unlocked
 from gui_importer.language import tr
 from gui_importer.mapping import Converter, Failure, Lookup, Plan, value_text
 from gui_importer.runs import Run
@@ -51,7 +52,7 @@ def load_checker(run: Run, password: str | None, unmatched: Collection[str | Non
     """
     plan = run.plan
     try:
-        address = runs.unlocked(Address.parse(run.database, password))
+        address = unlocked(Address.parse(run.database, password))
         if plan.new_table and run.rolled_back:
             table = plan.new_table.shape()
         else:

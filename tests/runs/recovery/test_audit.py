@@ -4,7 +4,7 @@ import pytest
 
 from gui_importer.errors import Refused
 from gui_importer.runs import Counts, State
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, failures, numbered
 
 GENERATED = "CREATE TABLE item (id {serial}, code VARCHAR(20), v INTEGER, CHECK (v >= 0))"
@@ -126,5 +126,7 @@ def test_a_generated_id_is_remembered_across_a_stop_and_in_a_reimport(db, load, 
 def test_a_run_that_cannot_be_undone_keeps_no_old_values(load_sqlite):
     load_sqlite.db.execute(ITEM, "INSERT INTO item (code, v) VALUES ('A', 1)")
     run = stopped(load_sqlite, ["code,v", "A,2", "B,-1", "C,1"], mode="upsert", undo=False)
-    with Log.claimed(run.id) as log:
-        assert [change.old_values for commit in log.commits_with_changes() for change in log.changes(commit)] == [None]
+    with JournalEntry.claimed(run.id) as entry:
+        assert [change.old_values for commit in entry.commits_with_changes() for change in entry.changes(commit)] == [
+            None
+        ]

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui_importer.errors import Refused
 from gui_importer.runs import Progress
-from gui_importer.runs.file_set import Part, start_parts
+from gui_importer.runs.file_set import QueuedFile, start_queue
 from gui_importer.ui.common import questions
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Relay
@@ -15,7 +15,7 @@ from gui_importer.ui.results.snapshot import Snapshot
 NEWS_MS = 200
 
 
-class PartsRunner(QObject):
+class QueueRunner(QObject):
     """Runs the imports of several files or sheets in turn on a worker, and reports their progress."""
 
     begun = Signal()
@@ -26,8 +26,8 @@ class PartsRunner(QObject):
     def __init__(self, window: QWidget, tasks: Tasks) -> None:
         super().__init__(window)
         self._window, self._tasks = window, tasks
-        self.parts: list[Part] = []
-        self.progress: Progress | None = None  # of the part under way
+        self.queue: list[QueuedFile] = []
+        self.progress: Progress | None = None  # of the file under way
         self.waiting = ""
         self._relay = Relay()
         self._timer = timer(self, NEWS_MS, self._collect, repeats=True)
@@ -41,15 +41,15 @@ class PartsRunner(QObject):
     def stopping(self) -> bool:
         return self.working and self._relay.should_stop()
 
-    def start(self, parts: list[Part]) -> None:
+    def start(self, queue: list[QueuedFile]) -> None:
         def refused(refusal: Refused) -> None:
-            self.parts = []
+            self.queue = []
             self.not_begun.emit(refusal.question_or_problem)
 
-        self.parts, self._relay = parts, (relay := Relay())
+        self.queue, self._relay = queue, (relay := Relay())
         self._tasks.start(
             Lane.SEVERAL,
-            lambda: list(start_parts(parts, relay)),
+            lambda: list(start_queue(queue, relay)),
             lambda _parts: self.ended.emit(),
             refused,
             stop=relay.stop,
@@ -62,9 +62,9 @@ class PartsRunner(QObject):
 
     def update(self, found: Snapshot | None) -> None:
         """One of the runs was mended, resumed or undone."""
-        for part in self.parts:
-            if found and part.run and part.run.id == found.run.id:
-                part.run = found.run
+        for queued in self.queue:
+            if found and queued.run and queued.run.id == found.run.id:
+                queued.run = found.run
                 self.changed.emit()
 
     def _follow_work(self) -> None:
@@ -76,7 +76,7 @@ class PartsRunner(QObject):
 
     def _collect(self) -> None:
         news = self._relay.collect()
-        ended = {part.run.id for part in self.parts if part.run}
+        ended = {queued.run.id for queued in self.queue if queued.run}
         self.progress = news.progress if news.progress and news.progress.run not in ended else None
         self.waiting = news.waiting
         self.changed.emit()

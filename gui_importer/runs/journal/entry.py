@@ -29,7 +29,7 @@ from gui_importer.runs.results import ListedRow, Outcome, Run, State
 from gui_importer.targets import Wire, Wires
 
 
-class Log:
+class JournalEntry:
     """One run's part of the journal. Only the holder of the run's claim may write through it."""
 
     def __init__(self, journal: Journal, run_id: str) -> None:
@@ -52,11 +52,11 @@ class Log:
     @contextmanager
     def claimed(cls, run_id: str) -> Iterator[Self]:
         with Journal() as journal:
-            log = cls(journal, run_id)
-            with journal.claim(log.header.token):
-                if log.run().state is State.RUNNING:  # its program died
-                    log.set_state(State.INTERRUPTED)
-                yield log
+            entry = cls(journal, run_id)
+            with journal.claim(entry.header.token):
+                if entry.run().state is State.RUNNING:  # its program died
+                    entry.set_state(State.INTERRUPTED)
+                yield entry
 
     def run(self) -> Run:
         return self.journal.run(self.id)
@@ -168,11 +168,15 @@ class Log:
         wrote = not run.rolled_back and run.counts.inserted + run.counts.updated > 0
         return wrote or self.witness() is not None or self.intent() != Intent()
 
-    def later_runs(self) -> list["Log"]:
+    def later_runs(self) -> list["JournalEntry"]:
         """Those into the same table."""
         found = self.journal.query("SELECT id FROM runs WHERE id > ? ORDER BY id", self.id)
-        logs = (Log(self.journal, str(number)) for (number,) in found)
-        return [log for log in logs if (log.header.place, log.header.table) == (self.header.place, self.header.table)]
+        entries = (JournalEntry(self.journal, str(number)) for (number,) in found)
+        return [
+            entry
+            for entry in entries
+            if (entry.header.place, entry.header.table) == (self.header.place, self.header.table)
+        ]
 
     def has_loaded(self, file_digest: str, plan: Plan) -> bool:
         """Whether rows of the sheet that `plan` reads may be in the table from this run."""

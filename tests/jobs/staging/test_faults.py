@@ -15,12 +15,11 @@ import pytest
 
 from gui_importer.cli.summary import stop_lines
 from gui_importer.jobs import integrate
-from gui_importer.jobs.staging import pager as paging
+from gui_importer.jobs.staging import pager
 from gui_importer.runs import Counts, State, Watcher
-from gui_importer.ui.results.snapshot import can_resume
 from tests.cli.running import run
 from tests.faults.saboteur import killed
-from tests.jobs.staging import count_writes, flags, job, prices, put, put_many, retries, writes
+from tests.jobs.staging.tables import count_writes, flags, job, prices, put, put_many, retries, writes
 from tests.proxy import Proxy
 from tests.servers import PASSWORD
 
@@ -60,13 +59,13 @@ def test_a_run_stops_on_request_and_the_next_goes_on(server_shop, small_pages):
     first = integrate(job(server_shop, workers=2), Impatient())
     assert (first.state, first.counts.read) == (State.INTERRUPTED, flags(server_shop).count(1))
     assert list(stop_lines(first)) == ["Stopped on request.", "The next run takes up the rest."]
-    assert not can_resume(first)
+    assert not first.resumable
     assert first.counts.read + integrate(job(server_shop)).counts.read == 200
     assert prices(server_shop) == expected
 
 
 def integrate_in_small_pages(mine):
-    paging.SHARD_ROWS = 20
+    pager.SHARD_ROWS = 20
     integrate(mine)
 
 
@@ -168,7 +167,7 @@ def test_a_killed_dask_worker_s_shards_move_to_one_that_joins(server_shop, small
         def hire():
             words = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--no-nanny"]
             words += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--nthreads", "2"]
-            worker = subprocess.Popen(words, stderr=log, cwd=Path(__file__).parents[2])
+            worker = subprocess.Popen(words, stderr=log, cwd=Path(__file__).parents[3])
             stack.callback(worker.wait)
             stack.callback(worker.kill)
             workers.append(worker)

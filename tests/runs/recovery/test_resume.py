@@ -8,7 +8,7 @@ import pytest
 from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.runs import Counts, State
-from gui_importer.runs.journal.run_journal import Log
+from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.write.session import Session
 from tests.refusals import refused_with
 from tests.runs.importing import ALL, ITEM, KEYLESS, StopAfter, failures, numbered
@@ -96,15 +96,15 @@ def test_max_rate_spaces_small_transactions_out(load_sqlite, monkeypatch):
 
 def test_a_full_journal_stops_the_run_and_loses_nothing(db, load, monkeypatch):
     db.execute(KEYLESS)
-    add = Log.add
+    add = JournalEntry.add
 
-    def add_until_full(log, commit, *rest):
+    def add_until_full(entry, commit, *rest):
         if commit.position > 300:
-            log.journal.query("PRAGMA max_page_count = 1")
-        add(log, commit, *rest)
+            entry.journal.query("PRAGMA max_page_count = 1")
+        add(entry, commit, *rest)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Log, "add", add_until_full)
+        patch.setattr(JournalEntry, "add", add_until_full)
         run = load(numbered(2000, range(0, 2000, 9)))
     assert run.state is State.INTERRUPTED
     assert "full" in run.stop_reason

@@ -1,7 +1,7 @@
 import pytest
 
-from gui_importer import runs
 from gui_importer.errors import Refused
+from gui_importer.home.profiles import load_profile, profiles_for, save_profile
 from gui_importer.mapping import ColumnOptions, DateOrder, Lookup, Mode, NameOf, Profile, Rule, profile_from_toml
 from gui_importer.sources import ReadOptions
 
@@ -22,13 +22,13 @@ PROFILE = Profile(
 
 
 def test_a_profile_comes_back_as_it_was_saved_and_is_offered_for_its_headers():
-    saved = runs.save_profile("a/b: 供应商", PROFILE, ["Code", "Sex"], "item")
-    plain = runs.save_profile("plain", Profile(), ["Sex", "Code"])
+    saved = save_profile("a/b: 供应商", PROFILE, ["Code", "Sex"], "item")
+    plain = save_profile("plain", Profile(), ["Sex", "Code"])
     (saved.path.parent / "broken.toml").write_text("[")
-    assert runs.load_profile("a/b: 供应商") == runs.load_profile(saved.path) == saved
-    assert {each.name for each in runs.profiles_for(["code", "SEX"])} == {saved.name, "plain"}
-    assert runs.profiles_for(["Sex", "Code"]) == [plain]
-    assert runs.profiles_for(["Code"]) == []
+    assert load_profile("a/b: 供应商") == load_profile(saved.path) == saved
+    assert {each.name for each in profiles_for(["code", "SEX"])} == {saved.name, "plain"}
+    assert profiles_for(["Sex", "Code"]) == [plain]
+    assert profiles_for(["Code"]) == []
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from gui_importer.errors import Refused
 from gui_importer.runs import State
 from tests.cli.running import text_file
-from tests.jobs.folders import Inbox
+from tests.jobs.folder.inbox import Inbox
 from tests.runs.importing import Importer
 
 TABLE = "CREATE TABLE item (id {serial}, code VARCHAR(9), name VARCHAR(9), v INT)"

@@ -13,15 +13,14 @@ import pytest
 
 from gui_importer.jobs import callback
 from gui_importer.jobs.callback import Callback
-from gui_importer.jobs.folder import inbox
-from gui_importer.jobs.folder import intake as taking
+from gui_importer.jobs.folder import inbox, intake
 from gui_importer.jobs.job_file import read_jobs
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.runs import Journal
 from tests.cli.running import PROGRAM, run, text_file
 from tests.faults.saboteur import killed
-from tests.jobs.folders import Inbox, job_file
-from tests.jobs.staging import flags, prices, put
+from tests.jobs.folder.inbox import Inbox, job_file
+from tests.jobs.staging.tables import flags, prices, put
 
 STAGED = "source = 'book_ti_t'\ntable = 'book_t'\nevery = '1s'"
 
@@ -192,16 +191,16 @@ def test_a_file_that_is_still_being_written_waits(sqlite_db, tmp_path, monkeypat
 def test_a_file_that_another_machine_takes_meanwhile_is_left(sqlite_db, tmp_path, monkeypatch):
     sales = Inbox(tmp_path, sqlite_db)
     text_file(sales.folder / "a.csv", "code,qty", "x,1")
-    start = taking.start
+    start = intake.start
 
     def second_to_start(*arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(taking, "start", start)
+            patch.setattr(intake, "start", start)
             patch.setenv("GUI_IMPORTER_HOME", str(tmp_path / "another machine"))
             assert sales.tick() == [("finished", 1)]
         return start(*arguments)
 
-    monkeypatch.setattr(taking, "start", second_to_start)
+    monkeypatch.setattr(intake, "start", second_to_start)
     assert (sales.tick(), sqlite_db.rows("SELECT * FROM sale")) == ([], [("x", 1)])
 
 

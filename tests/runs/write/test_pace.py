@@ -29,8 +29,8 @@ def clock(monkeypatch):
     """Time passes only as the test says."""
     clock = types.SimpleNamespace(now=1.0)
     clock.monotonic = lambda: clock.now
-    for module in ("pacing", "writing", "ledger"):
-        monkeypatch.setattr(f"gui_importer.runs.{module}.time", clock)
+    for module in ("pace", "writer", "journal_commits"):
+        monkeypatch.setattr(f"gui_importer.runs.write.{module}.time", clock)
     return clock
 
 

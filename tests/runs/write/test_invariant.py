@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from gui_importer.runs import Strategy
+from gui_importer.options import Strategy
 from tests.runs.importing import failures
 
 TABLE = """CREATE TABLE item (code INTEGER PRIMARY KEY, tag INTEGER UNIQUE, v INTEGER NOT NULL CHECK (v >= 0),

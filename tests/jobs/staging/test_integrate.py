@@ -11,7 +11,7 @@ from gui_importer.runs import Counts, Journal, State
 from gui_importer.runs.write.hooks import Hook
 from gui_importer.targets import Address
 from tests.cli.running import run
-from tests.jobs.staging import TABLES, flags, job, prices, put, put_many, retries
+from tests.jobs.staging.tables import TABLES, flags, job, prices, put, put_many, retries
 from tests.refusals import refused_with
 
 
