@@ -15,7 +15,7 @@ from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.new_table import into_new_table
 from gui_importer.runs.past_address import OtherDatabase, address_of
 from gui_importer.runs.recovery.audit import Audit, TableChanged
-from gui_importer.runs.recovery.witness import settle_last_commit
+from gui_importer.runs.recovery.witness import settle_last_commit, settle_others
 from gui_importer.runs.results import Run, State, Watcher
 from gui_importer.runs.rows.file_supply import FileSupply, reopen
 from gui_importer.runs.write.loop import Sender
@@ -53,6 +53,8 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
                 refuse_repeat(prepared.file, request.address, plan, prepared.source, session.records)
         entry = JournalEntry.create(journal, _as_found(header, session), plan, prepared.notes, prepared.no_undo)
         entry.add_seconds(prepared.seconds)
+        with refusing():
+            settle_others(entry, session)
         journal.save_edits(entry.id, edits or {})
         supply = FileSupply(entry, session, prepared.source, prepared.file)
         sender = Sender(entry, session, watcher, settings, supply, Audit(entry, session, partial(supply.rows, 0)))
@@ -155,6 +157,7 @@ def open_session(
                 raise Refused(text.format(table=session.records.table.name, column=name))
         with refusing():
             settle_last_commit(entry, session, landed)
+            settle_others(entry, session)
         entry.set_header(replace(entry.header, database=str(address), place=address.place, identity=session.identity))
     except BaseException:
         session.database.close()

@@ -152,3 +152,23 @@ def test_deleting_the_sampled_records_does_not_double_the_others(request, family
         load.db.execute(*(f"DELETE FROM item WHERE id = {handle[0]}" for handle, _, _ in entry.witness().samples))
     with pytest.raises(Refused, match="cannot be told"):
         load.resume(run)
+
+
+def test_another_runs_records_are_not_taken_for_a_lost_commit(db, load):
+    db.execute("CREATE TABLE item (code VARCHAR(9) PRIMARY KEY, v INT)")
+    first = killed_run(load, ["code,v", "a,1", "b,2"], BEFORE_COMMIT)
+    load.file = load.file.with_name("other.csv")
+    assert load(["code,v", "a,1", "b,2", "c,3"]).counts == Counts(inserted=3)
+    assert load.resume(first).counts == Counts(failed=2)
+    load.undo(first)
+    assert len(db.rows(ALL)) == 3
+
+
+@pytest.mark.parametrize("step", [1, 3])
+def test_a_killed_undo_is_judged_record_by_record(db, load, step):
+    db.execute(ITEM, "INSERT INTO item (code, v) VALUES ('a', 0), ('b', 0)")
+    run = load(["code,v", "a,1", "b,1", "c,2", "d,2"], mode="upsert")
+    assert saboteur.killed(partial(runs.undo, run.id, password=load.password), step)
+    db.execute("DELETE FROM item WHERE code = 'c'", "UPDATE item SET v = 9 WHERE code = 'b'")
+    assert {number for number, _ in load.undo(run).left} <= {3, 4}
+    assert db.rows(ALL) == [("a", 0), ("b", 9)]

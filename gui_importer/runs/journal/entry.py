@@ -169,14 +169,31 @@ class JournalEntry:
         return wrote or self.witness() is not None or self.intent() != Intent()
 
     def later_runs(self) -> list["JournalEntry"]:
-        """Those into the same table."""
-        found = self.journal.query("SELECT id FROM runs WHERE id > ? ORDER BY id", self.id)
-        entries = (JournalEntry(self.journal, str(number)) for (number,) in found)
-        return [
-            entry
-            for entry in entries
-            if (entry.header.place, entry.header.table) == (self.header.place, self.header.table)
-        ]
+        """Those into the same table that began after this one."""
+        return self._others("SELECT id FROM runs WHERE id > ?1")
+
+    def overlapping_runs(self) -> list["JournalEntry"]:
+        """Those into the same table that have committed since this one first did, as a resumed run may have."""
+        return self._others("SELECT run FROM commits WHERE id > (SELECT min(id) FROM commits WHERE run = ?1)")
+
+    def unsettled_runs(self) -> list["JournalEntry"]:
+        """Those into the same table that were cut off in the middle of a commit."""
+        cut_off = "SELECT run FROM commits WHERE witness NOT NULL UNION SELECT id FROM runs WHERE intent NOT NULL"
+        return self._others(cut_off)
+
+    def _others(self, ids: str) -> list["JournalEntry"]:
+        found = self.journal.query(f"SELECT id FROM runs WHERE id <> ?1 AND id IN ({ids}) ORDER BY id", self.id)
+        others = (JournalEntry(self.journal, str(number)) for (number,) in found)
+        own = self.header.place, self.header.table
+        return [other for other in others if (other.header.place, other.header.table) == own]
+
+    def forget_evidence(self, witness: Witness | None, intent: Intent) -> None:
+        """The table can no longer tell what became of the last commit, so only the user can."""
+        if witness:
+            bare = pack(Witness(witness.rows, witness.token))
+            self.journal.query("UPDATE commits SET witness = ? WHERE run = ? AND witness NOT NULL", bare, self.id)
+        if intent.sending:
+            self.set_intent(replace(intent, count=-1))
 
     def has_loaded(self, file_digest: str, plan: Plan) -> bool:
         """Whether rows of the sheet that `plan` reads may be in the table from this run."""

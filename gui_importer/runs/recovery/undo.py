@@ -1,12 +1,13 @@
 """Taking a run back: its commits from last to first, and only records that are still as the run left them."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs.before.finder import cannot_undo
 from gui_importer.runs.journal.entry import JournalEntry
-from gui_importer.runs.journal.format import ChangeKind, Witness
+from gui_importer.runs.journal.format import Change, ChangeKind, Witness
 from gui_importer.runs.journal.store import JournalError
 from gui_importer.runs.launch import open_session
 from gui_importer.runs.recovery.reversal import Inexact, Reversal, Reverser
@@ -70,10 +71,9 @@ class _Undoer:
             commit = self._commits[0]
             if pending := entry.undoing(commit):
                 with session.reading():
-                    landed = has_landed(pending[0], session, self._by)
-                # In doubt it is simply tried again: a record that is undone no longer has the run's fingerprint.
-                entry.set_changes(commit, pending[1] if landed else entry.changes(commit))
-                if landed and self._unconfirmed:
+                    not_undone = self._not_undone(entry.changes(commit), *pending)
+                entry.set_changes(commit, not_undone)
+                if not_undone == pending[1] and self._unconfirmed:
                     self._count()
                     continue
             self._undo_commit(commit)
@@ -81,6 +81,18 @@ class _Undoer:
             done = self._removed + self._restored + len(self._left)
             total = max(run.counts.inserted + run.counts.updated, done)
             self._watcher.on_commit(Progress(run.id, run.counts, done, total, run.tries, 0), [])
+
+    def _not_undone(self, changes: list[Change], witness: Witness, left: list[Change]) -> list[Change]:
+        """What remains of `changes` after an undo that was cut off, and that would have `left` some of them."""
+        if (landed := has_landed(replace(witness, samples=()), self._session, self._by)) is not None:
+            return left if landed else changes
+        # Others delete and edit records too, so each one speaks only for itself.
+        handles = [tuple(handle) for handle, _, _ in witness.samples]
+        now = self._session.records.fingerprints(self._by, handles)
+        done = {handles[index] for index, (_, _, after) in enumerate(witness.samples) if now[index] == after}
+        if done and len(done) == len(handles):
+            return left
+        return [change for change in changes if change.handle not in done or change in left]
 
     def _undo_commit(self, commit: int) -> None:
         entry, session = self._entry, self._session
@@ -95,7 +107,7 @@ class _Undoer:
         session.check_table()
         left = [each.change for each in reversed(reversals) if each.left]
         touched = [(each.handle, each.found) for each in reversals if not each.left]
-        samples = sample_records(session.records, self._by, touched)
+        samples = sample_records(session.records, self._by, touched, most=len(touched) + 1)
         entry.set_state(State.UNDONE, tr("The undo stopped part way; undo again to finish it."))
         entry.add_restamped(commit, [each.restamped for each in reversals if each.restamped and not each.left])
         entry.set_undoing(commit, Witness((0, 0), session.database.commit_token(), samples), left)

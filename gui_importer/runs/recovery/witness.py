@@ -28,11 +28,11 @@ class InDoubt(Refused):
 
 
 def sample_records(
-    records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]]
+    records: Records, by: Names, touched: Sequence[tuple[Wires, Wire]], most: int = _SAMPLES
 ) -> tuple[tuple[Wires, Wire, Wire], ...]:
     """Some of the records that the open transaction changed. `touched` has their handles and old fingerprints."""
     first = dict(reversed(touched))
-    handles = list(first)[:: len(first) // _SAMPLES + 1]
+    handles = list(first)[:: len(first) // most + 1]
     now = records.fingerprints(by, handles)
     return tuple((handle, first[handle], new) for handle, new in zip(handles, now, strict=True) if new != first[handle])
 
@@ -100,6 +100,22 @@ def settle_last_commit(entry: JournalEntry, session: Session, answer: bool | Non
                 raise InDoubt((intent.sending[0], intent.sending[-1]), entry.id)
             grown = len(intent.sending) if answer else 0
         entry.set_intent(Intent(intent.done + intent.sending[:grown]))
+
+
+def settle_others(entry: JournalEntry, session: Session) -> None:
+    """Settle the last commits of the table's other runs, before what this one writes can be taken for theirs."""
+    records = session.records
+    own = records.fingerprinting
+    for other in entry.unsettled_runs():
+        header = other.header
+        if header.identity in ("", session.identity) and records.columns.keys() >= set(header.finder.columns):
+            records.fingerprinting = header.target.fingerprinting
+            try:
+                settle_last_commit(other, session)  # its program cannot be at work: this one has the table's lock
+            except InDoubt:
+                other.forget_evidence(other.witness(), other.intent())
+            finally:
+                records.fingerprinting = own
 
 
 def _has_left_records(entry: JournalEntry, session: Session) -> bool:

@@ -59,7 +59,7 @@ class ReadBack:
         for row in taken:
             row.handle = None
         for row, stored in zip(rows, returned, strict=False):
-            if stored or self._may_return:
+            if stored or (may_alter and self._may_return):
                 row.handle = as_handle(stored[: len(by)])
         if self._checked:
             whole = len(returning) > len(by)

@@ -3,7 +3,7 @@
 import pytest
 
 from gui_importer import runs
-from tests.runs.importing import ALL, ITEM, numbered, trigger
+from tests.runs.importing import ALL, ITEM, StopAfter, numbered, trigger
 
 
 @pytest.mark.parametrize("added", ["VARCHAR(9)", "VARCHAR(9) DEFAULT '4'", "DECIMAL(5, 2) NOT NULL DEFAULT 4"])
@@ -124,3 +124,20 @@ def test_blanks_in_the_only_key_are_told_of_beforehand(db, load):
     prepared = runs.prepare(load.request(["code,v", "A,1", ",2", ",3"]))
     assert prepared.undo_gap.startswith("2 rows have a blank in code")
     assert len(load.undo(runs.start(prepared)).left) == len(db.rows(ALL)) == 2
+
+
+def test_blank_and_given_ids_in_one_file(db, load):
+    db.execute(ITEM)
+    run = load(["id,code,v", ",a,1", "50,b,1", ",c,1", "90,d,1", ",e,1", ",f,1"], mode="upsert", key=("id",))
+    assert (load.undo(run).left, db.rows(ALL)) == ((), [])
+
+
+def test_the_record_of_an_earlier_run_that_was_resumed_later_is_spared(db, load):
+    db.execute("CREATE TABLE item (code VARCHAR(9) PRIMARY KEY, v INT)")
+    first = load(["code,v", "a,1"], StopAfter(0))
+    load.file = load.file.with_name("other.csv")
+    second = load(["code,v", "a,1", "b,2"])
+    db.execute("DELETE FROM item WHERE code = 'a'")
+    load.resume(first)
+    load.undo(second)
+    assert db.rows(ALL) == [("a", 1)]
