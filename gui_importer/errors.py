@@ -3,10 +3,12 @@
 A problem is a whole sentence that holds no password and names no option or command, so every face can show it.
 """
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from gui_importer.language import tr
 
@@ -107,3 +109,12 @@ def worded(told: str | Exception, spell: Spelling) -> str:
 
 class Cancelled(Exception):
     """The user gave up waiting, before anything was written."""
+
+
+class logged(suppress):
+    """Goes on after an error of the given kinds, as `suppress` does, but leaves it in the debug log."""
+
+    def __exit__(self, *error: Any) -> bool:
+        if swallowed := bool(super().__exit__(*error)):
+            logging.getLogger("gui_importer").debug("An error was passed over", exc_info=error[1])
+        return swallowed

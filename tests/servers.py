@@ -33,6 +33,11 @@ SHORTHANDS = {
 }
 
 
+def with_driver(url):
+    """The URL as SQLAlchemy needs it, to use the same driver as the product."""
+    return url.replace("mysql://", "mysql+pymysql://", 1).replace("postgresql://", "postgresql+psycopg://", 1)
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

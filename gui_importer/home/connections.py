@@ -95,7 +95,7 @@ def _accounts(url: str) -> set[str]:
         address = Address.parse(url)
     except Refused:  # a line that was spoilt by hand can still be removed
         return set()
-    if address.family == "sqlite":
+    if address.dialect.is_file:
         return set()
     return {passwords.password_account(address), *([address.tunnel.account] if address.tunnel else [])}
 

@@ -26,7 +26,7 @@ def unlocked(address: Address) -> Address:
             or _saved(tunnel.account)
         )
         address = replace(address, tunnel=replace(tunnel, secret=secret, known_hosts=known_hosts_file()))
-    if address.password or address.family == "sqlite":
+    if address.password or address.dialect.is_file:
         return address
     return address.with_password(os.environ.get("GUI_IMPORTER_DB_PASSWORD") or saved_password(address))
 

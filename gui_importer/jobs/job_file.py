@@ -22,7 +22,7 @@ from gui_importer.jobs.job import Files, Job, Rebuild
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.language import tr
 from gui_importer.options import OPTIONS, Place, Profile, profile_with, spell_for_shell
-from gui_importer.targets import Address
+from gui_importer.targets import Address, dialect_for
 
 VERSION = 1
 MOST_WORKERS = 64
@@ -36,7 +36,7 @@ _ONLY_FOR = {
     **dict.fromkeys(("flag", "retry", "workers", "shards", "shard_by", "cluster"), ("source",)),
     **dict.fromkeys(("settle", "report"), ("files",)),
 }
-_RELATIVE_SQLITE = re.compile(r"sqlite[+\w]*:///(?![/~]|[A-Za-z]:)(.+)", re.IGNORECASE)
+_RELATIVE_FILE = re.compile(r"[+\w]+:///(?![/~]|[A-Za-z]:)(.+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -211,8 +211,10 @@ def _report(value: object) -> str:
 
 
 def _address(text: str, folder: Path) -> Address:
-    relative = _RELATIVE_SQLITE.fullmatch(text.strip())
-    return Address.build("sqlite", database=folder / relative[1]) if relative else find_address(text)
+    relative = _RELATIVE_FILE.fullmatch(text.strip())
+    if relative and (dialect := dialect_for(relative[0])).is_file:
+        return Address.build(dialect.family, database=folder / relative[1])
+    return find_address(text)
 
 
 def _cron(value: object) -> str:

@@ -13,7 +13,7 @@ from gui_importer.mapping.casts.numerals import read_numeral
 from gui_importer.mapping.value_text import excel_number, full_text, ordinary
 from gui_importer.options import ColumnOptions, DateOrder, DecimalMark, Profile
 from gui_importer.sources import Cell, ErrorCell, Layout, Shown
-from gui_importer.targets import MOST_DECIMALS, MOST_DIGITS, Kind, NewColumn
+from gui_importer.targets import MOST_DECIMALS, Dialect, Kind, NewColumn
 
 # No zero in front, plus sign, exponent, currency or percent sign: a number would not keep those.
 _BARE_NUMBER = re.compile(r"-?(?!0\d)\d(?:[\d.,]*\d)?", re.ASCII)
@@ -22,7 +22,7 @@ _DIGITS_AND_SPACES = re.compile(r"[\d ]+|\d+[.,]\d+")
 _ONES = str.maketrans("23456789", "11111111")
 _REMEMBERED_TEXTS = 20_000
 _SECOND_PLACES = 6
-_MOST_ELAPSED = dt.timedelta(hours=838)
+_HOUR = dt.timedelta(hours=1)
 
 
 class _Digits:
@@ -78,20 +78,20 @@ class Measure:
             if Kind.TEXT not in self._kinds:
                 self._kinds.add(self._kind_of(cell, text))
 
-    def column(self, name: str, index: int | None, family: str) -> NewColumn:
+    def column(self, name: str, index: int | None, dialect: Dialect) -> NewColumn:
         kinds, places = self._kinds, self._second_places
         if kinds == {Kind.DECIMAL} and (self._text_file or self._has_number_cells or self._values):
-            return self._number_column(name, index, family)
+            return self._number_column(name, index, dialect)
         if kinds == {Kind.DATE, Kind.DATETIME}:
             kinds = {Kind.DATETIME}
         elif kinds == {Kind.TIME, Kind.INTERVAL}:
             kinds = {Kind.INTERVAL}
-        if len(kinds) != 1 or Kind.DECIMAL in kinds or (family == "mysql" and self._longest_span > _MOST_ELAPSED):
+        if len(kinds) != 1 or Kind.DECIMAL in kinds or self._longest_span / _HOUR > dialect.longest_span_hours:
             return NewColumn(name, Kind.TEXT, index)
         (kind,) = kinds
         return NewColumn(name, kind, index, scale=0 if kind is Kind.TEXT else places)
 
-    def _number_column(self, name: str, index: int | None, family: str) -> NewColumn:
+    def _number_column(self, name: str, index: int | None, dialect: Dialect) -> NewColumn:
         whole = max(digits.whole for digits in self._marks.values())
         decimals = max(digits.decimals for digits in self._marks.values())
         significant = max(digits.significant for digits in self._marks.values())
@@ -102,9 +102,7 @@ class Measure:
         if not decimals:
             # Longer ones are cards, accounts and the like, which nobody adds up.
             return NewColumn(name, Kind.INTEGER if whole <= EXCEL_DIGITS else Kind.TEXT, index)
-        # SQLite keeps a decimal as a float.
-        room = EXCEL_DIGITS if family == "sqlite" else MOST_DIGITS
-        if whole + decimals <= room and decimals <= MOST_DECIMALS:
+        if whole + decimals <= dialect.exact_digits and decimals <= MOST_DECIMALS:
             return NewColumn(name, Kind.DECIMAL, index, precision=max(whole + decimals, EXCEL_DIGITS), scale=decimals)
         return NewColumn(name, Kind.FLOAT if significant <= EXCEL_DIGITS and whole < 300 else Kind.TEXT, index)
 

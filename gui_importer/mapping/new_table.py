@@ -14,7 +14,7 @@ from gui_importer.mapping.plan import ADDED_HEADERS
 from gui_importer.mapping.survey import known_header
 from gui_importer.options import ColumnOptions, Profile
 from gui_importer.sources import Layout, Source, column_letter
-from gui_importer.targets import NAME_BYTES, Kind, NewColumn, NewTable, TableName
+from gui_importer.targets import NAME_BYTES, Dialect, Kind, NewColumn, NewTable, TableName
 
 _SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", "db_row_id", "db_trx_id", "db_roll_ptr")
 _VARCHAR = 255
@@ -25,7 +25,7 @@ _LONGEST_KEY = 768
 def propose(
     sources: Iterable[Source],
     name: TableName,
-    family: str,
+    dialect: Dialect,
     profile: Profile,
     should_stop: Callable[[], bool] | None = None,
 ) -> NewTable:
@@ -45,18 +45,18 @@ def propose(
             for column in own.keys() & measures.keys():
                 at = own[column]
                 measures[column].look([row[at] for row in rows])
-    columns = {column: measure.column(column, places[column], family) for column, measure in measures.items()}
+    columns = {column: measure.column(column, places[column], dialect) for column, measure in measures.items()}
     for wanted, options in profile.columns.items():
         if options.is_constant:
             column = _meant(wanted, columns)
             measure = measures[column] = Measure(ColumnOptions(), Profile(), replace(layout, text_file=True))
             measure.look([options.constant])
-            columns[column] = measure.column(column, None, family)
+            columns[column] = measure.column(column, None, dialect)
     key = tuple(dict.fromkeys(_meant(column, columns) for column in profile.key))
-    if family == "mysql":
+    if not dialect.indexes_any_text:
         _shorten_texts(columns, measures, key)
     id_column = "id" if "id" not in map(str.casefold, columns) else _unused("row_id", columns)
-    return NewTable(family, name, tuple(columns.values()), id_column, key)
+    return NewTable(dialect.family, name, tuple(columns.values()), id_column, key)
 
 
 def profile_for(new: NewTable, profile: Profile, layout: Layout) -> Profile:

@@ -19,9 +19,7 @@ def check_output_path(path: Path, file: Path, address: Address) -> None:
     with _refusing(path):
         if _is_same(path, file):
             raise Refused(tr("{path} is the file being imported; choose another name.").format(path=path))
-        if address.family == "sqlite" and any(
-            _is_same(path, Path(f"{address.database}{part}")) for part in ("", "-journal", "-wal", "-shm")
-        ):
+        if any(_is_same(path, own) for own in address.files):
             raise Refused(tr("{path} is the database; choose another name.").format(path=path))
         if path.is_dir():
             raise Refused(tr("{path} is a folder; name a file.").format(path=path))

@@ -8,25 +8,3 @@ from gui_importer.rollup.query import Answer, Count, Query, groups, show
 from gui_importer.rollup.refresh import Tracker, trackers, warn_builders
 from gui_importer.rollup.status import Rollup, choices, rollups, tables
 from gui_importer.rollup.transactions import Follower
-
-__all__ = [
-    "Answer",
-    "By",
-    "Choices",
-    "Count",
-    "Definition",
-    "Follower",
-    "Query",
-    "Rollup",
-    "Tracker",
-    "build",
-    "choices",
-    "drop",
-    "groups",
-    "rollups",
-    "show",
-    "tables",
-    "trackers",
-    "warn_builders",
-    "zone_names",
-]

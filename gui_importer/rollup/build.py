@@ -2,9 +2,9 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 
-from gui_importer.errors import Cancelled, Refused
+from gui_importer.errors import Cancelled, Refused, logged
 from gui_importer.language import tr
 from gui_importer.rollup.definition import Definition, check_name, no_source_zone, settled
 from gui_importer.rollup.dictionary import prefix_of
@@ -68,7 +68,7 @@ def _build(sql: RollupSql, name: str, wanted: Definition | None, follower: Follo
         counter.count_all(stored)
         _check_times(store, stored)
     # It is built now, and whatever stays marked is told by `show`.
-    with suppress(Cancelled, Fault):
+    with logged(Cancelled, Fault):
         with transaction(sql.database, sql.begin_reading):
             marked = store.marks(stored).tokens
         if marked:
@@ -86,9 +86,9 @@ def _introducing(store: Store, name: str, table: Table, counter: Counter) -> Ite
             store.sql.await_writers(table.name)
             yield
         finally:
-            with suppress(Fault):
+            with logged(Fault):
                 store.withdraw(table.name, name)
-            with suppress(Fault):
+            with logged(Fault):
                 _tidy(store, name, table.name)
 
 

@@ -20,6 +20,8 @@ _COUNTABLE = {
 
 @dataclass(frozen=True)
 class Definition:
+    """What a roll-up counts: the different values of one column, by time and perhaps by group."""
+
     table: TableName | str
     time: str
     distinct: str

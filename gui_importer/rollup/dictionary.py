@@ -14,7 +14,7 @@ def prefix_of(rollup: str) -> str:
 
 
 class Dictionary:
-    """Only added to, and only under the roll-up's lock. Its name outlasts a rebuild, and so do rights on it."""
+    """A table that numbers a column's values. It grows only under the roll-up's lock, and a rebuild keeps its name."""
 
     def __init__(self, store: Store, rollup: str, table: Table, column: Column, role: str) -> None:
         """`role` is "ids" or "groups"."""

@@ -23,6 +23,8 @@ _PASSES = 3
 
 
 class Counter:
+    """Reads a table's events, and adds their ids to a roll-up's bitmaps."""
+
     def __init__(self, store: Store, name: str, table: Table, definition: Definition, follower: Follower) -> None:
         self._store, self._name, self._table, self._follower = store, name, table, follower
         self._definition = definition
@@ -88,7 +90,7 @@ class Counter:
         within = "" if wanted is None else f" AND {bucket} IN ({','.join(map(str, sorted(wanted)))})"
         series = self._groups.code() if self._groups else NULL
         source = f"{sql.quote_table(self._table.name)} t" + "".join(each.join() for each in self.dictionaries)
-        pages = sql.pages(
+        pages = sql.database.pages(
             f"SELECT {bucket}, {series}, {self._ids.code()} FROM {source} WHERE {near}{within}", _PAGE_ROWS
         )
         read = 0

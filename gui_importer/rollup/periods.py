@@ -22,6 +22,8 @@ Period: TypeAlias = tuple[int, int]
 
 
 class By(StrEnum):
+    """The length of the periods that a query counts in."""
+
     HOUR = "hour"
     DAY = "day"
     WEEK = "week"
@@ -30,6 +32,8 @@ class By(StrEnum):
 
 @dataclass(frozen=True)
 class Bound:
+    """One end of the range of time that a query asks about."""
+
     seconds: int
     instant: bool = False  # else it is on the clock of the zone that is asked about
 
@@ -38,6 +42,8 @@ class Bound:
 
 
 class Stretch(NamedTuple):
+    """Consecutive buckets that all lie in one period."""
+
     buckets: range
     period: Period | None  # None outside the range that is asked about
     doubtful: bool  # the source's clock showed these times twice, or never
@@ -98,6 +104,8 @@ def _offset(moment: dt.datetime) -> int:
 
 
 class Calendar:
+    """Sorts buckets into the hours, days, weeks or months of a time zone."""
+
     def __init__(self, by: By, zone: ZoneInfo, source: ZoneInfo, bounds: tuple[Bound, Bound]) -> None:
         """`source` is the zone of the buckets that are not in UTC."""
         self._by, self._zone = by, zone

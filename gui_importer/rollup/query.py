@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections import defaultdict
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from pyroaring import BitMap
 
-from gui_importer.errors import Refused, Remedy
+from gui_importer.errors import Refused, Remedy, logged
 from gui_importer.language import tr, trn
 from gui_importer.rollup.definition import no_source_zone, zone_named
 from gui_importer.rollup.dictionary import NULL
@@ -29,6 +29,8 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 @dataclass(frozen=True)
 class Query:
+    """What is asked of a roll-up: the periods, their zone, and the range."""
+
     by: By
     zone: str
     first: str | None = None
@@ -39,6 +41,8 @@ class Query:
 
 @dataclass(frozen=True)
 class Count:
+    """The number of different ids in one period."""
+
     period: str
     start: dt.datetime  # on the zone's clock; an hour has its offset
     distinct: int
@@ -47,6 +51,8 @@ class Count:
 
 @dataclass(frozen=True)
 class Answer:
+    """A query's counts, with their totals."""
+
     rollup: Rollup
     query: Query
     counts: list[Count]
@@ -162,7 +168,7 @@ def _series(store: Store, stored: Stored, group: str) -> int:
     if not found:
         sql = store.sql
         where = f"value = {sql.literal(group)}"
-        with suppress(Fault):  # text that the column could not hold
+        with logged(Fault):  # text that the column could not hold
             equal = sql.database.execute(f"SELECT code FROM {store.quoted(stored.layout.groups or '')} WHERE {where}")
             # MySQL holds a word equal to the number that it starts with, or to 0.
             word = not _NUMBER.fullmatch(group)

@@ -15,6 +15,8 @@ from gui_importer.targets.rollup_sql import RollupSql, marks_of
 
 
 class Tracker:
+    """Notes which buckets of one roll-up an import writes to, so that they are counted again."""
+
     def __init__(self, store: Store, stored: Stored, written: Table) -> None:
         """`written` is the roll-up's table, or shares its records as a partition or a view does."""
         self._store, self._stored, self._written = store, stored, written

@@ -13,6 +13,8 @@ from gui_importer.targets.rollup_sql import PREFIX, rollup_sql
 
 @dataclass(frozen=True)
 class Rollup:
+    """A roll-up as the faces list it: its definition, age and totals."""
+
     name: str
     definition: Definition
     dates: bool  # its times are whole days

@@ -11,7 +11,8 @@ from gui_importer.language import tr
 from gui_importer.rollup.definition import Definition
 from gui_importer.targets import TableName, Wire
 from gui_importer.targets.buckets import NO_TIME, UNREADABLE
-from gui_importer.targets.rollup_sql import PREFIX, Pages, RollupSql, digest, marks_of
+from gui_importer.targets.database import Pages
+from gui_importer.targets.rollup_sql import PREFIX, RollupSql, digest, marks_of
 
 FORMAT = 1
 CATALOG = f"{PREFIX}s"
@@ -40,6 +41,8 @@ class Layout:
 
 @dataclass(frozen=True)
 class Totals:
+    """How many rows a roll-up counted and left out, and the size of its bitmaps."""
+
     events: int = 0  # the rows that count; the next three are left out
     no_id: int = 0
     no_time: int = 0
@@ -49,6 +52,8 @@ class Totals:
 
 @dataclass(frozen=True)
 class Stored:
+    """A roll-up's entry in the catalogue table."""
+
     name: str
     table: TableName
     definition: Definition
@@ -151,7 +156,7 @@ class Store:
         """Bucket, bitmap and, if asked for, series: each column costs the drivers time."""
         wanted = f"bucket, ids{', series' if series else ''}"
         where = f"rollup_id = {stored.number} AND events > 0 AND {condition}"
-        return self.sql.pages(f"SELECT {wanted} FROM {self._buckets} WHERE {where}", 1000)
+        return self.sql.database.pages(f"SELECT {wanted} FROM {self._buckets} WHERE {where}", 1000)
 
     def sums(self, stored: Stored, expressions: Sequence[str], condition: str = "1 = 1") -> list[int]:
         sums = ", ".join(f"SUM({expression})" for expression in expressions)
@@ -202,7 +207,7 @@ class Store:
         unknown: list[int] = []
         words: set[str] = set()
         own = f"rollup_id = {stored.number} AND buckets <> '{_BUILDING}'"
-        for page in self.sql.pages(f"SELECT token, buckets FROM {self._marks(stored.table)} WHERE {own}", 100):
+        for page in self.sql.database.pages(f"SELECT token, buckets FROM {self._marks(stored.table)} WHERE {own}", 100):
             for token, text in page:
                 (unknown if text == _UNKNOWN else tokens).append(int(token))
                 words.update(text.split())

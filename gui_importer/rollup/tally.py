@@ -14,6 +14,8 @@ HELD_EVENTS = 400_000
 
 
 class Tally:
+    """Gathers each bucket's ids into bitmaps, in a temporary file so that memory stays bounded."""
+
     def __init__(self) -> None:
         self.incomplete: set[int] = set()  # buckets with a value that has no code yet
         self._held: dict[tuple[Any, Any], list[Any]] = defaultdict(list)

@@ -33,7 +33,7 @@ class Follower:
 
 
 class Busy(Refused):
-    """An import holds the table."""
+    """Raised when an import holds the table's run lock, so that a build must wait its turn."""
 
 
 def now() -> dt.datetime:

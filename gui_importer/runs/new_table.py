@@ -13,7 +13,7 @@ from gui_importer.runs.before.finder import choose_finder, why_no_undo
 from gui_importer.runs.before.leftover_table import Making
 from gui_importer.runs.before.preparation import Prepared
 from gui_importer.runs.results import Run, State, Watcher
-from gui_importer.targets import Address, Database, Fault, Interrupted, NewTable, connect, refusing
+from gui_importer.targets import Address, Database, Fault, Interrupted, NewTable, connect, records_of, refusing
 
 
 def into_new_table(prepared: Prepared, watcher: Watcher, start: Callable[[Prepared], Run]) -> Run:
@@ -41,7 +41,7 @@ def _fill(new: NewTable, making: Making, prepared: Prepared, watcher: Watcher, s
                 raise Refused(text.format(table=new.name, message=fault.headline)) from None
             made = True
             with refusing():
-                records = database.records(database.table(new.name))
+                records = records_of(database, database.table(new.name))
                 finder = choose_finder(prepared.plan, records)
                 no_undo = why_no_undo(finder, records, request.settings)
         # An earlier run of this file filled a table that has since been dropped.
@@ -76,9 +76,9 @@ def _make(new: NewTable, making: Making, database: Database) -> None:
 
 
 def _make_file(address: Address) -> Path | None:
-    """The SQLite file, if it had to be made."""
+    """The database's file, if it had to be made."""
     path = Path(address.database)
-    if address.family != "sqlite" or path.exists():
+    if not address.lacks_file:
         return None
     try:
         path.touch(exist_ok=False)
@@ -89,7 +89,7 @@ def _make_file(address: Address) -> Path | None:
 
 def _drop_if_empty(new: NewTable, address: Address, watcher: Watcher) -> bool:
     with suppress(Fault, Refused), connect(address, watcher) as database:
-        if database.records(database.table(new.name)).is_empty():
+        if records_of(database, database.table(new.name)).is_empty():
             database.execute(new.drop_sql)
             return True
     return False

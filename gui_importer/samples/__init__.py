@@ -5,5 +5,3 @@ from gui_importer.samples.demo import Demo, make_demo
 from gui_importer.samples.sample import Sample
 from gui_importer.samples.staging import STAGING_TABLE, fill_staging
 from gui_importer.samples.tables import TABLE, make_table
-
-__all__ = ["HEADERS", "STAGING_TABLE", "TABLE", "Demo", "Sample", "fill_staging", "make_demo", "make_table"]

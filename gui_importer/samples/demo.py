@@ -14,7 +14,7 @@ from gui_importer.samples.books import BLEMISHES, CHECK_FAULTS, PLAIN_FAULTS, SH
 from gui_importer.samples.events import make_events
 from gui_importer.samples.files import write_books
 from gui_importer.samples.tables import TABLE, create_statement
-from gui_importer.targets import Address, TableName
+from gui_importer.targets import Address, TableName, dialects
 
 BOOKS = 20_000
 FAULTS = 21  # of each sort: those seen in the cell, and those that only the database catches
@@ -27,6 +27,8 @@ _DATABASE_FAULTS: tuple[Change, ...] = (*CHECK_FAULTS, lambda book: book._replac
 
 @dataclass(frozen=True)
 class Demo:
+    """The demo's workbook, and the database and table that it is for."""
+
     file: Path
     address: Address
     table: TableName
@@ -78,7 +80,7 @@ def _forget_runs(demo: Demo) -> None:
 def _make_database(path: Path, stocked: list[Book]) -> None:
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("CREATE TABLE shelves (code VARCHAR(8) PRIMARY KEY)")
-        connection.execute(create_statement("sqlite", "FOREIGN KEY (shelf) REFERENCES shelves (code)"))
+        connection.execute(create_statement(dialects()["sqlite"], "FOREIGN KEY (shelf) REFERENCES shelves (code)"))
         connection.executemany("INSERT INTO shelves VALUES (?)", [(code,) for code in SHELVES])
         connection.executemany(
             f"INSERT INTO {TABLE} ({', '.join(Book._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

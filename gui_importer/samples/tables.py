@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from gui_importer.errors import Refused
 from gui_importer.home.passwords import unlocked
 from gui_importer.language import tr
 from gui_importer.samples.books import TITLE_LENGTH
-from gui_importer.targets import Address, Database, Fault, TableName, connect
+from gui_importer.targets import Address, Database, Dialect, Fault, TableName, connect
 
 TABLE = "books"
 
-IDS = {"sqlite": "INTEGER", "mysql": "INTEGER AUTO_INCREMENT", "postgresql": "SERIAL"}
 
-
-def create_statement(family: str, *constraints: str) -> str:
+def create_statement(dialect: Dialect, *constraints: str) -> str:
     parts = (
-        f"id {IDS[family]} PRIMARY KEY",
+        f"id {dialect.id_type}",
         "isbn VARCHAR(17) NOT NULL UNIQUE",
         f"title VARCHAR({TITLE_LENGTH}) NOT NULL",
         "publisher VARCHAR(40)",
@@ -30,21 +27,21 @@ def create_statement(family: str, *constraints: str) -> str:
         "CONSTRAINT stock_not_negative CHECK (stock >= 0)",
         *constraints,
     )
-    return f"CREATE TABLE {TABLE} ({', '.join(parts)})" + (" CHARACTER SET utf8mb4" if family == "mysql" else "")
+    return f"CREATE TABLE {TABLE} ({', '.join(parts)}){dialect.table_options}"
 
 
 def make_table(address: Address) -> None:
     """Make the empty table, and a SQLite file if need be. A table of that name is never touched."""
     with making(TABLE, address) as database:
-        database.execute(create_statement(address.family))
+        database.execute(create_statement(address.dialect))
 
 
 @contextmanager
 def making(table: str, address: Address) -> Iterator[Database]:
     """A connection on which to make `table`. Raises `Refused` if it is there already, or cannot be made."""
     try:
-        if address.family == "sqlite" and not Path(address.database).exists():
-            Path(address.database).touch()  # to SQLite, an empty file is an empty database
+        if address.lacks_file:
+            address.files[0].touch()  # to SQLite, an empty file is an empty database
         with connect(unlocked(address)) as database:
             if TableName(table) in database.tables():
                 message = tr("{database} already has a table named {table}; it was left as it is.")

@@ -3,27 +3,23 @@
 import getpass
 import socket
 import threading
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
 from gui_importer.targets.faults import Fault, refusing, rolled_back
-from gui_importer.targets.records import Records
 from gui_importer.targets.schema import Table, TableName
-from gui_importer.targets.watchdog import Activity, Watchdog
+from gui_importer.targets.watchdog import Wait, Watchdog
 from gui_importer.targets.wire import Wires
 
-if TYPE_CHECKING:
-    from gui_importer.targets.ssh.tunnel import Link
-
 T = TypeVar("T")
+Pages: TypeAlias = Generator[Sequence[Any], None, None]
 
 LOCK_SECONDS = 5  # the longest wait for any lock
 
@@ -33,10 +29,9 @@ class Database(ABC):
 
     _errors: ClassVar[tuple[type[Exception], ...]]  # the driver's
 
-    def __init__(self, address: Address, link: "Link | None" = None) -> None:
-        self.address = address
-        self._link = link
-        self.watchdog = Watchdog(self.cut, self if isinstance(self, ServerDatabase) else None)
+    def __init__(self, address: Address, ask: Callable[[Wait, threading.Event], None] | None = None) -> None:
+        self.address, self.dialect = address, address.dialect
+        self.watchdog = Watchdog(self.cut, ask)
         self._thread = threading.current_thread()
         self._begun = False  # a transaction was opened, and we have not ended it
 
@@ -145,15 +140,10 @@ class Database(ABC):
         """End the transaction, if any. False means that the connection is lost, which ends it too."""
         self._check_thread()
         self._begun = False
-        with suppress(Fault):
+        with logged(Fault):
             self._roll_back()
             return True
         return False
-
-    def close(self) -> None:
-        """Each family ends its own connection first."""
-        if self._link:
-            self._link.close()
 
     def lift_timeout(self) -> None:  # noqa: B027
         """For the rest of the transaction: a statement timeout is met with smaller batches, and this is no batch."""
@@ -182,7 +172,11 @@ class Database(ABC):
         """
 
     @abstractmethod
-    def records(self, table: Table) -> Records: ...
+    def pages(self, query: str, size: int) -> Pages:
+        """In a transaction: the result, `size` rows at a time. Ask nothing else until it is finished or closed."""
+
+    @abstractmethod
+    def close(self) -> None: ...
 
     @abstractmethod
     def identity(self) -> str:
@@ -221,50 +215,6 @@ class Database(ABC):
 
     @abstractmethod
     def _reflect(self, name: TableName) -> Table: ...
-
-
-class ServerDatabase(Database):
-    """A connection over a network, about which the watchdog can ask the server on a second one."""
-
-    _opened: float  # on the monotonic clock: a session younger than that has our id from after a restart
-
-    def second(self) -> Database:
-        from gui_importer.targets.login import connect
-
-        other = connect(self.address)
-        other.watchdog.asks = False
-        return other
-
-    def cut(self) -> None:
-        with suppress(OSError, *self._errors):
-            end = socket.socket(fileno=self._fileno())
-            try:
-                end.shutdown(socket.SHUT_RDWR)
-            finally:
-                end.detach()  # it is the driver's to close
-
-    def is_answer(self, error: BaseException | None) -> bool:
-        """Whether a second connection failed because the server said no, and so is there."""
-        while error and not isinstance(error, self._errors):
-            error = error.__context__
-        return bool(error) and self._is_refusal(error)
-
-    def _age(self) -> float:
-        return time.monotonic() - self._opened
-
-    @abstractmethod
-    def activity(self, other: Database) -> Activity:
-        """What this session is doing, as `other` finds."""
-
-    @abstractmethod
-    def cancel(self, other: Database) -> None:
-        """Have `other` end this session's statement."""
-
-    @abstractmethod
-    def _fileno(self) -> int: ...
-
-    @abstractmethod
-    def _is_refusal(self, error: Any) -> bool: ...
 
 
 def already_locked(table: Table, holder: str) -> Refused:

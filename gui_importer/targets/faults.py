@@ -25,7 +25,7 @@ class Cause(StrEnum):
 
 @dataclass(eq=False)
 class Fault(Exception):
-    """Every adapter raises this in place of its driver's errors."""
+    """A database's error, with who is to blame. Every adapter raises it in place of its driver's errors."""
 
     blame: Blame
     message: str  # the database's own

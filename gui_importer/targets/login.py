@@ -1,22 +1,22 @@
-"""Opens a connection to any family of database, and says why that failed or how well it is protected."""
+"""Opens a connection to any family of database, or says why that failed."""
 
+import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from concurrent.futures import Future
+from typing import TypeVar
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.targets.address import Address, Tunnel
+from gui_importer.targets import watchdog
+from gui_importer.targets.address import Address
 from gui_importer.targets.database import Database
+from gui_importer.targets.faults import Interrupted
 from gui_importer.targets.protection import KnownServer, Lacking, Protection, Terms, authorities_file
-from gui_importer.targets.watchdog import Waiter, opened_for
-
-if TYPE_CHECKING:
-    from gui_importer.targets.ssh.tunnel import Link
+from gui_importer.targets.watchdog import TICK_SECONDS, Activity, Waiter, show_wait
 
 T = TypeVar("T")
 
-CONNECT_SECONDS = 10
 _RETRY_VERIFYING_SECONDS = 60
 # When verifying last failed, by server and authorities. One import connects several times, and need not fail each time.
 _unverified: dict[tuple[str, str | None], float] = {}
@@ -25,32 +25,44 @@ _unverified: dict[tuple[str, str | None], float] = {}
 def connect(address: Address, waiter: Waiter | None = None) -> Database:
     """Open a connection, loading only that family's driver. The `waiter` is told of long waits, and may stop them."""
     if waiter:
-        return opened_for(waiter, lambda: connect(address))
-    if address.family == "sqlite":
-        from gui_importer.targets.sqlite.database import SqliteDatabase
-
-        return SqliteDatabase(address)
+        return _opened_for(waiter, address)
+    open_database: Callable[..., Database] = address.dialect.load("database")
     if not address.tunnel:
-        return _connect_server(address, None)
-    from gui_importer.targets.ssh.tunnel import Link
+        return open_database(address)
+    from gui_importer.targets.ssh.link import Link
 
     link = Link(address.tunnel, address.endpoint)
     try:
         with link.listening():
-            return _connect_server(address, link)
+            return open_database(address, link)
     except BaseException:
         link.close()
         raise
 
 
-def _connect_server(address: Address, link: "Link | None") -> Database:
-    if address.family == "mysql":
-        from gui_importer.targets.mysql.database import MysqlDatabase
+def _opened_for(waiter: Waiter, address: Address) -> Database:
+    """Connect on another thread, since no driver can be stopped while it connects."""
+    coming: Future[Database] = Future()
 
-        return MysqlDatabase(address, link)
-    from gui_importer.targets.postgresql.database import PostgresqlDatabase
+    def work() -> None:
+        try:
+            coming.set_result(connect(address))
+        except BaseException as error:
+            coming.set_exception(error)
 
-    return PostgresqlDatabase(address, link)
+    thread = threading.Thread(target=work, name="connecting", daemon=True)
+    thread.start()
+    thread.join(watchdog.SLOW_SECONDS)
+    if thread.is_alive():
+        show_wait(waiter, Activity.IDLE)
+    while thread.is_alive():
+        if waiter.should_stop():
+            coming.add_done_callback(lambda late: None if late.exception() else late.result().close())
+            raise Interrupted
+        thread.join(TICK_SECONDS)
+    database = coming.result()
+    database.watchdog.waiter = waiter
+    return database
 
 
 def negotiate(
@@ -110,14 +122,3 @@ def cannot_connect(address: Address, reason: str) -> Refused:
     for secret in address.secrets:
         reason = reason.replace(secret, "***")
     return Refused(tr("Cannot connect to {place}: {reason}.").format(place=address.place, reason=reason))
-
-
-def describe_server(server: str, protection: Protection, tunnel: Tunnel | None = None) -> str:
-    if tunnel and protection is Protection.PLAIN:
-        text = tr("{server}. The connection is encrypted as far as the SSH server {host}, and not beyond.")
-        return text.format(server=server, host=tunnel.server)
-    if protection is Protection.PLAIN:
-        return tr("{server}. The connection is not encrypted.").format(server=server)
-    if protection is Protection.VERIFIED:
-        return tr("{server}. The connection is encrypted, and the server is verified.").format(server=server)
-    return tr("{server}. The connection is encrypted, but the server is not verified.").format(server=server)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from gui_importer.targets.records import Records
 from gui_importer.targets.schema import Column
-from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.wire import Wire, Wires
 
 _STATEMENT_CHARACTERS = 250_000
@@ -17,13 +16,8 @@ def named(records: Records, column: Column, names: Sequence[Wire], key: Column) 
     """
     wanted = f"{records.read_sql(column)}, {records.read_sql(key)}"
     head = f"SELECT {wanted} FROM {records.name} t WHERE t.{records.quote(column.name)} IN"
-    found: list[Wires] = []
-    for part in _parts(names):
-        if isinstance(records, ServerRecords):
-            found += records.database.execute(f"{head} ({','.join(records.literals(column, part, 'NULL'))})")
-        else:
-            found += records.database.execute(f"{head} ({','.join('?' * len(part))})", part)
-    return found
+    lists = (",".join(records.literals(column, part)) for part in _parts(names))
+    return [found for each in lists for found in records.database.execute(f"{head} ({each})")]
 
 
 def _parts(names: Sequence[Wire]) -> Iterator[Sequence[Wire]]:

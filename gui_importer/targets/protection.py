@@ -69,13 +69,9 @@ class KnownServer:
             text = tr("The server at {place} was verified last time, and now cannot be.")
         advice = tr("Someone may be posing as the server, so ask its administrator. No password was sent.")
         text = f"{text.format(place=self._address.place)} {advice}"
-        options = {
-            "mysql": ("ssl_disabled=true", "ssl_verify_cert=false"),
-            "postgresql": ("sslmode=disable", "sslmode=require"),
-        }
         how = tr("To accept that, connect once with {option} in the URL.")
         question = Question(Topic.WEAKER_TLS, text, subject=f"{offered.name} {self.name}")
-        return Refused(f"{text} {how.format(option=options[self._address.family][offered])}", question)
+        return Refused(f"{text} {how.format(option=self._address.dialect.weaker_tls[offered])}", question)
 
     def _note(self, protection: Protection, refused: bool) -> None:
         try:

@@ -3,17 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from gui_importer.stepping import Blame
+from gui_importer.targets.database import Database
 from gui_importer.targets.faults import Fault
 from gui_importer.targets.fingerprints import Fingerprinting
-from gui_importer.targets.quoting import Quoting
 from gui_importer.targets.schema import Column, Kind, Reference, Table, Value
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires, comparable
 
-if TYPE_CHECKING:
-    from gui_importer.targets.database import Database
+_SCAN_ROWS = 10_000
 
 Names: TypeAlias = tuple[str, ...]
 # The place of the key that was asked for, the record's fingerprint, then the columns that were asked for.
@@ -29,21 +28,22 @@ class Lock(Enum):
 
 
 class Update(NamedTuple):
-    """Give `columns` these `values`, in the record that `handle` finds."""
+    """A change to one record: give `columns` these `values`, in the one that `handle` finds."""
 
     handle: Wires
     columns: Names
     values: Wires
 
 
-class Records(Quoting, ABC):
+class Records(ABC):
     """One table's records, on one connection."""
 
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT
 
-    def __init__(self, database: "Database", table: Table) -> None:
+    def __init__(self, database: Database, table: Table) -> None:
         self.database = database
         self.table = table
+        self.quote, self.quote_table = database.dialect.quote, database.dialect.quote_table
         self.name = self.quote_table(table.name)
         self.columns = {column.name: column for column in table.columns}
         # A run sets its own, which stays the same when columns come and go.
@@ -91,11 +91,22 @@ class Records(Quoting, ABC):
         """Whether `encode` is in working order for this column, so that an unknown error is a value's fault."""
         return False
 
+    def literals(self, column: Column, wires: Sequence[Any], blank: str = "NULL") -> list[str]:
+        """Each wire value of the column as SQL, with `blank` for None."""
+        literal = self.database.dialect.literal
+        return [blank if wire is None else literal(wire) for wire in wires]
+
+    def scan(self, columns: Names) -> Iterator[Wires]:
+        """Every record, in constant memory. Needs an open transaction."""
+        wanted = ", ".join(self.read_sql(self.columns[name]) for name in columns)
+        for page in self.database.pages(f"SELECT {wanted} FROM {self.name} t", _SCAN_ROWS):
+            yield from page
+
     def is_empty(self) -> bool:
-        return not self._query(f"SELECT 1 FROM {self.name} LIMIT 1")
+        return not self.database.execute(f"SELECT 1 FROM {self.name} LIMIT 1")
 
     def count(self) -> int:
-        return int(self._query(f"SELECT count(*) FROM {self.name}")[0][0])
+        return int(self.database.execute(f"SELECT count(*) FROM {self.name}")[0][0])
 
     def is_readable(self) -> bool:
         """Whether this user may read every column."""
@@ -139,7 +150,7 @@ class Records(Quoting, ABC):
         """Finish what goes with the rows written. Gives sentences for the summary."""
         return []
 
-    def begin(self) -> None:
+    def begin(self) -> None:  # noqa: B027
         """A transaction has begun: forget what the last one left."""
 
     @abstractmethod
@@ -167,10 +178,6 @@ class Records(Quoting, ABC):
     @abstractmethod
     def count_like(self, likes: Sequence[Mapping[str, Wire]], since: Wires | None = None) -> list[int]:
         """In one scan: how many records have each set of values. With `since`, written no earlier than that commit."""
-
-    @abstractmethod
-    def scan(self, columns: Names) -> Iterator[Wires]:
-        """Every record, in constant memory. Needs an open transaction."""
 
     @abstractmethod
     def referrers(self) -> list[Reference]:
@@ -214,5 +221,8 @@ class Records(Quoting, ABC):
     def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
         """For each record `t` that a handle finds: that handle's place, then `expressions`."""
 
-    @abstractmethod
-    def _query(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+def records_of(database: Database, table: Table) -> Records:
+    """In the SQL of the database's dialect."""
+    records: Records = database.dialect.load("records")(database, table)
+    return records

@@ -10,7 +10,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.targets.database import Database
 from gui_importer.targets.schema import Table, TableName
-from gui_importer.targets.staging import in_lists, literal
+from gui_importer.targets.staging import in_lists
 
 NAME = "gui_importer_retries"
 VERSION = 1
@@ -28,11 +28,10 @@ _DEFINITION = """
     kind VARCHAR(40) NOT NULL,
     reason TEXT NOT NULL,
     PRIMARY KEY (source, row_id)"""
-_DUE = "(source, next_try, row_id)"
 
 
 class Retry(NamedTuple):
-    """Times are seconds since 1970, UTC."""
+    """A staged row's last failure, and its next try. Times are seconds since 1970, UTC."""
 
     row_id: int
     attempts: int
@@ -47,26 +46,22 @@ class Retries:
     """The entries of one staging table. They are kept in its schema."""
 
     def __init__(self, database: Database, staging: Table) -> None:
-        self._database, self._family = database, database.address.family
+        self._database, self._dialect = database, database.dialect
         self._name = TableName(NAME, staging.name.schema)
-        self._table = database.records(staging).quote_table(self._name)
-        self._source = literal(self._family, staging.name.name)
+        self._table = self._dialect.quote_table(self._name)
+        self._source = self._dialect.literal(staging.name.name)
 
     def exists(self) -> bool:
         return self._name in self._database.tables()
 
     def create(self) -> None:
-        create = f"CREATE TABLE IF NOT EXISTS {self._table}"
-        if self._family == "mysql":
-            options = "ENGINE InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
-            self._database.execute(f"{create} ({_DEFINITION}, INDEX {NAME}_due {_DUE}) {options}")
-            return
-        self._database.begin()
-        if self._family == "postgresql":  # IF NOT EXISTS fails when two jobs are first at once
-            self._database.execute(f"SELECT pg_advisory_xact_lock(hashtext('{NAME}'))")
-        self._database.execute(f"{create} ({_DEFINITION})")
-        self._database.execute(f"CREATE INDEX IF NOT EXISTS {NAME}_due ON {self._table} {_DUE}")
-        self._database.commit()
+        statements = self._dialect.retry_table_sql(self._table, _DEFINITION, f"{NAME}_due", "source, next_try, row_id")
+        if several := len(statements) > 1:
+            self._database.begin()
+        for statement in statements:
+            self._database.execute(statement)
+        if several:
+            self._database.commit()
 
     def count_due(self, now: int) -> int:
         sql = f"SELECT count(*) FROM {self._table} WHERE source = {self._source} AND next_try <= {now}"
@@ -103,7 +98,7 @@ class Retries:
 
     def _spelt(self, retry: Retry) -> str:
         reason = retry.reason[:_LONGEST_REASON].replace("\0", "\\0")
-        fields = ",".join(literal(self._family, field) for field in retry._replace(reason=reason))
+        fields = ",".join(self._dialect.literal(field) for field in retry._replace(reason=reason))
         return f"({self._source},{VERSION},{fields})"
 
     def _select(self, where: str) -> list[Retry]:

@@ -3,16 +3,13 @@
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, TypeAlias
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar
 
 from gui_importer.targets import buckets
 from gui_importer.targets.database import Database
-from gui_importer.targets.quoting import Quoting
 from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
-
-Pages: TypeAlias = Generator[Sequence[Sequence[Any]], None, None]
 
 PREFIX = "gui_importer_rollup"
 MARKS = f"{PREFIX}_marks_"
@@ -44,25 +41,21 @@ def rolled_up_beneath(view: TableName, definitions: Mapping[str, str | None]) ->
     return [table for table in tables if marks_of(table).name in definitions]
 
 
-class RollupSql(Quoting, ABC):
+class RollupSql(ABC):
+    """The statements that roll-ups need, on one connection. Each dialect has a subclass."""
+
     blob_type: ClassVar[str] = "BLOB"
     text_type: ClassVar[str] = "TEXT"
-    table_options: ClassVar[str] = ""
     index_hint: ClassVar[str] = ""  # makes a join use a dictionary's index
     has_schemas: ClassVar[bool] = False  # several within the one database
 
     def __init__(self, database: Database) -> None:
-        self.database = database
-
-    def literal(self, value: Wire) -> str:
-        if isinstance(value, str):
-            return self._text(value)
-        if isinstance(value, bytes):
-            return self._blob(value)
-        return "NULL" if value is None else str(value)
+        self.database, dialect = database, database.dialect
+        self.quote, self.quote_table, self.literal = dialect.quote, dialect.quote_table, dialect.literal
 
     def create(self, name: TableName, columns: str) -> None:
-        self.database.execute(f"CREATE TABLE IF NOT EXISTS {self.quote_table(name)} ({columns}){self.table_options}")
+        options = self.database.dialect.table_options
+        self.database.execute(f"CREATE TABLE IF NOT EXISTS {self.quote_table(name)} ({columns}){options}")
 
     def insert(self, name: TableName, rows: Iterable[Sequence[Wire]]) -> None:
         head = f"INSERT INTO {self.quote_table(name)} VALUES "
@@ -118,18 +111,12 @@ class RollupSql(Quoting, ABC):
     def as_text(self, sql: str) -> str:
         return sql
 
-    def await_writers(self, table: TableName) -> None:
+    def await_writers(self, table: TableName) -> None:  # noqa: B027
         """Wait for the transactions that have already written to the table, unless `begin_writing` does."""
 
     def last_written(self, table: TableName) -> int:
         """When the server saw the table last written, in seconds; 0 where it does not say."""
         return 0
-
-    def _text(self, text: str) -> str:
-        return "'" + text.replace("'", "''") + "'"
-
-    def _blob(self, blob: bytes) -> str:
-        return f"X'{blob.hex()}'"
 
     @abstractmethod
     def rolled_up(self, table: Table) -> list[TableName]:
@@ -142,10 +129,6 @@ class RollupSql(Quoting, ABC):
     @abstractmethod
     def begin_reading(self) -> None:
         """Open a transaction that sees one moment."""
-
-    @abstractmethod
-    def pages(self, query: str, size: int) -> Pages:
-        """The result, `size` rows at a time. Nothing else may be asked until it is finished or closed."""
 
     @abstractmethod
     def bucket(self, column: Column) -> str:
@@ -167,15 +150,5 @@ class RollupSql(Quoting, ABC):
 
 
 def rollup_sql(database: Database) -> RollupSql:
-    """Loads only that family's driver."""
-    if database.address.family == "sqlite":
-        from gui_importer.targets.sqlite.rollup_sql import SqliteRollupSql
-
-        return SqliteRollupSql(database)
-    if database.address.family == "mysql":
-        from gui_importer.targets.mysql.rollup_sql import MysqlRollupSql
-
-        return MysqlRollupSql(database)
-    from gui_importer.targets.postgresql.rollup_sql import PostgresqlRollupSql
-
-    return PostgresqlRollupSql(database)
+    sql: RollupSql = database.dialect.load("rollups")(database)
+    return sql

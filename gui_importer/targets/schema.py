@@ -8,10 +8,11 @@ from enum import StrEnum
 from typing import TypeAlias
 
 Value: TypeAlias = str | bool | int | float | Decimal | bytes | dt.date | dt.time | dt.datetime | dt.timedelta | None
+MOST_DIGITS = 65  # of a new decimal column, in the database that allows the fewest
 
 
 class Kind(StrEnum):
-    """A family of column types, with the `Value` that it takes."""
+    """A group of column types, with the `Value` that it takes."""
 
     INTEGER = "integer"  # int
     DECIMAL = "decimal"  # Decimal
@@ -64,9 +65,12 @@ class Column:
     zoned: bool = False
     elapsed: bool = False  # a TIME that holds up to 838:59:59, of either sign
     members: tuple[str, ...] = ()
-    affinity: str | None = None  # SQLite only: integer, real, numeric, text or blob
-    collation: str | None = None  # MySQL only
-    bare_type: str = ""  # PostgreSQL only: the type with no length and no domain, which a cast cannot cut short
+    holds_any_type: bool = False  # the database does not hold values to the declared type
+    hex_wire: bool = False  # its bytes travel as text: \x and two digits for each
+    ignores_case: bool = False  # by its type, whatever its collation
+    affinity: str | None = None  # what it turns a value into where it can: integer, real, numeric, text or blob
+    collation: str | None = None  # where the catalogue names it
+    bare_type: str = ""  # for its dialect's SQL: the type with no length and no domain, which a cast cannot cut short
 
     @property
     def required(self) -> bool:
@@ -75,7 +79,21 @@ class Column:
 
 
 @dataclass(frozen=True)
+class NewColumn:
+    """A column of a table that is still to be made."""
+
+    name: str
+    kind: Kind  # one of NEW_KINDS
+    index: int | None = None  # of the header that feeds it
+    length: int | None = None  # of text; None for any
+    precision: int | None = None  # a decimal's digits in all
+    scale: int = 0  # decimals of a decimal, or of a second
+
+
+@dataclass(frozen=True)
 class TableName:
+    """A table's name, with no schema if it is in the default one."""
+
     name: str
     schema: str | None = None
 
@@ -116,9 +134,7 @@ class Table:
     transactional: bool = True
     has_triggers: bool = False  # rules too
     may_hide_triggers: bool = False  # this user would not be told of them
-    has_other_uniques: bool = (
-        False  # partial, prefix or expression indexes, exclusions, or heirs with keys of their own
-    )
+    has_other_uniques: bool = False  # partial, prefix or expression indexes, exclusions, or heirs with own keys
     row_security: bool = False
     view: bool = False
     server_zone: str = "UTC"  # as the server names it, which need not be a name that `zoneinfo` knows

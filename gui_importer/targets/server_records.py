@@ -1,4 +1,4 @@
-"""What the two server families share: statements spelt out in full, many to a round trip."""
+"""What the server families share: statements spelt out in full, many to a round trip."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -26,7 +26,9 @@ class ServerRecords(Records):
             known = {n: wire for n, wire in like.items() if wire is not None and self.columns[n].kind in _COMPARABLE}
             counts.append(f"count(CASE WHEN {self._where(tuple(known), tuple(known.values())) or '1 = 1'} THEN 1 END)")
         where = f" WHERE {self._written_since(since)}" if since else ""
-        return [int(count) for count in self._query(f"SELECT {', '.join(counts)} FROM {self.name} t{where}")[0]]
+        return [
+            int(count) for count in self.database.execute(f"SELECT {', '.join(counts)} FROM {self.name} t{where}")[0]
+        ]
 
     def update_each(self, by: Names, updates: Sequence[Update]) -> None:
         statements = [
@@ -52,7 +54,7 @@ class ServerRecords(Records):
         return [f"({','.join(row)})" for row in zip(*spelt, strict=True)]
 
     def _literal(self, column: Column, wire: Wire) -> str:
-        return self.literals(column, [wire], "NULL")[0]
+        return self.literals(column, [wire])[0]
 
     def _where(self, by: Names, handle: Wires) -> str:
         return " AND ".join(
@@ -83,7 +85,7 @@ class ServerRecords(Records):
 
     def _allows(self, sql: str) -> bool:
         try:
-            self._query(sql)
+            self.database.execute(sql)
         except Fault as fault:
             if fault.blame is Blame.TRANSIENT:
                 raise
@@ -96,10 +98,6 @@ class ServerRecords(Records):
     def _operand(self, column: Column, sql: str) -> str:
         """`sql` made fit to compare with the column."""
         return sql
-
-    @abstractmethod
-    def literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
-        """Each wire value as SQL, with `blank` for None."""
 
     @abstractmethod
     def _script(self, statements: Sequence[str]) -> Iterator[tuple[int, Any]]:

@@ -11,22 +11,20 @@ from typing import Any
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.stepping import Blame
 from gui_importer.targets.database import Database
-from gui_importer.targets.faults import Fault
-from gui_importer.targets.records import Names
+from gui_importer.targets.records import Names, records_of
 from gui_importer.targets.schema import Kind, Table
-from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.wire import Wire
 
 # MariaDB turns a longer list into a join, which may scan and lock the whole table.
 LIST_LENGTH = 999
 
 _HIGHEST_ID = 2**63 - 1  # that the history and the table of retries can hold
-_PLAIN = (Kind.INTEGER, Kind.DECIMAL, Kind.BOOLEAN, Kind.TEXT, Kind.ENUM, Kind.DATE, Kind.TIME, Kind.DATETIME)
 
 
 class Flag(IntEnum):
+    """What a staged row's flag column says of it."""
+
     WAITING = 0
     DONE = 1
     FAILED = 2
@@ -34,23 +32,12 @@ class Flag(IntEnum):
 
 @dataclass(frozen=True)
 class StagingShape:
+    """A staging table, with the names of its id and flag columns."""
+
     table: Table
     id: str
     flag: str
-    instants: Names = ()  # MySQL's TIMESTAMP columns that are read with an offset, not on the server's clock
-
-
-def literal(family: str, wire: Wire) -> str:
-    if wire is None:
-        return "NULL"
-    if isinstance(wire, bytes):
-        return f"X'{wire.hex()}'"
-    if not isinstance(wire, str):
-        return repr(wire)
-    text = wire.replace("'", "''")
-    if family == "sqlite":
-        return f"'{text}'" if "\0" not in text else f"CAST(X'{wire.encode().hex()}' AS TEXT)"
-    return ("E'" if family == "postgresql" else "'") + text.replace("\\", "\\\\") + "'"
+    instants: Names = ()  # zoned columns that must be read with an offset, not on the server's clock
 
 
 def in_lists(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
@@ -58,25 +45,32 @@ def in_lists(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
 
 
 class Staging:
+    """One staging table, on one connection. Calling it makes the subclass of the database's dialect."""
+
+    _key_hint = ""  # after the table's name, to make a statement go by its primary key
+    _row_lock = " FOR UPDATE"
+    _free_row_lock = " FOR UPDATE SKIP LOCKED"
+    _count_odd_ids = "0"  # SQL for how many ids are no whole numbers, with {id} for the column
+    _count_changed = ""  # a query for how many rows the last statement changed
+
+    def __new__(cls, database: Database, shape: StagingShape) -> "Staging":
+        staging: Staging = super().__new__(database.dialect.load("staging"))
+        return staging
+
     def __init__(self, database: Database, shape: StagingShape) -> None:
         self._database, self._shape = database, shape
-        self._family = database.address.family
-        self._records = records = database.records(shape.table)
+        self._records = records = records_of(database, shape.table)
         self._id, self._flag = (f"t.{records.quote(name)}" for name in (shape.id, shape.flag))
         self._table = f"{records.name} AS t"
-        self._by_id = self._table + (" FORCE INDEX (PRIMARY)" if self._family == "mysql" else "")
-        self._stamp = self._stamp_sql()
+        self._by_id = self._table + self._key_hint
+        self._stamp = self._stamp_sql(records.digest_sql(list(map(shape.table.column, shape.table.fingerprinted))))
 
     def share(self) -> None:
         """Let this connection write beside others. Asked outside a transaction."""
-        if self._family == "mysql":  # else looking for an absent key locks the gap that another worker inserts into
-            self._database.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
 
     def waiting(self) -> tuple[int, int, int]:
         """How many rows wait, and the lowest and highest of their ids. Raises `Refused` for an unfit id."""
-        # Only SQLite lets a primary key hold NULL or text.
-        odd = f"sum(typeof({self._id}) <> 'integer')" if self._family == "sqlite" else "0"
-        wanted = f"count(*), min({self._id}), max({self._id}), {odd}"
+        wanted = f"count(*), min({self._id}), max({self._id}), {self._count_odd_ids.format(id=self._id)}"
         [(count, first, last, odd_ids)] = self._database.execute(
             f"SELECT {wanted} FROM {self._table} WHERE {self._is(Flag.WAITING)}"
         )
@@ -104,8 +98,6 @@ class Staging:
 
     def page(self, after: int, last: int, limit: int, columns: Names) -> list[tuple[Any, ...]]:
         """The next waiting rows: id, stamp and `columns`. Needs a transaction that only reads."""
-        if self._family == "postgresql":  # with stale statistics it would sort all that is left, for every page
-            self._database.execute("SET LOCAL enable_sort = off")
         where = f"{self._is(Flag.WAITING)} AND {self._id} > {after} AND {self._id} <= {last}"
         return self._fetch(columns, f"{self._by_id} WHERE {where} ORDER BY {self._id} LIMIT {limit}", stamped=True)
 
@@ -119,7 +111,7 @@ class Staging:
 
     def has_flag(self, row_id: int, flag: Flag) -> bool:
         """Waits for a transaction that is changing the row."""
-        where = f"{self._id} = {row_id}{'' if self._family == 'sqlite' else ' FOR UPDATE'}"
+        where = f"{self._id} = {row_id}{self._row_lock}"
         found = self._database.execute(
             f"SELECT CASE WHEN {self._is(flag)} THEN 1 ELSE 0 END FROM {self._by_id} WHERE {where}"
         )
@@ -127,23 +119,14 @@ class Staging:
 
     def free_stamps(self, ids: Sequence[int]) -> dict[int, str]:
         """The stamps of those rows that no other transaction holds."""
-        stamps: dict[int, str] = {}
-        for part in in_lists(ids):
-            sql = f"SELECT {self._id}, {self._stamp} FROM {self._by_id} WHERE {self._listed(part)}"
-            try:
-                found = self._database.execute(sql if self._family == "sqlite" else f"{sql} FOR UPDATE SKIP LOCKED")
-            except Fault as fault:
-                if self._family != "mysql" or fault.blame is not Blame.FATAL:
-                    raise
-                found = self._database.execute(sql)  # MariaDB before 10.6
-            stamps |= {int(row_id): stamp for row_id, stamp in found}
-        return stamps
+        head = f"SELECT {self._id}, {self._stamp} FROM {self._by_id} WHERE"
+        queries = (f"{head} {self._listed(part)}{self._free_row_lock}" for part in in_lists(ids))
+        return {int(row_id): stamp for query in queries for row_id, stamp in self._database.execute(query)}
 
     def done_after(self, after: int, columns: Names, among: Mapping[str, Sequence[Wire]]) -> Iterator[list[Any]]:
         """In pages, the later rows that are done: id and `columns`. `among` narrows some columns to these values."""
         narrowed = "".join(
-            f" AND t.{self._records.quote(name)} IN ({','.join(literal(self._family, wire) for wire in wires)})"
-            for name, wires in among.items()
+            f" AND t.{self._records.quote(name)} IN ({self._literals(name, wires)})" for name, wires in among.items()
         )
         rest = f"{self._table if among else self._by_id} WHERE {self._is(Flag.DONE)}{narrowed} AND {self._id} >"
         while found := self._fetch(columns, f"{rest} {after} ORDER BY {self._id} LIMIT 20000", stamped=False):
@@ -161,18 +144,8 @@ class Staging:
 
     def mend(self, row_id: int, values: Mapping[str, Wire]) -> None:
         """Give a row these values, if it is still flagged as failed."""
-        spelt = {name: literal(self._family, wire) for name, wire in values.items()}
+        spelt = {name: self._literals(name, [wire]) for name, wire in values.items()}
         self._update(spelt, f"{self._id} = {row_id} AND {self._is(Flag.FAILED)}")
-
-    def _update(self, values: Mapping[str, str], where: str) -> int:
-        assignments = ", ".join(f"{self._records.quote(name)} = {value}" for name, value in values.items())
-        sql = f"UPDATE {self._by_id} SET {assignments} WHERE {where}"
-        if self._family == "postgresql":
-            return int(self._database.execute(f"WITH u AS ({sql} RETURNING 1) SELECT count(*) FROM u")[0][0])
-        self._database.execute(sql)
-        return int(
-            self._database.execute("SELECT ROW_COUNT()" if self._family == "mysql" else "SELECT changes()")[0][0]
-        )
 
     def _flagged(self, ids: Sequence[int], flag: Flag, columns: Names, stamped: bool) -> list[tuple[Any, ...]]:
         rest = f"{self._by_id} WHERE {self._is(flag)} AND"
@@ -181,26 +154,35 @@ class Staging:
     def _fetch(self, columns: Names, rest: str, stamped: bool) -> list[tuple[Any, ...]]:
         """In the order of their ids."""
         wanted = [self._id, *[self._stamp] * stamped, *map(self._wire_sql, columns)]
-        found = None
-        if self._family == "mysql" and all(self._records.columns[name].kind in _PLAIN for name in columns):
-            found = _in_one_text(self._database, wanted, rest)
-        if found is None:
-            sql = f"SELECT {', '.join(wanted)} FROM {rest}"
-            database = self._database
-            found = _with_any_text(database, sql) if isinstance(database, SqliteDatabase) else database.execute(sql)
-        return sorted(found, key=lambda row: int(row[0]))
+        return sorted(self._select(wanted, rest, columns), key=lambda row: int(row[0]))
+
+    def _select(self, wanted: Sequence[str], rest: str, columns: Names) -> list[tuple[Any, ...]]:
+        return self._database.execute(f"SELECT {', '.join(wanted)} FROM {rest}")
+
+    def _update(self, values: Mapping[str, str], where: str) -> int:
+        assignments = ", ".join(f"{self._records.quote(name)} = {value}" for name, value in values.items())
+        return self._changed_by(f"UPDATE {self._by_id} SET {assignments} WHERE {where}")
+
+    def _changed_by(self, statement: str) -> int:
+        self._database.execute(statement)
+        return int(self._database.execute(self._count_changed)[0][0])
 
     def _to_lock(self, ids: Sequence[int]) -> Iterator[tuple[Sequence[int], str]]:
-        """In parts, each with its condition. InnoDB also locks the row after a range, so that must be ours too."""
-        for part in in_lists(ids):
-            if self._family == "mysql" and len(part) > 2 and _is_range(part):
-                yield part[:-1], self._among(part[:-1])
-                yield part[-1:], self._listed(part[-1:])
-            else:
-                yield part, self._listed(part) if self._family == "mysql" else self._among(part)
+        """`ids` in parts, each with a condition that locks no other rows."""
+        return ((part, self._among(part)) for part in in_lists(ids))
+
+    def _literals(self, name: str, wires: Sequence[Wire]) -> str:
+        return ",".join(self._records.literals(self._records.columns[name], wires))
+
+    def _wire_sql(self, name: str) -> str:
+        return self._records.read_sql(self._records.columns[name])
+
+    def _stamp_sql(self, digest: str) -> str:
+        """SQL for the stamp of the row `t`, as text."""
+        return f"COALESCE({digest}, '')"
 
     def _among(self, ids: Sequence[int]) -> str:
-        return f"{self._id} BETWEEN {ids[0]} AND {ids[-1]}" if _is_range(ids) else self._listed(ids)
+        return f"{self._id} BETWEEN {ids[0]} AND {ids[-1]}" if is_range(ids) else self._listed(ids)
 
     def _listed(self, ids: Sequence[int]) -> str:
         return f"{self._id} IN ({','.join(map(str, ids))})"
@@ -212,56 +194,6 @@ class Staging:
         as_text = self._shape.table.column(self._shape.flag).kind in (Kind.TEXT, Kind.ENUM)
         return f"'{flag.value}'" if as_text else str(flag.value)
 
-    def _wire_sql(self, name: str) -> str:
-        if name in self._shape.instants:
-            seconds = f"UNIX_TIMESTAMP(t.{self._records.quote(name)})"
-            return f"CONCAT(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL NULLIF({seconds}, 0) SECOND, '+00:00')"
-        return self._records.read_sql(self._records.columns[name])
 
-    def _stamp_sql(self) -> str:
-        if self._family == "postgresql":
-            return f"({self._id}::text || ':' || t.xmin::text)"
-        fingerprint = self._records.digest_sql(list(map(self._shape.table.column, self._shape.table.fingerprinted)))
-        return f"hex({fingerprint})" if self._family == "sqlite" else f"IFNULL({fingerprint}, '')"
-
-
-def _is_range(ids: Sequence[int]) -> bool:
+def is_range(ids: Sequence[int]) -> bool:
     return ids[-1] - ids[0] == len(ids) - 1
-
-
-def _with_any_text(database: SqliteDatabase, sql: str) -> list[tuple[Any, ...]]:
-    """SQLite may hold text that is not UTF-8. That comes as bytes, so that its row fails and not the run."""
-    try:
-        return database.execute(sql)
-    except Fault as fault:
-        if "decode" not in fault.message:
-            raise
-    database.connection.text_factory = _text_or_bytes
-    try:
-        return database.execute(sql)
-    finally:
-        database.connection.text_factory = str
-
-
-def _text_or_bytes(content: bytes) -> str | bytes:
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        return content
-
-
-def _in_one_text(database: Database, wanted: Sequence[str], rest: str) -> list[tuple[Any, ...]] | None:
-    """PyMySQL is slow by the row. None if the answer was cut short, or a value looks like one of the two marks."""
-    names = [f"c{place}" for place in range(len(wanted))]
-    inner = ", ".join(f"{sql} AS {name}" for sql, name in zip(wanted, names, strict=True))
-    fields = ", ".join(f"IFNULL(CONVERT({name} USING utf8mb4), '\x01'), '\\0'" for name in names)
-    nulls = " + ".join(f"count(*) - count({name})" for name in names)
-    [(count, blanks, text)] = database.execute(
-        f"SELECT count(*), {nulls}, GROUP_CONCAT({fields} SEPARATOR '') FROM (SELECT {inner} FROM {rest}) q"
-    )
-    *values, end = (text or "").split("\0")
-    if end or len(values) != int(count) * len(names) or values.count("\x01") != int(blanks):
-        return None
-    if int(blanks):
-        values = [None if value == "\x01" else value for value in values]
-    return list(zip(*[iter(values)] * len(names), strict=True))

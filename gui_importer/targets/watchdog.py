@@ -7,25 +7,21 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault, Interrupted
 
-if TYPE_CHECKING:
-    from gui_importer.targets.database import Database, ServerDatabase
-
+CONNECT_SECONDS = 10
 SLOW_SECONDS = 2.0  # a shorter wait is left alone; during a longer one the server is asked so often
 LOCKED_SECONDS = 5.0  # for a lock that the server's own limit does not cover
 SILENT_SECONDS = 30.0  # with no answer, and no sign that one is being worked on
 BLIND_SECONDS = 3600.0  # where the server is there, but lets no second connection in to ask
 _CANCEL_SECONDS = 2.0  # for the server to give a statement up, before the connection is cut
-_TICK = 0.1
+TICK_SECONDS = 0.1
 
 
 class Waiter(Protocol):
@@ -46,7 +42,7 @@ class Activity(Enum):
 
 
 @dataclass(eq=False)
-class _Wait:
+class Wait:
     """One use of the connection, as the working thread and those that watch it share it."""
 
     began: float
@@ -59,12 +55,12 @@ class _Wait:
 class Watchdog:
     """Watches one connection's statements from a thread that lasts only while there are any."""
 
-    def __init__(self, cut: Callable[[], None], server: "ServerDatabase | None") -> None:
+    def __init__(self, cut: Callable[[], None], ask: Callable[[Wait, threading.Event], None] | None) -> None:
         self.waiter: Waiter | None = None
         self.asks = True  # but not about the connection that does the asking
-        self._cut, self._server = cut, server
+        self._cut, self._ask = cut, ask
         self._lock = threading.Lock()
-        self._wait = _Wait(0, over=True)
+        self._wait = Wait(0, over=True)
         self._awake = False
 
     @property
@@ -74,7 +70,7 @@ class Watchdog:
 
     def begin(self) -> None:
         with self._lock:
-            self._wait.over, self._wait = True, _Wait(time.monotonic())
+            self._wait.over, self._wait = True, Wait(time.monotonic())
             if not self._awake:
                 self._awake = True
                 threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
@@ -95,22 +91,22 @@ class Watchdog:
             if slow:
                 self._attend(wait)
 
-    def _attend(self, wait: _Wait) -> None:
+    def _attend(self, wait: Wait) -> None:
         judged = threading.Event()
-        if not self._server:
+        if not self._ask:
             wait.activity = Activity.WORKING
         elif self.asks:
-            threading.Thread(target=_ask, args=(self._server, wait, judged), name="asking", daemon=True).start()
+            threading.Thread(target=self._ask, args=(wait, judged), name="asking", daemon=True).start()
         wait.verdict = self._judge(wait)
         judged.set()
-        end = time.monotonic() + (_CANCEL_SECONDS if self._server and wait.activity is not Activity.IDLE else 0)
+        end = time.monotonic() + (_CANCEL_SECONDS if self._ask and wait.activity is not Activity.IDLE else 0)
         while not wait.over and time.monotonic() < end:
-            time.sleep(_TICK)
+            time.sleep(TICK_SECONDS)
         with self._lock:
             if not wait.over:
                 self._cut()
 
-    def _judge(self, wait: _Wait) -> Fault | None:
+    def _judge(self, wait: Wait) -> Fault | None:
         """Follow the wait until it is over, or there is a reason to break it off."""
         state, since, shown = Activity.IDLE, wait.began, ""
         while not wait.over:
@@ -126,56 +122,14 @@ class Watchdog:
             if now - since > most:
                 return Fault(Blame.TRANSIENT, tr("no answer came for {seconds:g} s").format(seconds=most))
             if self.waiter and (wait.activity or now - wait.began > 2 * SLOW_SECONDS) and shown != _in_words(state):
-                _show(self.waiter, shown := _in_words(state))
-            time.sleep(_TICK)
+                shown = _in_words(state)
+                show_wait(self.waiter, state)
+            time.sleep(TICK_SECONDS)
         return None
 
 
-def _ask(database: "ServerDatabase", wait: _Wait, judged: threading.Event) -> None:
-    """Keep `wait.activity` fresh, and have the server give up a statement that is broken off, which frees its locks."""
-    while not judged.is_set():
-        try:
-            with database.second() as other:
-                while not judged.is_set():
-                    wait.activity, wait.said = database.activity(other), time.monotonic()
-                    judged.wait(SLOW_SECONDS)
-                if wait.verdict and database.activity(other) is not Activity.IDLE and not wait.over:
-                    database.cancel(other)
-        except (Refused, Fault) as error:
-            if database.is_answer(error):  # asking on might lock the account
-                wait.activity, wait.said = Activity.UNKNOWN, math.inf
-                return
-            wait.activity = Activity.IDLE
-            judged.wait(SLOW_SECONDS)
-
-
-def opened_for(waiter: Waiter, connect: Callable[[], "Database"]) -> "Database":
-    """Connect on another thread, since no driver can be stopped while it connects."""
-    coming: Future[Database] = Future()
-
-    def work() -> None:
-        try:
-            coming.set_result(connect())
-        except BaseException as error:
-            coming.set_exception(error)
-
-    thread = threading.Thread(target=work, name="connecting", daemon=True)
-    thread.start()
-    thread.join(SLOW_SECONDS)
-    if thread.is_alive():
-        _show(waiter, _in_words(Activity.IDLE))
-    while thread.is_alive():
-        if waiter.should_stop():
-            coming.add_done_callback(lambda late: None if late.exception() else late.result().close())
-            raise Interrupted
-        thread.join(_TICK)
-    database = coming.result()
-    database.watchdog.waiter = waiter
-    return database
-
-
-def _show(waiter: Waiter, message: str) -> None:
-    waiter.on_wait(tr("Waiting for the database ({message}).").format(message=message))
+def show_wait(waiter: Waiter, activity: Activity) -> None:
+    waiter.on_wait(tr("Waiting for the database ({message}).").format(message=_in_words(activity)))
 
 
 def _in_words(activity: Activity) -> str:

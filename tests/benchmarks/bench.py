@@ -13,7 +13,7 @@ from random import Random
 from gui_importer.samples.books import invent
 from gui_importer.samples.files import write_books
 from gui_importer.samples.tables import create_statement
-from gui_importer.targets import Address
+from tests.servers import with_driver
 
 PRODUCT = [sys.executable, "-m", "gui_importer"]
 COLUMNS = "isbn, title, publisher, shelf, price, stock, published, in_print"
@@ -82,7 +82,7 @@ def ours(url, books, *options):
 
 
 def pandas(db, books, engine):
-    url = Address.parse(db.url).url.render_as_string(hide_password=False)
+    url = with_driver(db.url)
     return [sys.executable, Path(__file__).with_name("pandas_load.py"), books.path, url, "books", engine]
 
 

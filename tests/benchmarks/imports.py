@@ -8,11 +8,10 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from gui_importer.targets import Address
 from tests.benchmarks import bench
 from tests.benchmarks.bench import alternating, load, ours
 from tests.proxy import Proxy
-from tests.servers import Database, MySQL, PostgreSQL
+from tests.servers import Database, MySQL, PostgreSQL, with_driver
 
 SHARES = (0, 0.001, 0.01, 0.1, 0.5, 1)
 DISTANT_ROWS = 500
@@ -93,7 +92,7 @@ class Benchmarks:
             ]:
                 books = self.books(".csv", rows, 0.01)
                 with Proxy(db, delay=0.02) as proxy:
-                    url = Address.parse(proxy.url).url.render_as_string(hide_password=False)
+                    url = with_driver(proxy.url)
                     script = [sys.executable, Path(__file__).with_name("row_by_row.py"), books.path, url]
                     timing = load(db, books, script if way == "row by row" else ours(url, books, "--strategy", way))
                 yield name, f"{rows:,}", way, f"{timing.seconds:.1f} s", f"{proxy.round_trips:,}"

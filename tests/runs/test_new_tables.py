@@ -10,7 +10,7 @@ from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.mapping import value_text
 from gui_importer.options import Settings
-from gui_importer.targets import Address, Kind, connect, decode
+from gui_importer.targets import Address, Kind, connect, decode, records_of
 from tests.refusals import refused_with
 
 COLUMNS = {
@@ -39,7 +39,7 @@ def tables(db):
 
 def stored(db, names):
     with connect(Address.parse(db.url)) as database:
-        records = database.records(database.table("item"))
+        records = records_of(database, database.table("item"))
         database.begin()
         return [
             [value_text(decode(records.columns[n], w)) for n, w in zip(names, r, strict=True)]

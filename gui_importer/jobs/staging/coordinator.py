@@ -93,7 +93,7 @@ def _crew(job: Integration, route: Route, header: Header, session: Session, watc
         from gui_importer.jobs.staging.cluster import Cluster
 
         return Cluster(job.cluster, route, header, watcher)
-    if alone or job.workers == 1 or route.address.family == "sqlite":  # SQLite has one writer at a time
+    if alone or job.workers == 1 or route.address.dialect.is_file:  # a file has one writer at a time
         return Alone(session, route, watcher)
     return Threads(job.workers, route, header, watcher)
 

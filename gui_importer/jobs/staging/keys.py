@@ -88,7 +88,7 @@ class Keys:
         if source.kind is not target.kind or not is_plain(feed, self._route):
             return False
         if source.kind is not Kind.TEXT:
-            return source.kind in (Kind.INTEGER, Kind.UUID) and not source.affinity
+            return source.kind in (Kind.INTEGER, Kind.UUID) and not source.holds_any_type
         own_collation = any(name.upper() != "BINARY" for key in self._route.table.keys for name in key.collations)
         staged, real = self._comparison(self._route.staging.table, source), self._comparison(self._route.table, target)
         return not own_collation and staged == real
@@ -96,7 +96,7 @@ class Keys:
     def _comparison(self, table: Table, column: Column) -> tuple[object, ...]:
         # Only MySQL's columns are reflected with their collations.
         collation = rollup_sql(self._records.database).type_of(table, column).partition("COLLATE")[2]
-        return collation, column.fixed, column.affinity, "citext" in column.bare_type
+        return collation, column.fixed, column.affinity, column.ignores_case
 
 
 def _has_key(row: Row) -> bool:

@@ -14,7 +14,7 @@ from gui_importer.runs.before.finder import choose_finder
 from gui_importer.runs.journal.format import Finder
 from gui_importer.runs.rows.lookups import check_lookups
 from gui_importer.sources import CHUNK_ROWS, Chunk, Layout, ReadOptions
-from gui_importer.targets import Address, Column, Database, Kind, Names, Table
+from gui_importer.targets import Address, Column, Database, Dialect, Kind, Names, Table, records_of
 from gui_importer.targets.staging import StagingShape
 
 NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
@@ -71,9 +71,9 @@ def find_route(job: Integration, database: Database) -> Route:
     surveyed = survey(NoRows.under(headers), table, profile, file=PurePath(staging.name.name))
     plan = surveyed.plan
     plan = replace(plan, feeds=tuple(_typed(feed, plan, staging) for feed in plan.feeds))
-    shape = StagingShape(staging, row_id, flag, _instants(plan, staging, table, database.address.family))
+    shape = StagingShape(staging, row_id, flag, _instants(plan, staging, table, database.dialect))
     check_lookups(plan, table, database)
-    finder = choose_finder(plan, database.records(table))
+    finder = choose_finder(plan, records_of(database, table))
     return Route(database.address, shape, table, plan, finder, job.ladder, job.steps, shard_by, tuple(surveyed.notes))
 
 
@@ -104,7 +104,7 @@ def _id_column(staging: Table) -> str:
 def _flag_column(staging: Table, name: str) -> str:
     column = _column(staging, name, "flag")
     # MySQL's BOOLEAN is a small integer, and SQLite keeps a number in any column.
-    holds_two = column.kind in (*NUMBERS, Kind.TEXT) or (column.maximum or 0) >= 2 or column.affinity
+    holds_two = column.kind in (*NUMBERS, Kind.TEXT) or (column.maximum or 0) >= 2 or column.holds_any_type
     if column.computed or column.generates_ids or not (holds_two or {"0", "1", "2"} <= set(column.members)):
         text = tr("The flag {column} must be able to hold 0, 1 and 2, and is of the type {type}.")
         raise Refused(text.format(column=column.name, type=column.declared))
@@ -135,13 +135,13 @@ def _typed(feed: Feed, plan: Plan, staging: Table) -> Feed:
     return replace(feed, decimal=DecimalMark.POINT) if column and column.kind in NUMBERS else feed
 
 
-def _instants(plan: Plan, staging: Table, table: Table, family: str) -> Names:
+def _instants(plan: Plan, staging: Table, table: Table, dialect: Dialect) -> Names:
     names = []
     for feed in plan.feeds:
         column, target = origin(feed, plan, staging), table.column(feed.column)
         if not (column and column.zoned):
             continue
-        if family == "mysql":
+        if dialect.zoned_on_server_clock:
             names += [column.name] if target.zoned or plan.tz else []
         elif target.kind in (Kind.DATE, Kind.TIME, Kind.DATETIME) and not (target.zoned or plan.tz):
             text = tr("{source} has times with a zone, and {column} keeps none.")

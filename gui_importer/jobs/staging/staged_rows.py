@@ -16,7 +16,7 @@ from gui_importer.runs import ListedRow
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.write.decider import places_of_defaults
 from gui_importer.sources import CHUNK_ROWS, Cell, Chunk, cell_text
-from gui_importer.targets import Fault, Names, Records, Table, Value, Wire, connect, refusing
+from gui_importer.targets import Fault, Names, Records, Table, Value, Wire, connect, records_of, refusing
 from gui_importer.targets.retries import Retries
 from gui_importer.targets.staging import Staging
 
@@ -37,7 +37,7 @@ def stage(job: Integration, rows: Iterable[Mapping[str, Value]]) -> int:
     count, unread = 0, iter(rows)
     with connect(unlocked(job.address)) as database, refusing():
         shape = find_route(job, database).staging
-        records = database.records(shape.table)
+        records = records_of(database, shape.table)
         try:
             database.begin()
             while part := list(islice(unread, CHUNK_ROWS)):
@@ -63,14 +63,14 @@ def parked(job: Integration) -> Parked:
         retries = Retries(database, route.staging.table)
         entries = retries.parked(MOST_PARKED) if retries.exists() else []
         staging = Staging(database, route.staging)
-        return Parked(route.plan, route.table, failed_rows(route, database.records(route.table), staging, entries))
+        return Parked(route.plan, route.table, failed_rows(route, records_of(database, route.table), staging, entries))
 
 
 def send_again(job: Integration, rows: Sequence[ListedRow], edits: Mapping[int, list[Cell]]) -> None:
     """Store the edited cells in the staging table, and make `rows` due at once: all or none. Raises `Refused`."""
     with connect(unlocked(job.address)) as database, refusing():
         route = find_route(job, database)
-        staging, records = Staging(database, route.staging), database.records(route.staging.table)
+        staging, records = Staging(database, route.staging), records_of(database, route.staging.table)
         try:
             database.begin()
             for row in rows:

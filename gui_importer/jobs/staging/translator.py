@@ -75,7 +75,7 @@ def _goes_as_it_is(feed: Feed, route: Route) -> bool:
     source, target = route.origin(feed), route.table.column(feed.column)
     if source is None or not is_plain(feed, route) or source.name in route.staging.instants:
         return False
-    if source.affinity:  # SQLite holds no value to its column's type
+    if source.holds_any_type:
         return target.kind is Kind.ANY
     return _type(source) == _type(target)
 
@@ -96,13 +96,13 @@ def _spelling(source: Column, target: Column | None) -> Callable[[Wire], Cell] |
             return f"\\x{wire.hex()}" if as_hex else _decoded(wire)
         return _in_full(wire) if isinstance(wire, float) else str(wire)
 
-    if source.affinity:
+    if source.holds_any_type:
         return spell
     if source.kind is Kind.FLOAT:
         return lambda wire: spell(value if isinstance(value := decode(source, wire), float) else wire)
     if source.kind is Kind.BOOLEAN and kind in NUMBERS:
         return lambda wire: {"true": "1", "false": "0"}.get(str(wire), str(wire))
-    if source.kind is Kind.BINARY and source.bare_type and not as_hex:
+    if source.hex_wire and not as_hex:
         return lambda wire: _decoded(bytes.fromhex(str(wire)[2:]))
     return spell if source.kind in (Kind.BINARY, Kind.OTHER) else None
 

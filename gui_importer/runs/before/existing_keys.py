@@ -8,7 +8,7 @@ from gui_importer.runs.before.preparation import Prepared
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows.row import RowMaker
 from gui_importer.stepping import Blame
-from gui_importer.targets import Fault, Names, Records, Wires, connect, refusing
+from gui_importer.targets import Fault, Names, Records, Wires, connect, records_of, refusing
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def count_existing(prepared: Prepared, watcher: Watcher | None = None) -> Existi
     if not keys or prepared.request.create:
         return None
     with connect(prepared.request.address, watcher) as database, refusing():
-        records = database.records(prepared.table)
+        records = records_of(database, prepared.table)
         if not records.is_readable() or records.is_empty():
             return Existing(keys[0], 0, total)
         counts = {key: _count(key, prepared, records, watcher or Watcher()) for key in keys}

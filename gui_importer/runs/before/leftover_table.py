@@ -10,7 +10,7 @@ from gui_importer.files import cannot_write, home, make_home
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Run, State
-from gui_importer.targets import Address, Database, NewTable, Table, TableName
+from gui_importer.targets import Address, Database, NewTable, Table, TableName, records_of
 
 
 class _Note(msgspec.Struct):
@@ -50,7 +50,7 @@ class Making:
         note = self._read(table)
         if not note or any(run.state is State.FINISHED and not run.rolled_back for run in self._runs(table, note)):
             return None
-        return note.sql if database.records(table).is_empty() else None
+        return note.sql if records_of(database, table).is_empty() else None
 
     def stopped_run(self, table: Table) -> Run | None:
         """The run that was filling our `table`, if it has yet to finish."""

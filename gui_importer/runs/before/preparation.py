@@ -31,7 +31,18 @@ from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows.file_supply import FileState
 from gui_importer.runs.rows.lookups import check_lookups
 from gui_importer.sources import Book, Layout, ReadOptions, Source, cell_text
-from gui_importer.targets import Address, Kind, NewColumn, NewTable, Table, TableName, connect, refusing
+from gui_importer.targets import (
+    Address,
+    Dialect,
+    Kind,
+    NewColumn,
+    NewTable,
+    Table,
+    TableName,
+    connect,
+    records_of,
+    refusing,
+)
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ def prepare_planned(
         # A new connection: a large file takes long enough for an idle one to be dropped.
         with connect(request.address, watcher) as database, refusing():
             check_lookups(plan, table, database)
-            records = database.records(table)
+            records = records_of(database, table)
             finder = choose_finder(plan, records)
             no_undo = why_no_undo(finder, records, settings)
             if not (settings.again or settings.dry_run):
@@ -140,11 +151,11 @@ def propose_table(
 ) -> NewTable:
     """A table for every row of the file, and of `others` that are to follow it. Its `sql` is for showing."""
     address = unlocked(request.address)
-    name = _new_name(request.table, address.family)
+    name = _new_name(request.table, address.dialect)
     _refuse_taken(name, address, watcher)
     first = current_book(request, book)
     sources = (current_book(each, first).source(each.profile.reading) for each in (request, *others))
-    new = propose(sources, name, address.family, request.profile, (watcher or Watcher()).should_stop)
+    new = propose(sources, name, address.dialect, request.profile, (watcher or Watcher()).should_stop)
     columns = list(new.columns)
     for wanted, options in request.profile.columns.items():
         if options.lookup:
@@ -156,19 +167,15 @@ def propose_table(
     return replace(new, columns=tuple(columns))
 
 
-def _new_name(wanted: TableName | str, family: str) -> TableName:
+def _new_name(wanted: TableName | str, dialect: Dialect) -> TableName:
     if isinstance(wanted, TableName):
         return wanted
-    text = wanted.replace('"', "").replace("`", "").strip()
-    if family == "sqlite":
-        return TableName(text.removeprefix("main."))
-    schema, _, name = text.rpartition(".")
-    return TableName(name, schema or None)
+    return dialect.table_name(wanted.replace('"', "").replace("`", "").strip())
 
 
 def existing_name(name: TableName, address: Address, watcher: Watcher | None = None) -> TableName | None:
     """The table that `name` would be taken for, if there is one."""
-    if address.family == "sqlite" and not Path(address.database).exists():
+    if address.lacks_file:
         return None
     with connect(address, watcher) as database, suppress(Refused):
         return database.table(name).name

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import suppress
 
 from gui_importer.errors import Refused
-from gui_importer.targets import Address
+from gui_importer.targets import Address, dialect_for
 
 # By the version that each one starts from. They are never changed: each leads to its own next version.
 MIGRATIONS = {
@@ -44,7 +44,7 @@ def add_functions(connection: sqlite3.Connection) -> None:
 
 def _server(url: str) -> Address | None:
     with suppress(Refused):
-        return None if url.startswith("sqlite") else Address.as_written(url)
+        return None if dialect_for(url).is_file else Address.as_written(url)
     return None
 
 

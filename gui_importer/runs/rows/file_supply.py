@@ -81,7 +81,7 @@ class FileSupply:
         """While a server writes, the next chunk can be converted, unless converting needs the connection."""
         records = self._session.records
         asks = any(feed.lookup or records.asks_to_encode(records.columns[feed.column]) for feed in self._plan.feeds)
-        return records.database.address.family != "sqlite" and not asks
+        return not (records.database.dialect.is_file or asks)
 
     def rows(self, start: int, edits: Mapping[int, list[Cell]]) -> Iterator[list[Row]]:
         maker = RowMaker(self._plan, self._session.records)

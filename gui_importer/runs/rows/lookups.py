@@ -33,6 +33,7 @@ from gui_importer.targets import (
     decode,
     distinct_values,
     named,
+    records_of,
     refusing,
 )
 
@@ -47,7 +48,7 @@ def lookup_choices(address: Address, lookup: Lookup, limit: int = MOST_CHOICES) 
     with connect(unlocked(address)) as database, refusing():
         parent = database.table(lookup.table)
         column = parent.column(column_name(lookup.column, parent))
-        wires = distinct_values(database.records(parent), column, limit)
+        wires = distinct_values(records_of(database, parent), column, limit)
     return [text for wire in wires if (text := value_text(decode(column, wire)))]
 
 
@@ -83,7 +84,7 @@ class NameFinder:
         self._column = feed.column
         self._name = parent.column(column_name(feed.lookup.column, parent))
         self._key = _referred_column(feed.column, table, parent)
-        self._records = database.records(parent)
+        self._records = records_of(database, parent)
         exactly = Plan(replace(plan.layout, options=ReadOptions(exact=True), text_file=False), (), tz=plan.tz)
         self._as_name = ColumnConverter(Feed(0, self._name.name), exactly, parent)
         self._as_value = ColumnConverter(Feed(0, feed.column), exactly, table)

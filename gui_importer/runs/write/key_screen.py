@@ -9,7 +9,7 @@ from gui_importer.errors import Refused
 from gui_importer.mapping import Mode, Plan
 from gui_importer.runs.rows.row import Row
 from gui_importer.runs.write.decider import Decider
-from gui_importer.targets import Cause, Fault, Names, Records, Reference, Wires
+from gui_importer.targets import Cause, Fault, Names, Records, Reference, Wires, records_of
 
 
 class Screen:
@@ -66,7 +66,7 @@ class Screen:
             self._parents[reference] = None
             database, own = self._records.database, self._records.columns
             with suppress(Refused):
-                parent = database.records(database.table(reference.parent))
+                parent = records_of(database, database.table(reference.parent))
                 pairs = zip(reference.columns, reference.parent_columns, strict=True)
                 alike = all(own[child].kind is parent.columns[name].kind for child, name in pairs)
                 if alike and not parent.table.row_security and parent.is_readable():

@@ -11,7 +11,7 @@ from gui_importer.runs.journal.format import Header
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.write.hooks import Hook, hooks_for
 from gui_importer.stepping import Blame
-from gui_importer.targets import Address, Database, Fault, Interrupted, Records, Table, connect, refusing
+from gui_importer.targets import Address, Database, Fault, Interrupted, Records, Table, connect, records_of, refusing
 
 PATIENCE_SECONDS = 60.0  # with no commit, before a run gives up
 FIRST_WAIT = 0.1
@@ -159,7 +159,7 @@ class Session:
 
     def _use(self, table: Table) -> None:
         self._table = table
-        self.records = self.database.records(table)
+        self.records = records_of(self.database, table)
         self.records.fingerprinting = self._header.target.fingerprinting
         self.hooks = hooks_for(self.records, self._watcher, locked=not self._header.staged)
 

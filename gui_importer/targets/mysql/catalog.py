@@ -3,13 +3,10 @@
 import re
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from gui_importer.targets.quoting import MysqlQuoting
+from gui_importer.targets.database import Database
+from gui_importer.targets.mysql.dialect import MysqlDialect
 from gui_importer.targets.schema import Column, Key, Kind, Reference, Table, TableName
-
-if TYPE_CHECKING:
-    from gui_importer.targets.mysql.database import MysqlDatabase
 
 _INTEGER_BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}
 _KINDS = {
@@ -59,18 +56,18 @@ _SEES_TRIGGERS = """
 _CHECK = re.compile(r"^  (CONSTRAINT )?`((?:[^`]|``)+)`(?: .*)? CHECK \((.*)\)(?: /\*.*\*/)?,?$", re.MULTILINE)
 
 
-def identity(database: "MysqlDatabase") -> str:
+def identity(database: Database) -> str:
     names = "'server_uuid', 'server_uid', 'datadir'"  # MySQL's, MariaDB's, and all that an older MariaDB has
     known = dict(database.execute(f"SHOW VARIABLES WHERE variable_name IN ({names})"))
     server = known.get("server_uuid") or known.get("server_uid") or known.get("datadir")
     return f"{server}/{database.execute('SELECT DATABASE()')[0][0]}"
 
 
-def signature(database: "MysqlDatabase", name: TableName) -> str:
+def signature(database: Database, name: TableName) -> str:
     return str(database.execute(_SIGNATURE, [name.schema or database.address.database, name.name] * 2))
 
 
-def table_names(database: "MysqlDatabase") -> list[TableName]:
+def table_names(database: Database) -> list[TableName]:
     rows = database.execute(
         """SELECT table_name, table_schema FROM information_schema.tables
         WHERE table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys')"""
@@ -78,11 +75,11 @@ def table_names(database: "MysqlDatabase") -> list[TableName]:
     return [_name(database, *row) for row in rows]
 
 
-def reflect(database: "MysqlDatabase", name: TableName) -> Table:
+def reflect(database: Database, name: TableName) -> Table:
     place = [name.schema or database.address.database, name.name]
-    [(table_type, transactions, zone)] = database.execute(
+    [(table_type, transactions, zone, version)] = database.execute(
         """SELECT table_type, transactions,
-            IF(@@time_zone = 'SYSTEM', CONCAT(@@system_time_zone, ' (system)'), @@time_zone)
+            IF(@@time_zone = 'SYSTEM', CONCAT(@@system_time_zone, ' (system)'), @@time_zone), VERSION()
         FROM information_schema.tables LEFT JOIN information_schema.engines USING (engine)
         WHERE table_schema = %s AND table_name = %s""",
         place,
@@ -94,7 +91,7 @@ def reflect(database: "MysqlDatabase", name: TableName) -> Table:
     # A system-versioned table adds this column to its keys, which hold without it for the current records.
     row_ends = {row[0] for row in described if row[-1] == "ROW END"}
     for *row, _ in described:
-        column = _column("MariaDB" in database.version, *row)
+        column = _column("MariaDB" in version, *row)
         if checks.get(f"{name.name}.{column.name}") == f"json_valid(`{column.name}`)":
             column = replace(column, kind=Kind.JSON)
         columns.append(replace(column, trigger_fills=("BEFORE", "INSERT") in triggers))
@@ -119,16 +116,16 @@ def reflect(database: "MysqlDatabase", name: TableName) -> Table:
     )
 
 
-def referrers(database: "MysqlDatabase", name: TableName) -> list[Reference]:
+def referrers(database: Database, name: TableName) -> list[Reference]:
     place = [name.schema or database.address.database, name.name]
     return _references(database, "referenced_table_schema = %s AND referenced_table_name = %s", place)
 
 
-def _name(database: "MysqlDatabase", table: str, schema: str) -> TableName:
+def _name(database: Database, table: str, schema: str) -> TableName:
     return TableName(table, None if schema == database.address.database else schema)
 
 
-def _references(database: "MysqlDatabase", condition: str, place: list[str]) -> list[Reference]:
+def _references(database: Database, condition: str, place: list[str]) -> list[Reference]:
     rows = database.execute(
         f"""SELECT constraint_name, table_name, table_schema, referenced_table_name, referenced_table_schema,
             column_name, referenced_column_name
@@ -145,8 +142,8 @@ def _references(database: "MysqlDatabase", condition: str, place: list[str]) -> 
     return found
 
 
-def _checks(database: "MysqlDatabase", name: TableName, place: list[str]) -> dict[str, str]:
-    quoted = MysqlQuoting().quote_table(TableName(name.name, place[0]))
+def _checks(database: Database, name: TableName, place: list[str]) -> dict[str, str]:
+    quoted = database.dialect.quote_table(TableName(name.name, place[0]))
     definition = database.execute(f"SHOW CREATE TABLE {quoted}")[0][1]
     return {
         (own if named else f"{name.name}.{own}"): expression for named, own, expression in _CHECK.findall(definition)
@@ -167,7 +164,7 @@ def _column(mariadb: bool, name: str, declared: str, base: str, *rest: str) -> C
         declared,
         nullable=nullable == "YES",
         has_default=has_default or "auto_increment" in extra,
-        default=f"DEFAULT(t.{MysqlQuoting().quote(name)})" if can_ask else None,
+        default=f"DEFAULT(t.{MysqlDialect().quote(name)})" if can_ask else None,
         generates_ids="auto_increment" in extra,
         computed=bool(re.search(r"(virtual|stored) generated|row (start|end)", extra)),
         touched_on_update="on update" in extra,
@@ -210,3 +207,7 @@ def _with_limits(column: Column, base: str, octets: str) -> Column:
     if kind in (Kind.TIME, Kind.DATETIME):
         return replace(column, scale=sizes[0] if sizes else 0)
     return column
+
+
+def charset_of(column: Column) -> str | None:
+    return column.collation and column.collation.partition("_")[0]

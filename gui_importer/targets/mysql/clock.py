@@ -2,21 +2,20 @@
 
 import datetime as dt
 from functools import cache
-from typing import TYPE_CHECKING
 
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
+from gui_importer.targets.database import Database
 from gui_importer.targets.faults import Fault
-
-if TYPE_CHECKING:
-    from gui_importer.targets.mysql.database import MysqlDatabase
 
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _DAY = 86_400
 
 
 class ServerClock:
-    def __init__(self, database: "MysqlDatabase") -> None:
+    """Turns instants into the server's local time, by asking it."""
+
+    def __init__(self, database: Database) -> None:
         self._database = database
         self._offset_at = cache(self._ask)
 

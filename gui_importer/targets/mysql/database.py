@@ -1,29 +1,27 @@
 """A connection to MySQL or MariaDB."""
 
 import hashlib
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import pymysql
 from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
+from pymysql.cursors import SSCursor
 
+from gui_importer.errors import logged
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
-from gui_importer.targets.address import Address
-from gui_importer.targets.database import LOCK_SECONDS, Database, ServerDatabase, already_locked
+from gui_importer.targets.database import LOCK_SECONDS, Database, Pages, already_locked
 from gui_importer.targets.faults import Fault, refusing
-from gui_importer.targets.login import describe_server
 from gui_importer.targets.mysql import catalog
 from gui_importer.targets.mysql.errors import explain
 from gui_importer.targets.mysql.login import open_connection
-from gui_importer.targets.mysql.records import MysqlRecords
-from gui_importer.targets.schema import Table, TableName
+from gui_importer.targets.schema import Table
+from gui_importer.targets.server_database import ServerDatabase
 from gui_importer.targets.watchdog import Activity
 
 if TYPE_CHECKING:
-    from gui_importer.targets.ssh.tunnel import Link
+    from gui_importer.targets.ssh.link import Link
 
 _ON_THE_NETWORK = ("Reading from net", "Writing to net", "Receiving from client", "Sending to client")
 _TIMEOUTS = ("max_statement_time", "max_execution_time")  # MariaDB's and MySQL's
@@ -40,12 +38,14 @@ class MysqlDatabase(ServerDatabase):
     """A session on a MySQL or MariaDB server."""
 
     _errors = (pymysql.Error, UnicodeEncodeError)
+    identity = catalog.identity
+    signature = catalog.signature
+    _table_names = catalog.table_names
+    _reflect = catalog.reflect
     _id = "0"
 
-    def __init__(self, address: Address, link: "Link | None" = None) -> None:
-        super().__init__(address, link)
-        self.connection, self.protection = open_connection(address, link)
-        self._opened = time.monotonic()
+    def _log_in(self, link: "Link | None") -> None:
+        self.connection, self.protection = open_connection(self.address, link)
         with refusing():
             self.execute(_SESSION.format(seconds=LOCK_SECONDS))
             [(self.version, packet, self._id)] = self.execute("SELECT VERSION(), @@max_allowed_packet, CONNECTION_ID()")
@@ -57,6 +57,11 @@ class MysqlDatabase(ServerDatabase):
         with self.explained(), self.connection.cursor() as cursor:
             cursor.execute(sql, parameters)
             return list(cursor.fetchall())
+
+    def pages(self, query: str, size: int) -> Pages:
+        with self.explained(), self.connection.cursor(SSCursor) as cursor:
+            cursor.execute(query)
+            yield from self.streamed(iter(lambda: list(cursor.fetchmany(size)), []))
 
     def begin(self) -> None:
         # The snapshot is what tells our generated ids from those of other writers.
@@ -75,7 +80,7 @@ class MysqlDatabase(ServerDatabase):
         own = f"gui-importer run {run_token}"
         [(stale,)] = self.execute("SELECT IS_USED_LOCK(%s)", [own])
         if stale:
-            with suppress(Fault):  # it may have ended by itself
+            with logged(Fault):  # it may have ended by itself
                 self.execute(f"KILL {int(stale)}")
         whole_name = f"{table.name.schema or self.address.database}.{table.name.name}"
         name = f"gui-importer {hashlib.sha256(whole_name.encode()).hexdigest()[:40]}"
@@ -88,21 +93,11 @@ class MysqlDatabase(ServerDatabase):
             raise already_locked(table, tr("{user}, connection {id}").format(user=user, id=holder))
         self.execute(f"SELECT GET_LOCK(%s, {LOCK_SECONDS})", [own])
 
-    def records(self, table: Table) -> MysqlRecords:
-        return MysqlRecords(self, table)
-
-    def identity(self) -> str:
-        return catalog.identity(self)
-
-    def signature(self, name: TableName) -> str:
-        return catalog.signature(self, name)
-
-    def about(self) -> str:
-        server = f"{'MariaDB' if 'MariaDB' in self.version else 'MySQL'} {self.version.partition('-')[0]}"
-        return describe_server(server, self.protection, self.address.tunnel)
+    def _product(self) -> str:
+        return f"{'MariaDB' if 'MariaDB' in self.version else 'MySQL'} {self.version.partition('-')[0]}"
 
     def close(self) -> None:
-        with suppress(pymysql.Error):
+        with logged(pymysql.Error):
             self.connection.close()
         super().close()
 
@@ -133,15 +128,9 @@ class MysqlDatabase(ServerDatabase):
         fault = explain(error)
         if fault.blame is not Blame.ROW:
             # An error does not say whether it ended the transaction, as a deadlock does; the next answer will.
-            with suppress(pymysql.Error):
+            with logged(pymysql.Error):
                 self.connection.ping(reconnect=False)
         return fault
 
-    def _table_names(self) -> list[TableName]:
-        return catalog.table_names(self)
-
     def _default_schema(self) -> str:
         return self.address.database
-
-    def _reflect(self, name: TableName) -> Table:
-        return catalog.reflect(self, name)

@@ -12,17 +12,12 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.targets import protection
 from gui_importer.targets.address import Address
-from gui_importer.targets.login import (
-    CONNECT_SECONDS,
-    cannot_connect,
-    clear_text_refused,
-    login_refused,
-    negotiate,
-)
+from gui_importer.targets.login import cannot_connect, clear_text_refused, login_refused, negotiate
 from gui_importer.targets.protection import Lacking, Protection, Terms
+from gui_importer.targets.watchdog import CONNECT_SECONDS
 
 if TYPE_CHECKING:
-    from gui_importer.targets.ssh.tunnel import Link
+    from gui_importer.targets.ssh.link import Link
 
 _NO_DECODERS: Any = pymysql.converters.encoders  # so that results stay text
 _CLEAR_TEXT_PLUGINS = (b"mysql_clear_password", b"dialog")

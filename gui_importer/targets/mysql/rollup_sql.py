@@ -3,13 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from pymysql.cursors import SSCursor
-
 from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
 from gui_importer.targets.mysql.database import MysqlDatabase
-from gui_importer.targets.quoting import MysqlQuoting
-from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of, rolled_up_beneath
+from gui_importer.targets.rollup_sql import RollupSql, marks_of, rolled_up_beneath
 from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
 
@@ -17,11 +14,12 @@ _EPOCH = 719_528 * DAY  # TO_SECONDS counts from the year 0
 _INDEXED_CHARACTERS = 191
 
 
-class MysqlRollupSql(MysqlQuoting, RollupSql):
+class MysqlRollupSql(RollupSql):
+    """The statements of roll-ups for MySQL and MariaDB."""
+
     database: MysqlDatabase
     blob_type = "LONGBLOB"
     text_type = "MEDIUMTEXT"
-    table_options = " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4"
     index_hint = " FORCE INDEX (value)"
 
     def rolled_up(self, table: Table) -> list[TableName]:
@@ -39,11 +37,6 @@ class MysqlRollupSql(MysqlQuoting, RollupSql):
 
     def begin_reading(self) -> None:
         self.database.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT")
-
-    def pages(self, query: str, size: int) -> Pages:
-        with self.database.explained(), self.database.connection.cursor(SSCursor) as cursor:
-            cursor.execute(query)
-            yield from self.database.streamed(iter(lambda: list(cursor.fetchmany(size)), []))
 
     def bucket(self, column: Column) -> str:
         name = self.field(column)
@@ -112,6 +105,3 @@ class MysqlRollupSql(MysqlQuoting, RollupSql):
         margin = DAY if column.zoned else 0  # more than any offset of the session's zone
         for low, high in buckets.spans(wanted):
             yield f"'{clock(low - margin)}'", f"'{clock(high + margin)}'"
-
-    def _text(self, text: str) -> str:
-        return super()._text(text.replace("\\", "\\\\"))

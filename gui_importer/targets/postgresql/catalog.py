@@ -2,12 +2,10 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from gui_importer.targets.database import Database
 from gui_importer.targets.schema import Column, Key, Kind, Reference, Table, TableName
-
-if TYPE_CHECKING:
-    from gui_importer.targets.postgresql.database import PostgresqlDatabase
 
 _KINDS = {
     **dict.fromkeys(("int2", "int4", "int8"), Kind.INTEGER),
@@ -78,8 +76,8 @@ _REFERENCES = f"""
         p.relname, {_schema("p")}, {_names("confrelid", "confkey")}
     FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid
     WHERE contype = 'f' AND """
-_FAMILY = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid))"
-_TRIGGERS = f"FROM pg_trigger WHERE tgrelid IN {_FAMILY} AND NOT tgisinternal AND tgenabled <> 'D'"
+_WITH_PARTITIONS = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid))"
+_TRIGGERS = f"FROM pg_trigger WHERE tgrelid IN {_WITH_PARTITIONS} AND NOT tgisinternal AND tgenabled <> 'D'"
 # TRUNCATE gives the table another file.
 _SIGNATURE = f"""
     SELECT concat(relfilenode, ARRAY(SELECT oid {_TRIGGERS} ORDER BY 1), relhasrules, ARRAY(
@@ -87,19 +85,19 @@ _SIGNATURE = f"""
     FROM pg_class WHERE oid = $1"""
 
 
-def identity(database: "PostgresqlDatabase") -> str:
+def identity(database: Database) -> str:
     """A standby shares its primary's identifier. The schema is that of tables which are named without one."""
     [(allowed,)] = database.execute("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')")
     cluster = "(SELECT system_identifier FROM pg_control_system())" if allowed else "''"
     return str(database.execute(f"SELECT concat_ws('/', {cluster}, current_database(), current_schema())")[0][0])
 
 
-def signature(database: "PostgresqlDatabase", name: TableName) -> str:
+def signature(database: Database, name: TableName) -> str:
     table = "to_regclass(quote_ident(coalesce($1, current_schema())) || '.' || quote_ident($2))"
     return str(database.execute(_SIGNATURE.replace("$1", table), [name.schema, name.name]))
 
 
-def table_names(database: "PostgresqlDatabase") -> list[TableName]:
+def table_names(database: Database) -> list[TableName]:
     rows = database.execute(
         f"""SELECT relname, {_schema("c")} FROM pg_class c JOIN pg_namespace s ON s.oid = relnamespace
         WHERE relkind IN ('r', 'p', 'v', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
@@ -108,12 +106,12 @@ def table_names(database: "PostgresqlDatabase") -> list[TableName]:
     return [TableName(*row) for row in rows]
 
 
-def oid_of(database: "PostgresqlDatabase", name: TableName) -> int:
+def oid_of(database: Database, name: TableName) -> int:
     found = "SELECT (quote_ident(coalesce($1, current_schema())) || '.' || quote_ident($2))::regclass::oid"
     return int(database.execute(found, [name.schema, name.name])[0][0])
 
 
-def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
+def reflect(database: Database, name: TableName) -> Table:
     oid = [str(oid_of(database, name))]
     [(kind, has_rules, has_heirs, row_security, zone, encoding, cents)] = database.execute(
         """SELECT relkind, relhasrules, relhassubclass AND relkind = 'r', row_security_active(oid),
@@ -148,11 +146,11 @@ def reflect(database: "PostgresqlDatabase", name: TableName) -> Table:
     )
 
 
-def referrers(database: "PostgresqlDatabase", name: TableName) -> list[Reference]:
-    return _references(database, f"confrelid IN {_FAMILY}", [str(oid_of(database, name))])
+def referrers(database: Database, name: TableName) -> list[Reference]:
+    return _references(database, f"confrelid IN {_WITH_PARTITIONS}", [str(oid_of(database, name))])
 
 
-def replaces_inserts(database: "PostgresqlDatabase", name: TableName) -> bool:
+def replaces_inserts(database: Database, name: TableName) -> bool:
     """Whether a rule or a trigger does something else instead of an insert."""
     found = database.execute(
         f"""SELECT 1 FROM pg_rewrite WHERE ev_class = $1 AND ev_type = '3' AND is_instead
@@ -162,7 +160,7 @@ def replaces_inserts(database: "PostgresqlDatabase", name: TableName) -> bool:
     return bool(found)
 
 
-def sequence_of(database: "PostgresqlDatabase", name: TableName, column: str) -> str | None:
+def sequence_of(database: Database, name: TableName, column: str) -> str | None:
     """The rising sequence behind a column, whether the column owns it or only draws on it."""
     rows = database.execute(
         """SELECT seqrelid::regclass::text FROM pg_attribute a, pg_sequence
@@ -175,7 +173,7 @@ def sequence_of(database: "PostgresqlDatabase", name: TableName, column: str) ->
     return str(rows[0][0]) if rows else None
 
 
-def _references(database: "PostgresqlDatabase", condition: str, oid: list[str]) -> list[Reference]:
+def _references(database: Database, condition: str, oid: list[str]) -> list[Reference]:
     return [
         Reference(name, TableName(*child), tuple(columns), TableName(parent, parent_schema), tuple(parent_columns))
         for name, *child, columns, parent, parent_schema, parent_columns in database.execute(
@@ -204,6 +202,8 @@ def _column(name: str, declared: str, base: str, bare: str, sized: str, members:
         fixed=base in ("bpchar", "bit"),
         zoned=base in ("timetz", "timestamptz"),
         members=tuple(members),
+        hex_wire=kind is Kind.BINARY,
+        ignores_case="citext" in bare,
         bare_type=bare,
     )
     sizes = [int(size) for size in re.findall(r"-?\d+", sized.partition("(")[2])]

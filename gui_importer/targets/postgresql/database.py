@@ -1,29 +1,28 @@
 """A connection to PostgreSQL. Only the run lock outlasts a transaction, so a transaction pooler may stand between."""
 
-import time
+import secrets
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import psycopg
 from psycopg.pq import TransactionStatus
 
+from gui_importer.errors import logged
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
-from gui_importer.targets.address import Address
-from gui_importer.targets.database import LOCK_SECONDS, Database, ServerDatabase, already_locked, this_user
+from gui_importer.targets.database import LOCK_SECONDS, Database, Pages, already_locked, this_user
 from gui_importer.targets.faults import Fault, Interrupted
-from gui_importer.targets.login import connect, describe_server
+from gui_importer.targets.login import connect
 from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.errors import explain
 from gui_importer.targets.postgresql.login import open_connection
-from gui_importer.targets.postgresql.records import PostgresqlRecords
-from gui_importer.targets.schema import Table, TableName
+from gui_importer.targets.schema import Table
+from gui_importer.targets.server_database import ServerDatabase
 from gui_importer.targets.watchdog import Activity
 from gui_importer.targets.wire import Wires
 
 if TYPE_CHECKING:
-    from gui_importer.targets.ssh.tunnel import Link
+    from gui_importer.targets.ssh.link import Link
 
 _LOCK_CLASS = 0x67756969  # "guii": the first half of our advisory locks; the table's oid is the second
 # A lock wait must end before the statement times out, or it would be taken for a batch that is too large.
@@ -44,17 +43,29 @@ class PostgresqlDatabase(ServerDatabase):
     """A session on a PostgreSQL server."""
 
     _errors = (psycopg.Error, UnicodeEncodeError)
+    _explain = staticmethod(explain)
+    identity = catalog.identity
+    signature = catalog.signature
+    _table_names = catalog.table_names
+    _reflect = catalog.reflect
 
-    def __init__(self, address: Address, link: "Link | None" = None) -> None:
-        super().__init__(address, link)
+    def _log_in(self, link: "Link | None") -> None:
         self._lock_holder: Database | None = None
-        self.connection, self.protection = open_connection(address, link)
-        self._opened, self._pid = time.monotonic(), self.connection.info.backend_pid
+        self.connection, self.protection = open_connection(self.address, link)
+        self._pid = self.connection.info.backend_pid
 
     def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
         with self.explained():
             cursor = self.connection.execute(sql, parameters)
             return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def pages(self, query: str, size: int) -> Pages:
+        name = f"pages_{secrets.token_hex(4)}"  # one that was left unfinished stays until the transaction ends
+        self.execute(f"DECLARE {name} NO SCROLL CURSOR FOR {query}")
+        with self.explained():
+            fetch = f"FETCH {size} FROM {name}"
+            yield from self.streamed(iter(lambda: self.connection.execute(fetch, binary=True).fetchall(), []))
+        self.execute(f"CLOSE {name}")
 
     def begin(self) -> None:
         self.execute(_BEGIN.format(seconds=LOCK_SECONDS))
@@ -82,7 +93,9 @@ class PostgresqlDatabase(ServerDatabase):
         return None if status is None else False
 
     def lock(self, table: Table, run_token: str) -> None:
-        [(pid, oid)] = self.execute("SELECT pg_backend_pid(), $1::regclass::oid::int", [self.records(table).name])
+        [(pid, oid)] = self.execute(
+            "SELECT pg_backend_pid(), $1::regclass::oid::int", [self.dialect.quote_table(table.name)]
+        )
         name = f"gui-importer {run_token} {this_user()}"
         holder = f"""FROM pg_locks l JOIN pg_stat_activity a USING (pid)
             WHERE l.locktype = 'advisory' AND l.granted AND l.classid = {_LOCK_CLASS} AND l.objid = ({oid})::oid
@@ -114,25 +127,14 @@ class PostgresqlDatabase(ServerDatabase):
         if not pooled:
             self.commit()
 
-    def records(self, table: Table) -> PostgresqlRecords:
-        return PostgresqlRecords(self, table)
-
-    def identity(self) -> str:
-        return catalog.identity(self)
-
-    def signature(self, name: TableName) -> str:
-        return catalog.signature(self, name)
-
-    def about(self) -> str:
-        info = self.connection.info
-        version = (info.parameter_status("server_version") or "").partition(" ")[0]
-        return describe_server(f"PostgreSQL {version}", self.protection, self.address.tunnel)
+    def _product(self) -> str:
+        return f"PostgreSQL {(self.connection.info.parameter_status('server_version') or '').partition(' ')[0]}"
 
     def close(self) -> None:
         self.connection.close()
         super().close()
         if self._lock_holder:
-            with suppress(Fault), self._lock_holder:
+            with logged(Fault), self._lock_holder:
                 self._lock_holder.rollback()
 
     def activity(self, other: Database) -> Activity:
@@ -165,14 +167,5 @@ class PostgresqlDatabase(ServerDatabase):
         # After an error the server answers COMMIT by rolling back, and calls that a success.
         return self.connection.pgconn.transaction_status not in (TransactionStatus.IDLE, TransactionStatus.INERROR)
 
-    def _explain(self, error: Any) -> Fault:
-        return explain(error)
-
-    def _table_names(self) -> list[TableName]:
-        return catalog.table_names(self)
-
     def _default_schema(self) -> str:
         return str(self.execute("SELECT current_schema()")[0][0])
-
-    def _reflect(self, name: TableName) -> Table:
-        return catalog.reflect(self, name)

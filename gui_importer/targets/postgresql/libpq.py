@@ -2,14 +2,14 @@
 
 from functools import cache
 
-from psycopg import pq
-from psycopg.conninfo import make_conninfo
-
 
 def settings(**given: str) -> dict[str, str]:
     """`given`, with what the service file, the PG* variables and libpq's defaults add. Empty for an unknown service."""
+    from psycopg import conninfo, pq
+
     # libpq has no call for this. It gathers its settings and then checks them, so a bad one stops it before it dials.
-    attempt = pq.PGconn.connect_start(make_conninfo("", **given, password="-", channel_binding="stop").encode())
+    stopping = conninfo.make_conninfo("", **given, password="-", channel_binding="stop")
+    attempt = pq.PGconn.connect_start(stopping.encode())
     try:
         found = {each.keyword.decode(): each.val.decode(errors="replace") for each in attempt.info if each.val}
         if found and "host" not in found and "hostaddr" not in found:
@@ -22,4 +22,6 @@ def settings(**given: str) -> dict[str, str]:
 @cache
 def secret_options() -> frozenset[str]:
     """Those that libpq marks as passwords, or as not to be shown: the keys that stand in for a password are such."""
+    from psycopg import pq
+
     return frozenset(each.keyword.decode() for each in pq.Conninfo.parse(b"") if each.dispchar)

@@ -12,18 +12,13 @@ from gui_importer.errors import Refused
 from gui_importer.files import home, locked, write_private
 from gui_importer.targets import protection
 from gui_importer.targets.address import Address
-from gui_importer.targets.login import (
-    CONNECT_SECONDS,
-    cannot_connect,
-    clear_text_refused,
-    login_refused,
-    negotiate,
-)
+from gui_importer.targets.login import cannot_connect, clear_text_refused, login_refused, negotiate
 from gui_importer.targets.postgresql import libpq
 from gui_importer.targets.protection import Lacking, Protection, Terms
+from gui_importer.targets.watchdog import CONNECT_SECONDS
 
 if TYPE_CHECKING:
-    from gui_importer.targets.ssh.tunnel import Link
+    from gui_importer.targets.ssh.link import Link
 
 
 _MODES = {  # for each sslmode, the best to try and the least to take

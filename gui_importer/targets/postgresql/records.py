@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault, dropped
 from gui_importer.targets.postgresql import catalog
+from gui_importer.targets.postgresql.database import PostgresqlDatabase
 from gui_importer.targets.postgresql.sequences import IdSequence
 from gui_importer.targets.postgresql.spelling import array, respell
 from gui_importer.targets.records import Lock, Names, Update
@@ -17,24 +18,20 @@ from gui_importer.targets.schema import Column, Kind, Reference, Table, Value
 from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 
-if TYPE_CHECKING:
-    from gui_importer.targets.postgresql.database import PostgresqlDatabase
-
 _COPY_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
-_SCAN_ROWS = 10_000
 _MONEY = "money"  # its text is read by the server's locale, so it travels as a number
 
 
 class PostgresqlRecords(ServerRecords):
-    """Inserts go by COPY wherever that acts as single statements would."""
+    """A PostgreSQL table's records. Inserts go by COPY wherever that acts as single statements would."""
 
-    database: "PostgresqlDatabase"
+    database: PostgresqlDatabase
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
         bool: lambda value: "true" if value else "false",
         bytes: lambda value: f"\\x{value.hex()}",
     }
 
-    def __init__(self, database: "PostgresqlDatabase", table: Table) -> None:
+    def __init__(self, database: PostgresqlDatabase, table: Table) -> None:
         super().__init__(database, table)
         self._sequences: dict[str, IdSequence | None] = {}
 
@@ -108,13 +105,6 @@ class PostgresqlRecords(ServerRecords):
                 if wire is not None and (sequence := self._sequence(name)):
                     sequence.supplied([str(wire)])
 
-    def scan(self, columns: Names) -> Iterator[Wires]:
-        wanted = ", ".join(self.read_sql(self.columns[name]) for name in columns)
-        self._query(f"DECLARE scan NO SCROLL CURSOR FOR SELECT {wanted} FROM {self.name} t")
-        while page := self._query(f"FETCH {_SCAN_ROWS} FROM scan"):
-            yield from page
-        self._query("CLOSE scan")
-
     def referrers(self) -> list[Reference]:
         return catalog.referrers(self.database, self.table.name)
 
@@ -158,7 +148,7 @@ class PostgresqlRecords(ServerRecords):
         if one_by_one:
             returned = self._write_each([head + row + tail for row in tuples])
             return returned if returning else []
-        return self._query(head + ",".join(tuples) + tail)
+        return self.database.execute(head + ",".join(tuples) + tail)
 
     def _copy(self, columns: Names, rows: Sequence[Wires]) -> None:
         with self.database.explained():
@@ -216,7 +206,7 @@ class PostgresqlRecords(ServerRecords):
         if failure:
             raise failure
 
-    def literals(self, column: Column, wires: Sequence[Any], blank: str) -> list[str]:
+    def literals(self, column: Column, wires: Sequence[Any], blank: str = "NULL") -> list[str]:
         end = "'::numeric::money" if column.bare_type == _MONEY else "'"
         return [blank if wire is None else "E'" + wire.replace("\\", "\\\\").replace("'", "''") + end for wire in wires]
 
@@ -250,9 +240,6 @@ class PostgresqlRecords(ServerRecords):
 
     def _written_since(self, token: Wires) -> str:
         return f"age(t.xmin) <= age('{int(str(token[0])) % 2**32}'::xid)"
-
-    def _query(self, sql: str) -> list[tuple[Any, ...]]:
-        return self.database.execute(sql)
 
 
 def _copy_text(rows: Sequence[Wires]) -> str:

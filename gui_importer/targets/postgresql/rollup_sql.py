@@ -9,8 +9,7 @@ from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
 from gui_importer.targets.database import LOCK_SECONDS
 from gui_importer.targets.faults import Fault
-from gui_importer.targets.postgresql.database import PostgresqlDatabase
-from gui_importer.targets.rollup_sql import DIGEST_DIGITS, MARKS, Pages, RollupSql
+from gui_importer.targets.rollup_sql import DIGEST_DIGITS, MARKS, RollupSql
 from gui_importer.targets.schema import Column, Kind, Table, TableName
 
 # A write goes through views and rules, and changes both the partitions or heirs of a table and the tables above it.
@@ -41,7 +40,8 @@ _SETTINGS = (
 
 
 class PostgresqlRollupSql(RollupSql):
-    database: PostgresqlDatabase
+    """The statements of roll-ups for PostgreSQL."""
+
     blob_type = "BYTEA"
     has_schemas = True
 
@@ -54,13 +54,6 @@ class PostgresqlRollupSql(RollupSql):
 
     def begin_reading(self) -> None:
         self.database.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_SETTINGS}")
-
-    def pages(self, query: str, size: int) -> Pages:
-        self.database.execute(f"DECLARE pages NO SCROLL CURSOR FOR {query}")
-        with self.database.explained():
-            fetch, connection = f"FETCH {size} FROM pages", self.database.connection
-            yield from self.database.streamed(iter(lambda: connection.execute(fetch, binary=True).fetchall(), []))
-        self.database.execute("CLOSE pages")
 
     def bucket(self, column: Column) -> str:
         name = self.field(column)
@@ -106,12 +99,6 @@ class PostgresqlRollupSql(RollupSql):
     def _bounds(self, column: Column, wanted: Collection[int]) -> Iterator[tuple[str, str]]:
         for low, high in buckets.spans(wanted):
             yield _moment(low), _moment(high + (DAY if column.kind is Kind.DATE else 0))
-
-    def _text(self, text: str) -> str:
-        return "E" + super()._text(text.replace("\\", "\\\\"))
-
-    def _blob(self, blob: bytes) -> str:
-        return f"decode('{blob.hex()}', 'hex')"
 
 
 def _moment(seconds: int) -> str:

@@ -1,19 +1,16 @@
 """Keeping a sequence ahead of the ids that a file supplies."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from gui_importer.language import tr
+from gui_importer.targets.database import Database
 from gui_importer.targets.wire import Wires
-
-if TYPE_CHECKING:
-    from gui_importer.targets.postgresql.database import PostgresqlDatabase
 
 
 class IdSequence:
-    """`setval` outlives a rollback, so it waits for the commit, unless a blank id needs the next value first."""
+    """A column's sequence. `setval` outlives a rollback, so it waits for the commit unless a blank id needs it."""
 
-    def __init__(self, database: "PostgresqlDatabase", name: str) -> None:
+    def __init__(self, database: Database, name: str) -> None:
         self._database = database
         self._name = name
         self._highest: int | None = None  # supplied since the sequence was last moved

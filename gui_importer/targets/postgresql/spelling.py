@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.faults import Fault
+from gui_importer.targets.postgresql.database import PostgresqlDatabase
 from gui_importer.targets.schema import Column
 from gui_importer.targets.wire import Wire
-
-if TYPE_CHECKING:
-    from gui_importer.targets.postgresql.database import PostgresqlDatabase
 
 _PLAIN_NUMBERS = re.compile(r"(?:[-{}\d.,\s]|NULL)*")
 
 
-def respell(database: "PostgresqlDatabase", column: Column, wires: Collection[Wire]) -> dict[Wire, Wire]:
+def respell(database: PostgresqlDatabase, column: Column, wires: Collection[Wire]) -> dict[Wire, Wire]:
     """Each value as the column would print it. Raises a row's `Fault` if the column would refuse or alter one."""
     meant, kept = f"v::{column.bare_type}", f"v::{column.declared}"
     same = f"{meant} = {kept}"
@@ -52,5 +50,5 @@ def array(wires: Sequence[Any]) -> str:
     return "{" + ",".join(items) + "}"
 
 
-def _each(database: "PostgresqlDatabase", expressions: str, wires: Sequence[Wire]) -> list[tuple[Any, ...]]:
+def _each(database: PostgresqlDatabase, expressions: str, wires: Sequence[Wire]) -> list[tuple[Any, ...]]:
     return database.execute(f"SELECT {expressions} FROM unnest($1::text[]) v", [array(wires)])

@@ -3,12 +3,9 @@
 import re
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from gui_importer.targets.database import Database
 from gui_importer.targets.schema import Column, Key, Kind, Reference, Table, TableName
-
-if TYPE_CHECKING:
-    from gui_importer.targets.sqlite.database import SqliteDatabase
 
 _KINDS = [
     (r"BOOL(EAN)?\b", Kind.BOOLEAN),
@@ -30,22 +27,22 @@ _AFFINITIES = [("INT", "integer"), ("CHAR|CLOB|TEXT", "text"), ("BLOB|^$", "blob
 _NAMED_CHECK = re.compile(r"""CONSTRAINT\s+["`\[]?([^"`\]\s]+)["`\]]?\s+CHECK\s*\(""", re.IGNORECASE)
 
 
-def table_names(database: "SqliteDatabase") -> list[TableName]:
+def table_names(database: Database) -> list[TableName]:
     rows = database.execute(
         r"SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'"
     )
     return [TableName(name) for (name,) in rows]
 
 
-def definition(database: "SqliteDatabase", name: TableName) -> str:
+def definition(database: Database, name: TableName) -> str:
     return str(database.execute("SELECT sql FROM sqlite_master WHERE name = ?", [name.name])[0][0])
 
 
-def signature(database: "SqliteDatabase", name: TableName) -> str:
+def signature(database: Database, name: TableName) -> str:
     return str(database.execute("SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE", [name.name]))
 
 
-def reflect(database: "SqliteDatabase", name: TableName) -> Table:
+def reflect(database: Database, name: TableName) -> Table:
     sql = definition(database, name)
     info = database.execute("SELECT * FROM pragma_table_xinfo(?) WHERE hidden <> 1", [name.name])
     keys, has_other_uniques = _indexed_keys(database, name)
@@ -63,6 +60,7 @@ def reflect(database: "SqliteDatabase", name: TableName) -> Table:
             default=default,
             generates_ids=column == rowid,
             computed=bool(hidden),
+            holds_any_type=True,
         )
         for _, column, declared, not_null, default, in_primary, hidden in info
     )
@@ -79,7 +77,7 @@ def reflect(database: "SqliteDatabase", name: TableName) -> Table:
     )
 
 
-def references(database: "SqliteDatabase", name: TableName) -> list[Reference]:
+def references(database: Database, name: TableName) -> list[Reference]:
     rows = database.execute(
         """SELECT f.id, m.name, f."from", coalesce(p.name, f."to") FROM pragma_foreign_key_list(?) f
            JOIN sqlite_master m ON m.name = f."table" COLLATE NOCASE AND m.type = 'table'
@@ -95,7 +93,7 @@ def references(database: "SqliteDatabase", name: TableName) -> list[Reference]:
     return found
 
 
-def _indexed_keys(database: "SqliteDatabase", name: TableName) -> tuple[list[Key], bool]:
+def _indexed_keys(database: Database, name: TableName) -> tuple[list[Key], bool]:
     keys, others = [], False
     indexes = (
         """SELECT name, origin, partial FROM pragma_index_list(?) WHERE "unique" ORDER BY origin <> 'pk', seq DESC"""

@@ -3,30 +3,43 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from array import array
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path, PurePath
 from typing import Any
+from zlib import crc32
 
+import msgspec
 from filelock import FileLock, Timeout
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.language import tr
 from gui_importer.targets.address import Address
-from gui_importer.targets.database import LOCK_SECONDS, Database, already_locked, this_user
+from gui_importer.targets.database import LOCK_SECONDS, Database, Pages, already_locked, this_user
 from gui_importer.targets.faults import Fault
-from gui_importer.targets.schema import Table, TableName
+from gui_importer.targets.schema import Table
 from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.errors import explain
-from gui_importer.targets.sqlite.records import FUNCTIONS, SqliteRecords
 
 _STEPS_BETWEEN_SIGNALS = 1_000_000
+_pack = msgspec.msgpack.Encoder().encode
+# Fingerprints are made with these.
+_FUNCTIONS: dict[str, Callable[..., bytes]] = {
+    "gui_importer_digest": lambda *values: hashlib.blake2b(_pack(values), digest_size=8).digest(),
+    "gui_importer_digests": lambda *values: array("I", map(crc32, map(_pack, values))).tobytes(),
+    "gui_importer_join": lambda *parts: b"".join(parts),
+}
 
 
 class SqliteDatabase(Database):
     """An open SQLite file."""
 
     _errors = (sqlite3.Error, OverflowError, UnicodeEncodeError)
+    _explain = staticmethod(explain)
+    signature = catalog.signature
+    _table_names = catalog.table_names
+    _reflect = catalog.reflect
 
     def __init__(self, address: Address) -> None:
         super().__init__(address)
@@ -45,7 +58,7 @@ class SqliteDatabase(Database):
             self._held.callback(self.connection.close)
             # Python hears Ctrl-C only while its own code runs.
             self.connection.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)
-            for name, function in FUNCTIONS.items():
+            for name, function in _FUNCTIONS.items():
                 self.connection.create_function(name, -1, function, deterministic=True)
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("SELECT count(*) FROM sqlite_master")
@@ -58,6 +71,10 @@ class SqliteDatabase(Database):
     def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
         with self.explained():
             return self.connection.execute(sql, parameters or ()).fetchall()
+
+    def pages(self, query: str, size: int) -> Pages:
+        with self.explained(), closing(self.connection.execute(query)) as cursor:
+            yield from self.streamed(iter(lambda: cursor.fetchmany(size), []))
 
     def begin(self) -> None:
         self.execute("BEGIN IMMEDIATE")
@@ -73,7 +90,7 @@ class SqliteDatabase(Database):
             holder.write_text(f"{this_user()}, process {os.getpid()}", "utf-8")
         except Timeout:
             name = "?"
-            with suppress(OSError):
+            with logged(OSError):
                 name = holder.read_text("utf-8")
             raise already_locked(table, name) from None
         except OSError as error:
@@ -83,14 +100,8 @@ class SqliteDatabase(Database):
                 )
             ) from None
 
-    def records(self, table: Table) -> SqliteRecords:
-        return SqliteRecords(self, table)
-
     def identity(self) -> str:
         return ""  # a file has no name but its path, which the address holds
-
-    def signature(self, name: TableName) -> str:
-        return catalog.signature(self, name)
 
     def about(self) -> str:
         return f"SQLite {sqlite3.sqlite_version}."
@@ -111,17 +122,8 @@ class SqliteDatabase(Database):
         except sqlite3.ProgrammingError:  # it is closed
             return False
 
-    def _explain(self, error: Any) -> Fault:
-        return explain(error)
-
-    def _table_names(self) -> list[TableName]:
-        return catalog.table_names(self)
-
     def _default_schema(self) -> str:
         return "main"
-
-    def _reflect(self, name: TableName) -> Table:
-        return catalog.reflect(self, name)
 
 
 def _uri(path: PurePath) -> str:
@@ -133,6 +135,6 @@ def _uri(path: PurePath) -> str:
 def _release(lock: FileLock, holder: Path) -> None:
     # Removed while still held, so that no waiter locks a file that is about to go. Windows removes it on release.
     for path in (holder, Path(lock.lock_file)):
-        with suppress(OSError):
+        with logged(OSError):
             path.unlink()
     lock.release()

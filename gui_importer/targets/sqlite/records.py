@@ -1,39 +1,24 @@
 """A SQLite table's records."""
 
 import datetime as dt
-import hashlib
 import re
-from array import array
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain, groupby
 from operator import itemgetter, length_hint
-from typing import TYPE_CHECKING, Any, ClassVar
-from zlib import crc32
-
-import msgspec
+from typing import Any, ClassVar
 
 from gui_importer.targets.faults import Cause, Fault, dropped
 from gui_importer.targets.records import Lock, Names, Records, Update
 from gui_importer.targets.schema import Column, Kind, Reference, Table
 from gui_importer.targets.sqlite import catalog
+from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.sqlite.errors import NO_PARENT, REFERRED_TO
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 
-if TYPE_CHECKING:
-    from gui_importer.targets.sqlite.database import SqliteDatabase
-
-_pack = msgspec.msgpack.Encoder().encode
 _TIME_ENDINGS = ("", "000", ".000", ".000000")
 _MAX_PARAMETERS = 8000
 _MAX_ARGUMENTS = 100  # of one SQL function
-
-
-FUNCTIONS: dict[str, Callable[..., bytes]] = {
-    "gui_importer_digest": lambda *values: hashlib.blake2b(_pack(values), digest_size=8).digest(),
-    "gui_importer_digests": lambda *values: array("I", map(crc32, map(_pack, values))).tobytes(),
-    "gui_importer_join": lambda *parts: b"".join(parts),
-}
 
 
 def _number(value: Decimal) -> Wire:
@@ -47,9 +32,9 @@ def _clock(value: dt.time | dt.datetime) -> str:
 
 
 class SqliteRecords(Records):
-    """Wire values are SQLite's own four types."""
+    """A SQLite table's records. Wire values are SQLite's own four types."""
 
-    database: "SqliteDatabase"
+    database: SqliteDatabase
     encoders: ClassVar[dict[type, Callable[[Any], Wire]]] = AS_TEXT | {
         int: int,
         bool: int,
@@ -59,7 +44,7 @@ class SqliteRecords(Records):
         dt.datetime: _clock,
     }
 
-    def __init__(self, database: "SqliteDatabase", table: Table) -> None:
+    def __init__(self, database: SqliteDatabase, table: Table) -> None:
         super().__init__(database, table)
         # A table's own ON CONFLICT REPLACE or IGNORE would lose records. Overriding it also overrides
         # the clauses in triggers, so it is done only where needed.
@@ -135,12 +120,6 @@ class SqliteRecords(Records):
         ]
         values = [wire for like in known for wire in like.values()]
         return list(self.database.execute(f"SELECT {', '.join(counts)} FROM {self.name}", values)[0])
-
-    def scan(self, columns: Names) -> Iterator[Wires]:
-        with self.database.explained():
-            cursor = self.database.connection.execute(f"SELECT {self.quote_all(columns)} FROM {self.name}")
-            for page in self.database.streamed(iter(lambda: cursor.fetchmany(1000), [])):
-                yield from page
 
     def referrers(self) -> list[Reference]:
         return [
@@ -219,7 +198,7 @@ class SqliteRecords(Records):
         return f"EXISTS (SELECT 1 FROM {self.quote_table(reference.parent)} p WHERE {joined})"
 
     def _guard(self, name: str, event: str, condition: str, message: str) -> None:
-        self._query(
+        self.database.execute(
             f"CREATE TEMP TRIGGER IF NOT EXISTS {self.quote(f'{name}_{self.table.name}')} AFTER {event}"
             f" ON main.{self.name} WHEN {condition} BEGIN SELECT RAISE(ABORT, '{message}'); END"
         )
@@ -272,6 +251,3 @@ class SqliteRecords(Records):
                 list(chain.from_iterable(zip(range(start, start + len(part)), *zip(*part, strict=True), strict=True))),
             )
         return found
-
-    def _query(self, sql: str) -> list[tuple[Any, ...]]:
-        return self.database.execute(sql)

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import closing
 
 from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
-from gui_importer.targets.rollup_sql import Pages, RollupSql, marks_of, rolled_up_beneath
+from gui_importer.targets.rollup_sql import RollupSql, marks_of, rolled_up_beneath
 from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.wire import Wire
@@ -27,6 +26,8 @@ def _bucket(value: Wire, whole_numbers: bool) -> int:
 
 
 class SqliteRollupSql(RollupSql):
+    """The statements of roll-ups for SQLite."""
+
     database: SqliteDatabase
 
     def rolled_up(self, table: Table) -> list[TableName]:
@@ -44,10 +45,6 @@ class SqliteRollupSql(RollupSql):
 
     def begin_reading(self) -> None:
         self.database.execute("BEGIN")
-
-    def pages(self, query: str, size: int) -> Pages:
-        with self.database.explained(), closing(self.database.connection.execute(query)) as cursor:
-            yield from self.database.streamed(iter(lambda: cursor.fetchmany(size), []))
 
     def bucket(self, column: Column) -> str:
         return f"gui_importer_bucket({self.field(column)}, {int(column.kind is Kind.INTEGER)})"

@@ -10,7 +10,7 @@ import paramiko
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.targets.address import SSH_PORT, Tunnel
+from gui_importer.targets.ssh.tunnel import SSH_PORT, Tunnel
 
 
 class _Line(NamedTuple):

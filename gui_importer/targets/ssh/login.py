@@ -3,14 +3,14 @@
 import getpass
 import io
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import paramiko
 
-from gui_importer.errors import Question, Refused, Topic
+from gui_importer.errors import Question, Refused, Topic, logged
 from gui_importer.language import tr
-from gui_importer.targets.address import Tunnel
+from gui_importer.targets.ssh.tunnel import Tunnel
 
 
 def log_in(transport: paramiko.Transport, tunnel: Tunnel) -> None:
@@ -72,7 +72,7 @@ def _by_agent(transport: paramiko.Transport, user: str) -> bool:
 
 def _by_keys(transport: paramiko.Transport, user: str, keys: Iterable[paramiko.PKey]) -> bool:
     for key in keys:
-        with suppress(paramiko.SSHException):
+        with logged(paramiko.SSHException):
             transport.auth_publickey(user, key)
         if transport.is_authenticated():
             return True
@@ -81,7 +81,7 @@ def _by_keys(transport: paramiko.Transport, user: str, keys: Iterable[paramiko.P
 
 def _by_password(transport: paramiko.Transport, user: str, password: str | None) -> bool:
     if password:
-        with suppress(paramiko.AuthenticationException):
+        with logged(paramiko.AuthenticationException):
             transport.auth_password(user, password)
     return _is_in(transport)
 

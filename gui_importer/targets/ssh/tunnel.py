@@ -1,132 +1,49 @@
-"""Carries one database connection through an SSH server."""
+"""The SSH server's part of an address. Unlike the rest of this folder, it loads no SSH library."""
 
-import logging
-import socket
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
-import paramiko
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.targets.address import Tunnel
-from gui_importer.targets.login import CONNECT_SECONDS
-from gui_importer.targets.ssh.host_keys import KnownHost
-from gui_importer.targets.ssh.login import log_in
+from gui_importer.targets.url import absolute, bracketed
 
-_BROKEN = (OSError, EOFError, paramiko.SSHException)
-_PIECE = 1 << 16
-_FAREWELL_SECONDS = 1
-# The drivers' own probes reach only our end of the tunnel, so it is for the tunnel to notice a dead line.
-_TCP_OPTIONS = {"TCP_NODELAY": 1, "TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
-
-# With no handler, paramiko's thread would print a traceback for every cut line.
-logging.getLogger("paramiko").addHandler(logging.NullHandler())
+SSH_PORT = 22
 
 
-class Link:
-    """An SSH session with a channel to `target`. When either ends, the driver sees its connection lost."""
+@dataclass(frozen=True)
+class Tunnel:
+    """The SSH server that a database is reached through. With no `key_file`, the agent or a password logs in."""
 
-    entrance: tuple[str, int]
+    host: str
+    port: int = SSH_PORT
+    user: str | None = None
+    key_file: str | None = None
+    # These two are filled in by `runs.unlocked`. The secret is the key's passphrase, or with no key the password.
+    secret: str | None = field(default=None, repr=False, compare=False)
+    known_hosts: Path | None = field(default=None, repr=False, compare=False)
 
-    def __init__(self, tunnel: Tunnel, target: tuple[str, int]) -> None:
-        """Raises `Refused`."""
-        self._target = target
-        self._senders: list[threading.Thread] = []
-        self._transport = _open_session(tunnel)
+    @classmethod
+    def parse(cls, text: str, key_file: str | Path | None = None) -> "Tunnel":
+        """Read [USER@]HOST[:PORT]."""
+        user, _, server = text.strip().removeprefix("ssh://").rpartition("@")
         try:
-            self._first: paramiko.Channel | None = self._open_channel()
-        except _BROKEN:
-            self._transport.close()
-            text = tr("The SSH server {host} cannot reach {target}, or does not allow tunnels to it.")
-            raise Refused(text.format(host=tunnel.server, target=f"{target[0]}:{target[1]}")) from None
+            parts = urlsplit(f"//{server}")
+            host, port = parts.hostname, parts.port
+        except ValueError:
+            host = port = None
+        if not host or ":" in user or "/" in server or " " in server:
+            raise Refused(tr("Write the SSH server as USER@HOST or USER@HOST:PORT, with no password."))
+        return cls(host, port or SSH_PORT, unquote(user) or None, absolute(key_file) if key_file else None)
 
-    @contextmanager
-    def listening(self) -> Iterator[None]:
-        """Open `entrance` only while the driver connects, since any program on this computer could use it."""
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self.entrance = listener.getsockname()
-            done = threading.Event()
-            acceptor = threading.Thread(target=self._accept, args=(listener, done), daemon=True)
-            acceptor.start()
-            try:
-                yield
-            finally:
-                done.set()
-                self.dial().close()  # wakes it
-                acceptor.join(_FAREWELL_SECONDS)
+    @property
+    def server(self) -> str:
+        return bracketed(self.host.lower()) + (f":{self.port}" if self.port != SSH_PORT else "")
 
-    def dial(self) -> socket.socket:
-        near = socket.create_connection(self.entrance, CONNECT_SECONDS)
-        near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return near
+    @property
+    def account(self) -> str:
+        """What the secret belongs to."""
+        return f"ssh-key:{self.key_file}" if self.key_file else f"ssh://{self}"
 
-    def close(self) -> None:
-        for sender in self._senders:  # the driver's goodbye is still on its way
-            sender.join(_FAREWELL_SECONDS)
-        self._transport.close()
-
-    def _open_channel(self) -> paramiko.Channel:
-        return self._transport.open_channel("direct-tcpip", self._target, ("127.0.0.1", 0), timeout=CONNECT_SECONDS)
-
-    def _accept(self, listener: socket.socket, done: threading.Event) -> None:
-        # libpq dials again when its first choice of encryption is turned down.
-        with suppress(OSError):
-            while not done.is_set():
-                near, _ = listener.accept()
-                if done.is_set():
-                    near.close()
-                else:
-                    self._carry(near)
-
-    def _carry(self, near: socket.socket) -> None:
-        try:
-            near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            far, self._first = self._first or self._open_channel(), None
-        except _BROKEN:
-            near.close()
-            return
-        sender = threading.Thread(target=_pump, args=(near, far), daemon=True)
-        sender.start()
-        self._senders.append(sender)
-        threading.Thread(target=_pump, args=(far, near), daemon=True).start()
-
-
-def _pump(source: socket.socket | paramiko.Channel, sink: socket.socket | paramiko.Channel) -> None:
-    with suppress(*_BROKEN):
-        while piece := source.recv(_PIECE):
-            sink.sendall(piece)
-    with suppress(*_BROKEN):
-        sink.shutdown(socket.SHUT_RDWR)
-    with suppress(*_BROKEN):
-        sink.close()
-
-
-def _open_session(tunnel: Tunnel) -> paramiko.Transport:
-    known = KnownHost(tunnel)
-    try:
-        transport = paramiko.Transport(_dial(tunnel))
-        try:
-            offer = transport.get_security_options()
-            offer.key_types = sorted(offer.key_types, key=lambda algorithm: not known.knows_kind(algorithm))
-            transport.start_client(timeout=CONNECT_SECONDS)
-            known.check(transport.get_remote_server_key())
-            log_in(transport, tunnel)
-        except BaseException:
-            transport.close()
-            raise
-    except (*_BROKEN, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or str(error).rstrip(".") or tr("it hung up")
-        text = tr("Cannot connect to the SSH server {host}: {reason}.")
-        raise Refused(text.format(host=tunnel.server, reason=reason)) from None
-    return transport
-
-
-def _dial(tunnel: Tunnel) -> socket.socket:
-    line = socket.create_connection((tunnel.host, tunnel.port), CONNECT_SECONDS)
-    line.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    for name, value in _TCP_OPTIONS.items():
-        with suppress(AttributeError, OSError):  # not every system has each
-            line.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
-    return line
+    def __str__(self) -> str:
+        return f"{quote(self.user, safe='')}@{self.server}" if self.user else self.server

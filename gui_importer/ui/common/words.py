@@ -94,6 +94,6 @@ def reason(text: str, column: str) -> str:
 
 
 def database(address: Address) -> str:
-    if address.family == "sqlite":
+    if address.dialect.is_file:
         return PurePath(address.database).name
     return tr("{database} on {host}").format(database=address.database, host=address.host or "localhost")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -125,7 +124,7 @@ class Connector(QObject):
             give_ssh_secret(address.tunnel.account, address.tunnel.secret)
 
         def connected() -> T:
-            if address.family == "sqlite" and not Path(address.database).exists():
+            if address.lacks_file:
                 raise NoFile(address)
             ready = unlocked(address)
             with connect(ready) as database:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from gui_importer.language import tr, trn
 from gui_importer.reports import state_text
 from gui_importer.runs import Run
+from gui_importer.targets import dialect_for
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
 from gui_importer.ui.common.page import Content, Empty, Page, Step
@@ -21,7 +22,7 @@ def _line(run: Run) -> Line:
         run.file.name,
         run.plan.layout.options.sheet or "",
         str(run.table),
-        PurePath(run.database).name if run.database.startswith("sqlite") else run.database,
+        PurePath(run.database).name if dialect_for(run.database).is_file else run.database,
         state_text(run),
         run.counts.inserted,
         run.counts.updated,

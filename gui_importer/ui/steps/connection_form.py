@@ -9,11 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.targets.address import Address, Tunnel
+from gui_importer.targets import Address, Tunnel, dialects
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.widgets import Choice, across, button, captioned, form, holder, tip
-
-USUAL_PORTS = {"mysql": "3306", "postgresql": "5432"}
 
 
 class ConnectionForm(QWidget):
@@ -28,7 +26,7 @@ class ConnectionForm(QWidget):
         self._fields: list[QLineEdit] = []
         self._filled: Address | None = None
         self.family = Choice(self._rearranged)
-        self.family.offer({"mysql": "MySQL / MariaDB", "postgresql": "PostgreSQL", "sqlite": tr("SQLite file")})
+        self.family.offer({family: dialect.title for family, dialect in dialects().items()})
         self.file = self._field()
         self._file_row = self._browsable(
             self.file, tr("Choose a database"), tr("SQLite (*.db *.sqlite *.sqlite3 *.db3)")
@@ -49,19 +47,19 @@ class ConnectionForm(QWidget):
         self._arrange()
 
     def address(self) -> Address:
-        if self.family.value() == "sqlite":
+        dialect, host, filled = dialects()[self.family.value()], self.host.text().strip(), self._filled
+        if dialect.is_file:
             if not self.file.text().strip():
                 raise Refused(tr("Choose the database file first."))
-            return Address.build("sqlite", database=self.file.text().strip())
-        family, host, filled = self.family.value(), self.host.text().strip(), self._filled
+            return Address.build(dialect.family, database=self.file.text().strip())
         # A URL's options, such as sslmode, have no field here, and must not be lost on the way through the form.
-        same = filled and (filled.family, filled.host or "localhost") == (family, host or "localhost")
+        same = filled and (filled.dialect, filled.host or "localhost") == (dialect, host or "localhost")
         tunnel = None
         if self.by_ssh.isChecked():
             tunnel = Tunnel.parse(self.ssh_server.text(), self.ssh_key.text().strip())
             tunnel = replace(tunnel, secret=self.ssh_secret.text() or None)
         return Address.build(
-            family,
+            dialect.family,
             host or "localhost",
             int(self.port.text()) if self.port.text() else None,
             self.database.text().strip(),
@@ -91,7 +89,7 @@ class ConnectionForm(QWidget):
         self._arrange()
 
     def _values(self, address: Address) -> list[tuple[QLineEdit, object]]:
-        if address.family == "sqlite":
+        if address.dialect.is_file:
             return [(self.file, address.database)]
         tunnel = address.tunnel
         return [
@@ -167,11 +165,12 @@ class ConnectionForm(QWidget):
         self.edited.emit()
 
     def _arrange(self) -> None:
-        server = self.family.value() != "sqlite"
+        dialect = dialects()[self.family.value()]
+        server = not dialect.is_file
         for _caption, row in self._server_rows:
             self._form.setRowVisible(row, server)
         for _caption, row in self._ssh_rows:
             self._form.setRowVisible(row, server and self.by_ssh.isChecked())
         self._form.setRowVisible(self.remember, server and self._has_keyring)
         self._form.setRowVisible(self._file_row, not server)
-        self.port.setPlaceholderText(USUAL_PORTS.get(self.family.value(), ""))
+        self.port.setPlaceholderText(str(dialect.port or ""))

@@ -49,7 +49,7 @@ class SavedConnections(QWidget):
         if self.choice.value() not in names:
             self.choice.choose(next(iter(names), None))
         self._remove.setEnabled(bool(names))
-        self._forget.setEnabled(address is not None and address.family != "sqlite")
+        self._forget.setEnabled(address is not None and not address.dialect.is_file)
 
     def save(self, address: Address, with_passwords: bool) -> None:
         def named(name: str) -> None:
