@@ -1,7 +1,6 @@
 """Posting a run's result. The URL may hold a secret, so no message shows it."""
 
 import json
-import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Mapping
@@ -10,6 +9,7 @@ from http.client import HTTPException
 
 from gui_importer import __version__
 from gui_importer.language import tr
+from gui_importer.stepping import BackOff
 
 FIRST_WAIT = 1.0  # seconds; doubles with each retry
 _LONGEST_WAIT = 30.0
@@ -25,6 +25,7 @@ class Callback:
         """Gives a sentence if it could not be delivered. It is tried once even if the program is stopping."""
         headers = {"Content-Type": "application/json", "User-Agent": f"gui-importer/{__version__}"}
         request = urllib.request.Request(self.url, json.dumps(result).encode(), headers)
+        waits = BackOff(FIRST_WAIT, _LONGEST_WAIT)
         for attempt in range(self.retries + 1):
             try:
                 with urllib.request.build_opener(_NoRedirects).open(request, timeout=self.timeout):
@@ -37,9 +38,7 @@ class Callback:
                 reason, passing = getattr(cause, "strerror", None) or type(cause).__name__, True
             if not passing or attempt == self.retries:
                 break
-            end = time.monotonic() + min(FIRST_WAIT * 2**attempt, _LONGEST_WAIT)
-            while time.monotonic() < end and not should_stop():
-                time.sleep(0.05)
+            waits.wait(should_stop)
             if should_stop():
                 break
         return tr("The callback was not delivered ({reason}).").format(reason=reason)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import logging
-import time
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -17,6 +17,7 @@ from gui_importer.jobs.results import Ending, Result, keep_result
 from gui_importer.jobs.staging.coordinator import integrate
 from gui_importer.language import tr
 from gui_importer.runs import Journal, Run, Watcher
+from gui_importer.stepping import pause
 
 
 class Server:
@@ -48,8 +49,7 @@ class Server:
             self._log(job, tr("Runs {schedule}, first at {time}.").format(schedule=job.schedule, time=when))
         scheduler.start()
         try:
-            while not self._should_stop():
-                time.sleep(0.1)
+            pause(math.inf, self._should_stop)
         finally:
             scheduler.shutdown()
 

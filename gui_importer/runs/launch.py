@@ -18,8 +18,8 @@ from gui_importer.runs.recovery.audit import Audit, TableChanged
 from gui_importer.runs.recovery.witness import settle_last_commit, settle_others
 from gui_importer.runs.results import Run, State, Watcher
 from gui_importer.runs.rows.file_supply import FileSupply, reopen
-from gui_importer.runs.write.loop import Sender
-from gui_importer.runs.write.session import GaveUp, Session, another_database, other_columns
+from gui_importer.runs.write.journal_commits import JournalCommits
+from gui_importer.runs.write.session import Session, another_database, other_columns
 from gui_importer.sources import Cell
 from gui_importer.targets import Names, refusing
 
@@ -57,11 +57,11 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
             settle_others(entry, session)
         journal.save_edits(entry.id, edits or {})
         supply = FileSupply(entry, session, prepared.source, prepared.file)
-        sender = Sender(entry, session, watcher, settings, supply, Audit(entry, session, partial(supply.rows, 0)))
-        run = sender.send()
-        if isinstance(sender.stop, GaveUp) and not run.counts.read and not entry.may_have_written():
+        audit = Audit(entry, session, partial(supply.rows, 0))
+        run = JournalCommits(entry, session, settings, plan).write(supply, audit)
+        if session.gave_up and not run.counts.read and not entry.may_have_written():
             entry.erase()
-            raise Refused(str(sender.stop))
+            raise Refused(run.stop_reason or "")
         return run
 
 
@@ -109,15 +109,14 @@ def resume(
                 _go_on_anyway(entry, session, audit) if anyway else _check_unchanged(entry, session, audit)
             if entry.position() >= run.total:
                 with refusing():
-                    for hook in session.hooks:
-                        entry.add_notes(hook.ended())
+                    entry.add_notes(session.end_hooks())
                 entry.set_state(State.FINISHED)
                 return entry.run()
             settings = run.settings
             # A limit that has stopped the run once would stop it again at once.
             if max_failures is not None or run.counts.failed > (settings.max_failures or 0):
                 settings = replace(settings, max_failures=max_failures)
-            return Sender(entry, session, watcher, settings, supply(), audit).send()
+            return JournalCommits(entry, session, settings, run.plan).write(supply(), audit)
 
 
 def _check_unchanged(entry: JournalEntry, session: Session, audit: Audit) -> None:

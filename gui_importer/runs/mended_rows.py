@@ -10,15 +10,14 @@ from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan, Rule, choose_key
 from gui_importer.runs.before.preparation import Prepared, Request, existing_name, prepare_planned
 from gui_importer.runs.journal.entry import JournalEntry
-from gui_importer.runs.journal.format import Commit
 from gui_importer.runs.launch import open_session, refuse_staged, start
 from gui_importer.runs.past_address import address_of
 from gui_importer.runs.recovery.audit import Audit
-from gui_importer.runs.results import Counts, ListedRow, Outcome, Run, State, Watcher
+from gui_importer.runs.results import ListedRow, Outcome, Run, State, Watcher
 from gui_importer.runs.rows.file_supply import FileSupply, compares_whole_rows, reopen
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.rows.twins import Twins
-from gui_importer.runs.write.loop import Sender
+from gui_importer.runs.write.journal_commits import JournalCommits
 from gui_importer.runs.write.session import Session
 from gui_importer.sources import CHUNK_ROWS, Chunk
 from gui_importer.targets import Address, Names, Table, connect
@@ -57,9 +56,9 @@ def reimport(
             file = FileSupply(entry, session, *reopen(entry, file_password)) if compares_whole_rows(plan) else None
             settings = replace(run.settings, all_or_nothing=False, max_failures=None)
             audit = Audit(entry, session, None, since=entry.last_commit())
-            sender = Sender(entry, session, watcher, settings, _MendedRows(entry, session, rows, file), audit, plan)
-            whole = entry.position() >= run.total
-            return sender.send() if whole else sender.send(State.INTERRUPTED, run.stop_reason)
+            ending = (State.FINISHED, None) if entry.position() >= run.total else (State.INTERRUPTED, run.stop_reason)
+            supply = _MendedRows(entry, session, rows, file)
+            return JournalCommits(entry, session, settings, plan).write(supply, audit, *ending)
 
 
 def discard(run_id: str, rows: Collection[int]) -> Run:
@@ -71,17 +70,9 @@ def discard(run_id: str, rows: Collection[int]) -> Run:
         if entry.witness() or entry.intent().sending:
             raise Refused(tr("Run {run} was cut off in the middle of a commit; resume it first.").format(run=run.id))
         wanted = set(rows)
-        listed = [
-            replace(row, outcome=Outcome.SKIPPED, failures=[])
-            for row in entry.journal.failed(entry.id)
-            if row.number in wanted
-        ]
-        if listed:
-            counts = Counts(skipped=len(listed), failed=-len(listed))
-            entry.add(Commit(0, run.tries, counts, [], listed, intent=entry.intent()), seconds=0, landed=True)
-            entry.add_notes(
-                [tr("Discarded by hand: the rows {rows}.").format(rows=_ranges([r.number for r in listed]))]
-            )
+        if failed := [row for row in entry.journal.failed(entry.id) if row.number in wanted]:
+            entry.relist(failed, [replace(row, outcome=Outcome.SKIPPED, failures=[]) for row in failed])
+            entry.add_notes([tr("Discarded by hand: the rows {rows}.").format(rows=_ranges(failed))])
         return entry.run()
 
 
@@ -93,7 +84,8 @@ def _mendable(entry: JournalEntry) -> Run:
     return run
 
 
-def _ranges(numbers: list[int]) -> str:
+def _ranges(rows: list[ListedRow]) -> str:
+    numbers = [row.number for row in rows]
     stretches = ([number for _, number in group] for _, group in groupby(enumerate(numbers), lambda n: n[1] - n[0]))
     return ", ".join(f"{each[0]}–{each[-1]}" if len(each) > 1 else str(each[0]) for each in stretches)
 
@@ -117,7 +109,8 @@ class _MendedRows:
         self._edits = entry.journal.edits(entry.id)
         edited = (row for row in entry.journal.corrected(entry.id) if row.number in self._edits and row.editable)
         listed = chain(entry.journal.failed(entry.id), edited if self._edits else ())
-        self._listed = sorted((row for row in listed if numbers is None or row.number in numbers), key=_number)
+        chosen = (row for row in listed if numbers is None or row.number in numbers)
+        self._listed = sorted(chosen, key=lambda row: (row.number, row.part))
         self._since = entry.last_commit()
         self.total = len(self._listed)
 
@@ -153,10 +146,6 @@ class _MendedRows:
                 for row in rows:
                     row.was = before[row.number]
                 yield rows
-
-
-def _number(row: ListedRow) -> int:
-    return row.number
 
 
 def _for_real(

@@ -1,5 +1,7 @@
 """What a run tells the window, the command line and the reports."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +18,9 @@ class Outcome(StrEnum):
     UNCHANGED = "unchanged"
     SKIPPED = "skipped"
     FAILED = "failed"
+
+
+GOT_IN = (Outcome.INSERTED, Outcome.UPDATED, Outcome.UNCHANGED)
 
 
 class State(StrEnum):
@@ -36,12 +41,19 @@ class Counts:
     failed: int = 0
     corrected: int = 0
 
+    @classmethod
+    def of(cls, rows: Sequence["ListedRow"]) -> "Counts":
+        return cls(**Counter(str(row.outcome) for row in rows), corrected=sum(bool(row.corrections) for row in rows))
+
     @property
     def read(self) -> int:
         return self.inserted + self.updated + self.unchanged + self.skipped + self.failed
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    def __sub__(self, other: "Counts") -> "Counts":
+        return self + Counts(*(-count for count in astuple(other)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@
 """
 
 from gui_importer.stepping.adaptive import Adaptive
+from gui_importer.stepping.back_off import BackOff, pause
 from gui_importer.stepping.classic import Classic
 from gui_importer.stepping.stepper import Stepper, process
 from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Processed, Settled, Step

@@ -1,17 +1,14 @@
 """The loop that makes the tries: `Stepper` streams what they settle, and `process` collects it."""
 
 import copy
-import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Generic, Literal
 
 from gui_importer.stepping.adaptive import Adaptive
+from gui_importer.stepping.back_off import BackOff
 from gui_importer.stepping.steps import Blame, Diagnosis, Failed, Processed, Settled, Step, T
 from gui_importer.stepping.strategy import SizeStrategy, rung_at_least
-
-FIRST_WAIT = 0.1  # seconds; doubles with each retry
-LONGEST_WAIT = 5.0
 
 _ROWS_FAULT = Diagnosis(Blame.ROW)
 
@@ -64,7 +61,8 @@ class Stepper(Generic[T]):
         self._on_step = on_step
         self._explain = explain
         self._retries = retries
-        self._retried = 0
+        self._retried = 0  # transient errors in a row
+        self._waits = BackOff()
 
     def run(self, items: Iterable[T]) -> Iterator[Settled[T]]:
         """Yield after each try, so that the caller can commit or stop before the next.
@@ -160,8 +158,10 @@ class Stepper(Generic[T]):
         return diagnosis.blame is Blame.FATAL or self._retried > self._retries
 
     def _back_off(self) -> None:
+        if self._retried == 1:
+            self._waits.reset()
         if self._retried:
-            time.sleep(min(FIRST_WAIT * 2 ** min(self._retried - 1, 16), LONGEST_WAIT))
+            self._waits.wait()
 
 
 def _named(diagnosis: Diagnosis, count: int) -> int | None:

@@ -114,7 +114,7 @@ def run_disturbed(request, disturbance):
 @pytest.mark.parametrize("keyed", [True, False], ids=["key", "no key"])
 @pytest.mark.parametrize("family", ["sqlite", "mysql", "postgresql"])
 def test_no_row_is_lost_or_doubled(family, keyed, mode, sqlite_db, own_servers, tmp_path, monkeypatch):
-    monkeypatch.setattr("gui_importer.runs.write.journal_commits.MOST_TRIES", 3)  # more commits to aim at
+    monkeypatch.setattr("gui_importer.runs.write.loop.MOST_TRIES", 3)  # more commits to aim at
     db = sqlite_db if family == "sqlite" else own_servers(family).create_database()
     load = Importer(db, tmp_path)
     for number in range(ROUNDS):

@@ -133,8 +133,8 @@ def test_a_deadlock_is_replayed(request, family, monkeypatch):
                     rival.start()
                     time.sleep(0.1)
 
-        monkeypatch.setattr("gui_importer.runs.write.journal_commits.MOST_SECONDS", 60)
-        monkeypatch.setattr("gui_importer.runs.write.loop.FIRST_ROWS", 1000)
+        monkeypatch.setattr("gui_importer.runs.write.loop.MOST_SECONDS", 60)
+        monkeypatch.setattr("gui_importer.runs.write.journal_commits.ASK_AFTER_ROWS", 1000)
         watcher = Crossing()
         run = load(["code,v", *rows], watcher, mode="update", strategy=Strategy.CLASSIC)
         rival.join()
@@ -179,3 +179,13 @@ def test_through_pgbouncer_in_transaction_mode(load_postgresql, pooled_url):
     assert run.counts == Counts(inserted=1, updated=1, corrected=1)
     assert load.undo(run).restored == 1
     assert db.rows("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'") == [(0,)]
+
+
+def test_a_column_dropped_before_the_first_try_is_named_as_the_reason(db, load, monkeypatch):
+    """The first fault is then that of a query, before any commit has looked at the table."""
+    monkeypatch.setattr("gui_importer.runs.write.session.PATIENCE_SECONDS", 1)
+    db.execute(ITEM, "ALTER TABLE item ADD note TEXT", "INSERT INTO item (code) VALUES ('c00000'), ('c00003')")
+    drops, watcher = ["ALTER TABLE item DROP COLUMN note"], Waits()
+    watcher.on_commit = lambda *_: drops and db.execute(drops.pop())
+    assert load(numbered(9), watcher).stop_reason.endswith("dropped or altered meanwhile: note.")
+    assert len(db.rows(ALL)) == 2

@@ -118,7 +118,7 @@ def test_the_table_ends_as_row_by_row(strategy, rows, table, repairs, chunk, aba
     )
     fates = []
     limits = iter(abandon_after)
-    with mock.patch("gui_importer.stepping.stepper.time.sleep"):
+    with mock.patch("gui_importer.stepping.back_off.time.sleep"):
         while stepper.anchor < len(rows):
             tries = stepper.run(iter(rows[stepper.anchor : stepper.anchor + chunk]))
             try:

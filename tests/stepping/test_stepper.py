@@ -34,7 +34,7 @@ def raising(*errors):
 @pytest.fixture
 def waits(monkeypatch):
     seconds = []
-    monkeypatch.setattr("gui_importer.stepping.stepper.time.sleep", seconds.append)
+    monkeypatch.setattr("gui_importer.stepping.back_off.time.sleep", seconds.append)
     return seconds
 
 

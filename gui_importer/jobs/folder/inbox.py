@@ -2,7 +2,6 @@
 
 import glob
 import re
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from gui_importer.errors import Refused
 from gui_importer.jobs.folder.receipts import FOLDER, read_receipt
 from gui_importer.jobs.job import Files
 from gui_importer.language import tr
+from gui_importer.stepping import pause
 
 # Hidden files, Excel's lock files, downloads under way, and what we put there ourselves.
 _NEVER = re.compile(r"^\.|^~\$|\.(?:tmp|part|partial|filepart|crdownload|report\.(?:xlsx|csv|html|txt))$", re.I)
@@ -38,12 +38,8 @@ def arrivals(job: str, files: Files, should_stop: Callable[[], bool]) -> list[Ar
     paths = files.folder.glob(files.pattern.replace("[", glob.escape("[")))
     seen = (Arrival.of(path) for path in paths if not _NEVER.search(path.name) and path.parent.name != FOLDER)
     new = sorted(each for each in seen if each and each.size and not _is_done(job, each))
-    end = time.monotonic() + files.settle
-    while new and time.monotonic() < end:
-        if should_stop():
-            return []
-        time.sleep(0.05)
-    return [each for each in new if Arrival.of(each.path) == each]
+    pause(files.settle if new else 0, should_stop)
+    return [] if should_stop() else [each for each in new if Arrival.of(each.path) == each]
 
 
 def _is_done(job: str, arrival: Arrival) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from gui_importer import __version__
 from gui_importer.errors import Refused
 from gui_importer.jobs.staging.route import Route
-from gui_importer.jobs.staging.worker import Moved, Mover, Piece, WorkerSession
+from gui_importer.jobs.staging.worker import FlagCommits, Moved, Piece, WorkerSession
 from gui_importer.language import tr
 from gui_importer.runs import Watcher
 from gui_importer.runs.journal.format import Header
@@ -33,7 +33,7 @@ def move_piece(task: _Task) -> Moved:
         return Moved(stop=text.format(theirs=__version__, ours=task.version))
     try:
         with WorkerSession(task.route, task.header, Watcher()) as session:
-            return Mover(session, task.route, Watcher()).move(task.piece)
+            return FlagCommits(session).move(task.piece)
     except Refused as refused:
         return Moved(stop=str(refused))
 

@@ -44,13 +44,13 @@ def integrate(job: Integration, watcher: Watcher | None = None, clock: Callable[
             pager = Pager(session, route, clock)
         # A record that refers to another of the same table must come after it, whatever their keys.
         in_order = route.table.refers_to_itself
-        with closing(_crew(job, route, header, session, watcher, in_order or not pager.total)) as crew:
+        with closing(_crew(job, session, header, in_order or not pager.total)) as crew:
             no_undo = cannot_undo(tr("its rows came from a staging table"))
             notes = [*route.notes, *pager.notes]
             entry = JournalEntry.create(journal, replace(header, total=pager.total), route.plan, notes, no_undo)
             history = _History(entry, watcher, started)
             stop = _Coordinator(pager, crew, 1 if in_order else job.shards, history, session).work()
-        return history.close(stop, _end_hooks(session, watcher))
+        return history.close(stop, _end_hooks(session))
 
 
 class _LockingSession(WorkerSession):
@@ -88,22 +88,23 @@ def _provide_retries(session: Session, route: Route) -> None:
         raise Refused(text.format(table=NAME, message=fault.headline)) from None
 
 
-def _crew(job: Integration, route: Route, header: Header, session: Session, watcher: Watcher, alone: bool) -> Crew:
+def _crew(job: Integration, session: WorkerSession, header: Header, alone: bool) -> Crew:
+    route, watcher = session.route, session.watcher
     if job.cluster:
         from gui_importer.jobs.staging.cluster import Cluster
 
         return Cluster(job.cluster, route, header, watcher)
     if alone or job.workers == 1 or route.address.dialect.is_file:  # a file has one writer at a time
-        return Alone(session, route, watcher)
+        return Alone(session)
     return Threads(job.workers, route, header, watcher)
 
 
-def _end_hooks(session: Session, watcher: Watcher) -> list[str]:
+def _end_hooks(session: Session) -> list[str]:
     """Once for all the workers, and with new hooks: a roll-up may have been added meanwhile."""
     if not session.database.rollback():
         return []
     try:
-        return [note for hook in hooks_for(session.records, watcher, locked=False) for note in hook.ended()]
+        return [note for hook in hooks_for(session.records, session.watcher, locked=False) for note in hook.ended()]
     except Refused as refused:
         return [str(refused)]
     except Fault:  # the marks stay, so the roll-up shows as out of date

@@ -7,10 +7,9 @@ from typing import Protocol
 
 from gui_importer.errors import Refused
 from gui_importer.jobs.staging.route import Route
-from gui_importer.jobs.staging.worker import Moved, Mover, Piece, WorkerSession
+from gui_importer.jobs.staging.worker import FlagCommits, Moved, Piece, WorkerSession
 from gui_importer.runs import Watcher
 from gui_importer.runs.journal.format import Header
-from gui_importer.runs.write.session import Session
 
 
 class Crew(Protocol):
@@ -24,15 +23,15 @@ class Crew(Protocol):
 
 
 class Alone:
-    def __init__(self, session: Session, route: Route, watcher: Watcher) -> None:
-        self._mover = Mover(session, route, watcher)
+    def __init__(self, session: WorkerSession) -> None:
+        self._commits = FlagCommits(session)
 
     def size(self) -> int:
         return 1
 
     def start(self, pieces: Sequence[Piece]) -> Iterator[Moved]:
         for piece in pieces:
-            yield (moved := self._mover.move(piece))
+            yield (moved := self._commits.move(piece))
             if moved.stop:
                 return
 
@@ -45,7 +44,7 @@ class Threads:
         self._workers, self._route, self._header, self._watcher = workers, route, header, watcher
         self._pool = ThreadPoolExecutor(workers, "worker")
         self._own = threading.local()
-        self._sessions: list[Session] = []
+        self._sessions: list[WorkerSession] = []
 
     def size(self) -> int:
         return self._workers
@@ -60,12 +59,12 @@ class Threads:
             session.database.close()
 
     def _move(self, piece: Piece) -> Moved:
-        mover: Mover | None = getattr(self._own, "mover", None)
-        if mover is None:
+        if not hasattr(self._own, "commits"):
             try:
                 session = WorkerSession(self._route, self._header, self._watcher)
             except Refused as refused:
                 return Moved(stop=str(refused))
-            mover = self._own.mover = Mover(session, self._route, self._watcher)
+            self._own.commits = FlagCommits(session)
             self._sessions.append(session)
-        return mover.move(piece)
+        commits: FlagCommits = self._own.commits
+        return commits.move(piece)

@@ -124,21 +124,17 @@ class Pager:
         return Wave(list(map(piece, dealt)), piece(last) if last else None)
 
     def _reading(self, read: Callable[[], T]) -> T:
-        results = []
-
-        def work() -> None:
+        def work() -> T:
             if self._records is not self._session.records:
                 # The lock went with the old connection, so another run may have been at work.
                 self._last_done = max(self._last_done, self._last + 1)
                 self._connect()
             self._session.begin()
             result = read()
-            self._session.database.commit()
-            results.append(result)
+            self._session.commit()
+            return result
 
-        self._session.persist(work)
-        self._session.made_progress()
-        return results[0]
+        return self._session.persist(work)
 
     def _connect(self) -> None:
         session, route = self._session, self._route

@@ -25,7 +25,7 @@ from gui_importer.runs.journal.format import (
 )
 from gui_importer.runs.journal.retention import prune
 from gui_importer.runs.journal.store import Journal
-from gui_importer.runs.results import ListedRow, Outcome, Run, State
+from gui_importer.runs.results import Counts, ListedRow, Outcome, Run, State
 from gui_importer.targets import Wire, Wires
 
 
@@ -110,6 +110,11 @@ class JournalEntry:
             self.set_intent(commit.intent)
             if landed:
                 self._land()
+
+    def relist(self, before: Sequence[ListedRow], after: list[ListedRow]) -> None:
+        """Give settled rows another outcome, with no write to the table."""
+        counts = Counts.of(after) - Counts.of(before)
+        self.add(Commit(0, self.run().tries, counts, [], after, intent=self.intent()), seconds=0, landed=True)
 
     def witness(self) -> Witness | None:
         """That of a commit whose fate is not yet known."""

@@ -1,6 +1,5 @@
 """Checking that the records which a run has written so far are still in the table, before it goes on."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -8,7 +7,7 @@ from itertools import chain
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.runs.journal.entry import JournalEntry
-from gui_importer.runs.journal.format import Change, Commit
+from gui_importer.runs.journal.format import Change
 from gui_importer.runs.results import Counts, ListedRow, Outcome
 from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.row import Row
@@ -56,22 +55,15 @@ class Audit:
         if gone:
             run, listed = entry.run(), entry.listed()
             rows = [listed[number] for number in gone if number in listed]
-            tally = Counter(row.outcome for row in rows)
-            # An unlisted row was inserted, or else skipped for a twin that was there.
-            unlisted = len(gone) - len(rows)
-            inserted = min(unlisted, run.counts.inserted - tally[Outcome.INSERTED])
-            tally.update({Outcome.INSERTED: inserted, Outcome.SKIPPED: unlisted - inserted})
-            counts = Counts(
-                **{outcome.value: -count for outcome, count in tally.items()},
-                failed=len(gone),
-                corrected=-sum(bool(row.corrections) for row in rows),
-            )
-            for row in chain.from_iterable(self._rows({})) if unlisted else ():
+            inserted = run.counts.inserted - Counts.of(rows).inserted
+            for row in chain.from_iterable(self._rows({})) if len(rows) < len(gone) else ():
                 if row.number in gone and row.number not in listed:
-                    rows.append(ListedRow(row.number, row.position, 0, Outcome.INSERTED, row.cells, [], []))
+                    # An unlisted row was inserted, or else skipped for a twin that was there.
+                    outcome, inserted = Outcome.INSERTED if inserted > 0 else Outcome.SKIPPED, inserted - 1
+                    rows.append(ListedRow(row.number, row.position, 0, outcome, row.cells, [], []))
             failure = [reasons.record_gone()]
             failed = [replace(r, outcome=Outcome.FAILED, failures=failure, corrections=[], handle=None) for r in rows]
-            entry.add(Commit(0, run.tries, counts, [], failed, intent=entry.intent()), seconds=0, landed=True)
+            entry.relist(rows, failed)
             for commit in entry.commits_with_changes():
                 entry.set_changes(commit, [change for change in entry.changes(commit) if change.number not in gone])
         if shortfall:

@@ -1,9 +1,8 @@
 """Taking a run back: its commits from last to first, and only records that are still as the run left them."""
 
-from contextlib import suppress
 from dataclasses import replace
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.language import tr
 from gui_importer.runs.before.finder import cannot_undo
 from gui_importer.runs.journal.entry import JournalEntry
@@ -53,11 +52,9 @@ class _Undoer:
             self._entry.set_state(State.UNDONE)
         except (Stopped, JournalError) as stop:
             stop_reason = str(stop)
-        if self._session.database.rollback():
-            with suppress(Fault):  # the records are back all the same
-                for hook in self._session.hooks:
-                    for problem in hook.ended():
-                        self._watcher.on_wait(problem)
+        with logged(Fault):  # the records are back all the same
+            for problem in self._session.end_hooks():
+                self._watcher.on_wait(problem)
         return Undone(self._removed, self._restored, tuple(sorted(self._left.items())), stop_reason)
 
     def _undo_remaining(self) -> None:
@@ -112,8 +109,7 @@ class _Undoer:
         entry.add_restamped(commit, [each.restamped for each in reversals if each.restamped and not each.left])
         entry.set_undoing(commit, Witness((0, 0), session.database.commit_token(), samples), left)
         self._unconfirmed = reversals
-        session.database.commit()
-        session.made_progress()
+        session.commit()
         entry.set_changes(commit, left)
 
     def _count(self) -> None:

@@ -13,8 +13,12 @@ from gui_importer.targets import Cause, Column, Fault, Kind, Names, Table, Wire,
 _LONGEST = 60
 
 
+class Rejection(Fault):
+    """A row's refusal by the caller's own code, whose message is the whole reason."""
+
+
 class Reasons:
-    """`values` are always one row's, by column."""
+    """Words the failures of one table's rows. `values` are always one row's, by column."""
 
     def __init__(self, table: Table, mode: Mode) -> None:
         self._table = table
@@ -22,6 +26,8 @@ class Reasons:
         self._rules = {name: re.sub(r"`|::[a-z ]+(?:\[\])?(?<! )", "", rule) for name, rule in table.checks}
 
     def refusal(self, fault: Fault, values: Mapping[str, Wire]) -> Failure:
+        if isinstance(fault, Rejection):
+            return Failure(None, "rejected", fault.message)
         columns = tuple(name for name in self._columns(fault, values) if name in values)
         column = columns[0] if columns else None
         if fault.cause is Cause.DUPLICATE and columns:

@@ -1,10 +1,10 @@
 """Rows on their way to the table: checked, and in wire values."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gui_importer.mapping import Converter, Correction, Failure, Plan, value_text
-from gui_importer.runs.results import ListedRow, Outcome, Try
+from gui_importer.runs.results import GOT_IN, ListedRow, Outcome, Try
 from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.lookups import NameFinder
 from gui_importer.sources import Cell, Chunk, Flaw, cell_text
@@ -14,10 +14,13 @@ from gui_importer.targets import Column, Fault, Found, Records, Value, Wire, Wir
 
 @dataclass(slots=True, eq=False)
 class Row:
+    """One item of the write loop: the values for one record, and then what became of them."""
+
     number: int
     position: int
     cells: list[Cell]
     values: Wires  # one for each feed
+    part: int = 0  # which of its row's records it is
     # Known before any try.
     settled: Outcome | None = None
     repairs: Sequence[Correction] = ()
@@ -39,6 +42,21 @@ class Row:
         """For good: it is not sent again."""
         self.settled = self.outcome = Outcome.FAILED
         self.failures = failures
+
+    def listed(self, with_handle: bool) -> ListedRow:
+        """The row as the lists show it, once it is settled."""
+        assert self.outcome
+        outcome, corrections = self.outcome, [*self.repairs, *self.updates]
+        if (was := self.was) and was.outcome is not Outcome.FAILED:  # an edit to a row that had got in
+            if outcome is Outcome.FAILED:
+                return replace(was, failures=list(self.failures))
+            outcome = outcome if was.outcome is Outcome.UNCHANGED else was.outcome
+            earlier = [each for each in was.corrections if each.kind == "updated"]
+            altered = [each for each in self.updates if each.kind == "trigger"]
+            corrections = [*self.repairs, *earlier, *altered] if self.repairs or earlier else corrections
+        corrections, handle = (corrections, self.handle if with_handle else None) if outcome in GOT_IN else ([], None)
+        place = self.number, self.position, self.try_number
+        return ListedRow(*place, outcome, self.cells, list(self.failures), corrections, handle, self.part)
 
 
 def try_of(step: Step, sent: Sequence[Row]) -> Try:

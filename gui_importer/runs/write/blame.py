@@ -10,7 +10,7 @@ from gui_importer.runs.results import Outcome
 from gui_importer.runs.rows.row import Row
 from gui_importer.runs.write.writer import Writer, written
 from gui_importer.stepping import Blame
-from gui_importer.targets import Cause, Fault, Kind, Names, Records, Wire, Wires
+from gui_importer.targets import Cause, Fault, Kind, Records, Wire, Wires
 
 _NEIGHBOURS = 32  # the next rows, and as many spread over the rest of the chunk
 _MODELS = 3
@@ -21,9 +21,9 @@ _PAST_THE_CHECKS = (Cause.CHECK, Cause.DUPLICATE, Cause.NO_PARENT)
 class Blamer:
     """Settles an unknown error by experiment: it writes other rows, the controls, and takes them back."""
 
-    def __init__(self, columns: Names, records: Records, writer: Writer) -> None:
+    def __init__(self, records: Records, writer: Writer) -> None:
         self._records, self._writer = records, writer
-        self._columns = [records.columns[name] for name in columns]
+        self._columns = [records.columns[name] for name in writer.columns]
         self._proven: list[Row] = []  # the last control that went in
 
     def judge(self, fault: Fault, sent: list[Row], chunk: list[Row]) -> None:

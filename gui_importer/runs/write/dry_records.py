@@ -7,7 +7,13 @@ from gui_importer.stepping import Blame
 from gui_importer.targets import Cause, Fault, Found, Lock, Names, Records, Update, Wire, Wires
 
 
-class _Pretence:
+class DryRecords:
+    """Stands in for a table's `Records` before a `Writer`, which on such a table asks for nothing else."""
+
+    @classmethod
+    def over(cls, records: Records) -> Records:
+        return cast(Records, cls(records))
+
     def __init__(self, records: Records) -> None:
         self.table, self.columns = records.table, records.columns
         self._real = records
@@ -50,8 +56,3 @@ class _Pretence:
     def update_each(self, by: Names, updates: Sequence[Update]) -> None:
         for update in updates:
             self._written.setdefault((by, update.handle), {}).update(zip(update.columns, update.values, strict=True))
-
-
-def pretending(records: Records) -> Records:
-    """Stands in for `records` before a `Writer`, which on such a table asks for nothing else."""
-    return cast(Records, _Pretence(records))

@@ -1,216 +1,193 @@
-"""The rows of the open transaction, and the order of steps that makes a commit safe.
+"""The commit policy of a file's run.
 
 First the journal gets the outcomes with a witness, then the database commits, then the journal says so.
 """
 
+import math
 import time
-from bisect import bisect_left
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple, Protocol
 
+from gui_importer.errors import Refused, logged
+from gui_importer.language import tr, trn
+from gui_importer.mapping import Plan
+from gui_importer.options import Settings
 from gui_importer.runs.journal.entry import JournalEntry
-from gui_importer.runs.journal.format import Change, Commit, Intent, Witness
-from gui_importer.runs.recovery.witness import count_twins, sample_records
-from gui_importer.runs.results import Counts, ListedRow, Outcome, Try
+from gui_importer.runs.journal.format import Commit
+from gui_importer.runs.journal.store import JournalError
+from gui_importer.runs.recovery.audit import Audit
+from gui_importer.runs.recovery.witness import settle_last_commit
+from gui_importer.runs.results import ListedRow, Progress, Run, State
 from gui_importer.runs.rows.row import Row
-from gui_importer.runs.write import writer as writing
-from gui_importer.runs.write.hooks import Hook
-from gui_importer.runs.write.session import Session
-from gui_importer.targets import Value, Wire
+from gui_importer.runs.write.commit_policy import CommitPolicy, Pending
+from gui_importer.runs.write.dry_records import DryRecords
+from gui_importer.runs.write.evidence import Evidence
+from gui_importer.runs.write.loop import WriteLoop
+from gui_importer.runs.write.session import Session, Stopped
+from gui_importer.runs.write.writer import Writer, written
+from gui_importer.targets import Fault
 
-MOST_TRIES = 60  # that succeed: PostgreSQL slows down past 64 live subtransactions
-MOST_SECONDS = 1.0
+ASK_AFTER_ROWS = 100  # enough to tell that most rows fail
+_RATE_SECONDS = 0.5  # under a rate limit, a transaction holds this much of the allowance
 
 
-class Ledger:
-    """Gathers the rows that the open transaction has settled, and commits them together with the journal."""
+class Supply(Protocol):
+    """Where a run's rows come from: its file, or its own failed rows after mending."""
 
-    def __init__(self, entry: JournalEntry, session: Session, tentative: bool, hooks: list[Hook]) -> None:
-        """A `tentative` ledger keeps one transaction open to the end."""
-        run = entry.run()
-        self.counts = run.counts
-        self.position = entry.position()
-        self.last_try = run.tries
-        self.already_in = set(entry.intent().done)
-        self.rows: list[Row] = []
-        self.tries: list[Try] = []
-        self._kept_tries = 0
-        self._entry = entry
-        self._session = session
-        self._tentative = tentative
-        self._columns = run.plan.columns
-        self._finder = entry.header.finder
-        self._keeps_old_values = not run.no_undo
-        self._hooks = hooks
-        self._readable = self._finder.lasting or session.records.is_readable()
-        self._keeps_changes = self._readable and bool(self._finder.columns) and not run.settings.dry_run
-        self._begun: float | None = None
-        self._journalled = time.monotonic()
-        self._last_written: list[Row] = []
-        self._numbers: list[int] = []
-        self._inserting: list[int] = []
+    total: int
+
+    def remaining(self) -> tuple[int, Iterable[list[Row]]]:
+        """How many rows the journal shows as settled, and the others in chunks. Asked anew after each fault."""
+
+
+class _Held(NamedTuple):
+    """What a witness needs to know of a transaction that has been journalled in several commits."""
+
+    span: list[int]  # row numbers, from its first to its last
+    last: list[Row]  # the last rows that it wrote
+
+
+class JournalCommits(CommitPolicy):
+    """Commits rows together with the run's journal entry, within the limits that the user has set.
+
+    A dry run and an all-or-nothing run hold one transaction open, and until its end a commit only journals.
+    """
+
+    def __init__(self, entry: JournalEntry, session: Session, settings: Settings, plan: Plan) -> None:
+        self.session, self._entry, self._settings, self._plan = session, entry, settings, plan
+        self._watcher = session.watcher
+        self.holds_open = settings.dry_run or settings.all_or_nothing
+        self._ask_after = math.inf if self.holds_open or entry.position() else ASK_AFTER_ROWS
+        self._started, self._done_at_start = time.monotonic(), math.inf
+
+    def write(self, supply: Supply, audit: Audit, state: State = State.FINISHED, reason: str | None = None) -> Run:
+        """Write the supply's rows, and leave the run in that `state`, or else as interrupted with the reason why."""
+        entry, run = self._entry, self._entry.run()
+        self._supply, self._audit, self._audited = supply, audit, self.session.records
+        try:
+            entry.set_state(State.RUNNING)
+            WriteLoop(self, self._watcher.on_try, self._settings.strategy).run()
+            entry.set_state(state, self._why_nothing_written() or reason)
+        except (Stopped, Refused) as stop:
+            with logged(Fault, JournalError):
+                entry.add_notes(self.session.end_hooks())
+            with logged(JournalError):  # a full disk: the run then shows as interrupted by itself
+                run = entry.run()
+                if self.holds_open and not entry.witness() and not entry.position():
+                    entry.show_rolled_back()
+                entry.set_state(State.INTERRUPTED, str(stop))
+                run = entry.run()
+            return replace(run, state=State.INTERRUPTED, stop_reason=str(stop))
+        return entry.run()
+
+    def recover(self) -> Writer:
+        entry, records, plan = self._entry, self.session.records, self._plan
+        settle_last_commit(entry, self.session)
+        if records is not self._audited:  # the connection was lost, or the table altered
+            self._audit.check()
+            self._audited = records
+        records.tentative = self.holds_open
+        run, finder = entry.run(), entry.header.finder
+        self._counts, self._position, self.last_try = run.counts, entry.position(), run.tries
+        self._evidence, self._journalled = Evidence(entry, records), time.monotonic()
+        self._held: _Held | None = None
+        if self._settings.dry_run and not records.table.transactional:
+            return Writer(plan, DryRecords.over(records), finder)
+        generates = plan.key == finder.columns and any(records.columns[name].generates_ids for name in plan.key)
+        return Writer(plan, records, finder, self._evidence.announce, entry.generated_ids() if generates else {})
+
+    def remaining(self) -> Iterator[list[Row]]:
+        self._done, chunks = self._supply.remaining()
+        self._done_at_start = min(self._done_at_start, self._done)
+        self._report([])
+        rate = self._settings.max_rate
+        for chunk in chunks:
+            size = max(int(rate * _RATE_SECONDS) if rate else len(chunk), 1)
+            for start in range(0, len(chunk), size):
+                began, rows = time.monotonic(), chunk[start : start + size]
+                self._evidence.recognise(rows)
+                yield rows
+                if rate:
+                    self.session.sleep(len(rows) / rate - (time.monotonic() - began))
+
+    def finish(self) -> None:
+        if self._settings.dry_run or self._why_nothing_written():
+            self.session.database.rollback()
+            self._entry.show_rolled_back()
+        elif self._held:
+            self._journal(Pending(), for_good=True)
+        self._entry.add_notes(self.session.end_hooks())
 
     def begin(self) -> None:
-        if self._begun is None:
+        if not self.session.records.table.transactional:
             # A view may hide a table that has transactions; what is sent must then stay, as in one without.
-            if self._session.records.table.transactional:
-                self._session.begin()
-            else:
-                self._session.check_table()
-            self._begun = time.monotonic()
+            self.session.check_table()
+        elif not self._held:
+            self.session.begin()
 
-    def note(self, made: Try) -> None:
-        self.tries.append(made)
-        self._kept_tries += made.ok
+    def failures_allowed(self) -> float:
+        return math.inf if self._settings.max_failures is None else self._settings.max_failures - self._counts.failed
 
-    def is_due(self) -> bool:
-        if not self._session.records.table.transactional:
-            return True
-        since = max(self._begun or 0, self._journalled)
-        return self._kept_tries >= MOST_TRIES or time.monotonic() - since > MOST_SECONDS
+    def is_due(self, pending: Pending) -> bool:
+        asking = self._done + len(pending.rows) >= self._ask_after
+        return asking or pending.failed > self.failures_allowed() or not self.session.records.table.transactional
 
-    def announce(self, rows: list[Row]) -> None:
-        """These rows are about to be inserted where nothing rolls back: the table's growth will tell how many were."""
-        self.already_in.update(self._inserting)
-        self._inserting = [row.number for row in rows]
-        records = self._session.records
-        count = records.count() if self._readable and not records.table.view else -1  # a view may not show them
-        self._entry.set_intent(Intent(tuple(self.already_in), tuple(self._inserting), count))
-
-    def recognise(self, rows: list[Row]) -> None:
-        """Settle those of `rows` that went in before a fault, where nothing rolls back.
-
-        The table's growth told how many did, but others may have added to it: so the last of them must be there.
-        """
-        records = self._session.records
-        claimed = [row for row in rows if row.number in self.already_in]
-
-        def is_absent(row: Row) -> bool:
-            return not records.count_like([dict(zip(self._columns, row.values, strict=True))])[0]
-
-        if claimed and self._readable and not records.table.may_alter and is_absent(claimed[-1]):
-            there = bisect_left(claimed, True, key=is_absent)
-            self.already_in.difference_update(row.number for row in claimed[there:])
-            del claimed[there:]
-        for row in claimed:
-            row.settled = Outcome.INSERTED
+    def commit(self, pending: Pending, notes: list[str]) -> None:
+        if not self._settings.dry_run:
+            self._entry.add_notes(notes)
+        listed = self._journal(pending, for_good=not self.holds_open)
+        self._done += len(pending.rows)
+        progress = self._report([row for row in listed if row.failures or row.corrections])
+        if self.failures_allowed() < 0:
+            raise Stopped(tr("Stopped: more than {limit} rows have failed.").format(limit=self._settings.max_failures))
+        if self._done >= self._ask_after and not self._watcher.should_stop():
+            self._ask_after = math.inf
+            if 2 * self._counts.failed > self._done < progress.total and not self._watcher.go_on_failing(progress):
+                raise Stopped(tr("Stopped: most of the first rows failed."))
 
     def forget(self) -> None:
-        """The database has rolled the transaction back."""
-        self.rows, self._begun = [], None
+        self._entry.drop_unlanded()
 
-    def commit(self, last: bool = False) -> list[ListedRow]:
-        """Gives the rows that are newly listed. A tentative ledger only journals, until the `last` commit."""
-        rows, database = self.rows, self._session.database
-        if self._begun is not None and self._session.records.table.transactional:
-            self._session.check_table()
-        written = writing.written(rows)
-        self._last_written = written or (self._last_written if self._tentative else [])
-        self._numbers = (self._numbers[:1] if self._tentative else []) + [row.number for row in rows[:1] + rows[-1:]]
-        for_good = self._begun is not None and (last or not self._tentative)
-        commit = self._draw_up(rows)
-        if for_good and self._last_written:
-            database.lift_timeout()
-        if written and self._keeps_changes:
-            commit.changes = self._changes(written)
-        for hook in self._hooks if self._begun is not None else ():
-            hook.before_commit(self._columns, self._finder.columns, rows)
+    def _journal(self, pending: Pending, for_good: bool) -> list[ListedRow]:
+        """Journal the rows and, if `for_good`, commit the database's transaction. Gives those that it listed."""
+        entry, session, finder, rows = self._entry, self.session, self._entry.header.finder, pending.rows
+        transactional, wrote = session.records.table.transactional, written(rows)
+        if transactional:
+            session.check_table()
+        held = self._held or _Held([], [])
+        held = _Held(held.span + [row.number for row in rows[:1] + rows[-1:]], wrote or held.last)
+        if for_good and held.last:
+            session.database.lift_timeout()
+        counts, listed = pending.tally(finder.lasting)
+        position = max(self._position, rows[-1].position + 1 if rows else 0)
+        last_try = pending.tries[-1].number if pending.tries else self.last_try
+        commit = Commit(position, last_try, counts, pending.tries, listed, self._evidence.changes(wrote))
+        commit.intent = self._evidence.intent_after(rows)
+        for hook in session.hooks:
+            hook.before_commit(self._plan.columns, finder.columns, rows)
         if for_good:
-            self._entry.add_notes(self._session.records.before_commit())
-            if self._last_written and self._session.records.table.transactional:
-                commit.witness = self._witness(self._last_written)
-        landed = not commit.witness and (last or not self._tentative)
+            entry.add_notes(session.records.before_commit())
+            if held.last and transactional:
+                commit.witness = self._evidence.witness(held.last, held.span, not self.holds_open)
         before, self._journalled = self._journalled, time.monotonic()
-        self._entry.add(commit, self._journalled - before, landed)
+        entry.add(commit, self._journalled - before, for_good and not commit.witness)
         if for_good:
-            database.commit()
-            self._begun = None
-            self._session.made_progress()
-        if commit.witness:
-            self._entry.land()
-        self.counts += commit.counts
-        self.position, self.last_try = commit.position, commit.last_try
-        self.rows, self.tries, self._kept_tries = [], [], 0
-        return [row for row in commit.listed if row.failures or row.corrections]
-
-    def _draw_up(self, rows: list[Row]) -> Commit:
-        listed = [self._listed(row) for row in rows if row.was or row.failures or row.repairs or row.updates]
-        tally = Counter([row.outcome for row in rows if not row.was])
-        corrected = sum(bool(row.corrections) for row in listed)
-        if rows and rows[0].was:
-            before = [row.was for row in rows if row.was]
-            tally.update(row.outcome for row in listed)
-            tally.subtract(row.outcome for row in before)
-            corrected -= sum(bool(row.corrections) for row in before)
-        self._inserting = []
-        if self.already_in:
-            self.already_in.difference_update(row.number for row in rows)
-        return Commit(
-            position=max(self.position, rows[-1].position + 1 if rows else 0),
-            last_try=self.tries[-1].number if self.tries else self.last_try,
-            counts=Counts(**{outcome.value: tally[outcome] for outcome in Outcome}, corrected=corrected),
-            tries=self.tries,
-            listed=listed,
-            intent=Intent(tuple(self.already_in)) if self.already_in else None,
-        )
-
-    def _listed(self, row: Row) -> ListedRow:
-        assert row.outcome
-        was = row.was if row.was and row.was.outcome is not Outcome.FAILED else None
-        if was and row.outcome is Outcome.FAILED:
-            return replace(was, failures=list(row.failures))
-        outcome, corrections = row.outcome, [*row.repairs, *row.updates]
-        if was:  # the row is still what it was, with an edit
-            outcome = row.outcome if was.outcome is Outcome.UNCHANGED else was.outcome
-            earlier = [each for each in was.corrections if each.kind == "updated"]
-            altered = [each for each in row.updates if each.kind == "trigger"]
-            corrections = [*row.repairs, *earlier, *altered] if row.repairs or earlier else corrections
-        got_in = outcome not in (Outcome.FAILED, Outcome.SKIPPED)
-        return ListedRow(
-            *(row.number, row.position, row.try_number, outcome, row.cells, list(row.failures)),
-            corrections=corrections if got_in else [],
-            handle=row.handle if got_in and self._finder.lasting else None,
-        )
-
-    def _changes(self, written: list[Row]) -> list[Change]:
-        by, records = self._finder.columns, self._session.records
-        if records.table.may_alter:
-            fingerprints = [row.fingerprint for row in written]
+            session.commit()
         else:
-            fingerprints = records.fingerprints(by, [row.handle for row in written])
-            self._trace_back(written, fingerprints)
-        # Only a blank, or a column that is not fed, lets the database make a handle up.
-        places = [self._columns.index(name) for name in by if name in self._columns]
-        fed, place, keeps = len(places) == len(by), places[0] if places else 0, self._keeps_old_values
-        return [
-            Change(
-                *(row.number, row.handle, left, row.old_fingerprint, row.old_values if keeps else None),
-                fed and row.values[place] is not None,
-            )
-            for row, left in zip(written, fingerprints, strict=True)
-        ]
+            self._held = held
+        if commit.witness:
+            entry.land()
+        self._counts, self._position, self.last_try = self._counts + counts, position, last_try
+        return listed
 
-    def _trace_back(self, written: list[Row], fingerprints: list[Wire]) -> None:
-        """Of a record that changed twice, the first change left what the second one found, under whichever key."""
-        if not any(row.old_values for row in written):
-            return
-        by, records = self._finder.columns, self._session.records
-        found: dict[tuple[Value, ...], Wire] = {}
-        for index, row in reversed(list(enumerate(written))):
-            if row.handle:
-                fingerprints[index] = found.pop(records.meaning(by, row.handle), fingerprints[index])
-            if row.old_handle:
-                found[records.meaning(by, row.old_handle)] = row.old_fingerprint
+    def _report(self, listed: list[ListedRow]) -> Progress:
+        rate = (self._done - self._done_at_start) / max(time.monotonic() - self._started, 1e-3)
+        progress = Progress(self._entry.id, self._counts, self._done, self._supply.total, self.last_try, rate)
+        self._watcher.on_commit(progress, listed)
+        return progress
 
-    def _witness(self, written: list[Row]) -> Witness:
-        records = self._session.records
-        witness = Witness((self._numbers[0], self._numbers[-1]), self._session.database.commit_token())
-        if not self._readable:
-            return witness
-        touched = [(row.handle, row.old_fingerprint) for row in written if row.handle]
-        if samples := sample_records(records, self._finder.columns, touched):
-            return replace(witness, samples=samples)
-        inserted = [row.values for row in written if row.outcome is Outcome.INSERTED]
-        if not inserted:
-            return replace(witness, harmless=not self._tentative)
-        return count_twins(witness, records, self._columns, inserted)
+    def _why_nothing_written(self) -> str | None:
+        count = self._counts.failed if self._settings.all_or_nothing and not self._settings.dry_run else 0
+        text = trn("Nothing was written: {count} row failed.", "Nothing was written: {count} rows failed.", count)
+        return text.format(count=f"{count:,}") if count else None

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from gui_importer.runs.rows.row import Row
-from gui_importer.runs.write.journal_commits import MOST_SECONDS
 from gui_importer.sources import CHUNK_ROWS
 
+MOST_SECONDS = 1.0  # that a transaction should last
 FIRST_ROWS = 32
 _GROWTH = 16  # at most, from one transaction to the next
 

@@ -1,29 +1,24 @@
 """A connection that holds the table's run lock, and comes back after a fault that is no row's."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Self, TypeVar
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.language import tr
 from gui_importer.runs.journal.format import Header
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.write.hooks import Hook, hooks_for
-from gui_importer.stepping import Blame
+from gui_importer.stepping import BackOff, Blame, pause
 from gui_importer.targets import Address, Database, Fault, Interrupted, Records, Table, connect, records_of, refusing
 
+T = TypeVar("T")
+
 PATIENCE_SECONDS = 60.0  # with no commit, before a run gives up
-FIRST_WAIT = 0.1
-LONGEST_WAIT = 5.0
 
 
 class Stopped(Exception):
-    """The work ends part way; the text says why."""
-
-
-class GaveUp(Stopped):
-    """A fault that should have passed did not."""
+    """Raised to end a run part way, keeping what is committed. The text says why."""
 
 
 class Session:
@@ -35,9 +30,9 @@ class Session:
 
     def __init__(self, address: Address, table: Table | None, header: Header, watcher: Watcher) -> None:
         """Raises `Refused`. With no `table`, it is reflected."""
-        self._address, self._table, self._header, self._watcher = address, table, header, watcher
-        self._failing_since: float | None = None
-        self._wait = FIRST_WAIT
+        self._address, self._table, self._header, self.watcher = address, table, header, watcher
+        self._waits = BackOff()
+        self.gave_up = False  # on a fault that should have passed
         self.identity = ""
         with refusing():
             try:
@@ -82,10 +77,15 @@ class Session:
         yield
         self.database.rollback()
 
-    def made_progress(self) -> None:
-        self._failing_since, self._wait = None, FIRST_WAIT
+    def commit(self) -> None:
+        self.database.commit()
+        self._waits.reset()
 
-    def persist(self, work: Callable[[], None]) -> None:
+    def end_hooks(self) -> list[str]:
+        """The work is over, and what is uncommitted is rolled back. Gives the hooks' sentences for the summary."""
+        return [note for hook in self.hooks for note in hook.ended()] if self.database.rollback() else []
+
+    def persist(self, work: Callable[[], T]) -> T:
         """Do `work`, and after each passing fault do it again: it must go on from its last commit."""
         connected = True
         while True:
@@ -98,30 +98,29 @@ class Session:
                 connected = connected and self.database.rollback()
                 if isinstance(fault, Interrupted):
                     raise Stopped(tr("Stopped on request.")) from None
+                if connected:  # any fault may come of an altered column, and then that is the better reason to stop
+                    with logged(Fault, Refused):
+                        self._current_table()
                 if fault.blame is not Blame.TRANSIENT:
-                    raise Stopped(
-                        tr("The database stopped the work: {message}.").format(message=fault.headline)
-                    ) from None
+                    text = tr("The database stopped the work: {message}.")
+                    raise Stopped(text.format(message=fault.headline)) from None
                 self._back_off(fault)
 
     def sleep(self, seconds: float) -> None:
-        end = time.monotonic() + seconds
-        while not self._watcher.should_stop() and (left := end - time.monotonic()) > 0:
-            time.sleep(min(left, 0.05))
+        pause(seconds, self.watcher.should_stop)
 
     def check_stop(self) -> None:
-        if self._watcher.should_stop():
+        if self.watcher.should_stop():
             raise Stopped(tr("Stopped on request."))
 
     def _back_off(self, fault: Fault) -> None:
-        self._failing_since = self._failing_since or time.monotonic()
-        if time.monotonic() - self._failing_since > PATIENCE_SECONDS:
-            raise GaveUp(tr("The database did not become available: {message}.").format(message=fault.headline))
+        if self._waits.lasted > PATIENCE_SECONDS:
+            self.gave_up = True
+            raise Stopped(tr("The database did not become available: {message}.").format(message=fault.headline))
         text = tr("Waiting for the database ({message}); trying again in {seconds:g} s.")
-        self._watcher.on_wait(text.format(message=fault.headline, seconds=self._wait))
-        self.sleep(self._wait)
+        self.watcher.on_wait(text.format(message=fault.headline, seconds=self._waits.seconds))
+        self._waits.wait(self.watcher.should_stop)
         self.check_stop()
-        self._wait = min(self._wait * 2, LONGEST_WAIT)
 
     def _lock(self, table: Table) -> None:
         self.database.lock(table, self._header.token)
@@ -135,7 +134,7 @@ class Session:
             raise Fault(Blame.FATAL if refused.question else Blame.TRANSIENT, str(refused)) from None
 
     def _open(self) -> None:
-        self.database = connect(self._address, self._watcher)
+        self.database = connect(self._address, self.watcher)
         try:
             identity = self.database.identity()
             if self.identity not in ("", identity):
@@ -149,6 +148,7 @@ class Session:
             raise
 
     def _current_table(self) -> Table:
+        """Raises `Stopped` if its columns are no longer those that the rows were checked against."""
         known = self._table
         if known and self.database.signature(known.name) == known.signature:
             return known
@@ -161,7 +161,8 @@ class Session:
         self._table = table
         self.records = records_of(self.database, table)
         self.records.fingerprinting = self._header.target.fingerprinting
-        self.hooks = hooks_for(self.records, self._watcher, locked=not self._header.staged)
+        hooks = hooks_for(self.records, self.watcher, locked=not self._header.staged)  # a dry run is refused alike
+        self.hooks = [] if self._header.settings.dry_run else hooks
 
 
 def another_database(header: Header) -> str:

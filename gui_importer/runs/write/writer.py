@@ -26,7 +26,7 @@ class Writer:
         plan: Plan,
         records: Records,
         finder: Finder,
-        on_insert: Callable[[list[Row]], None],
+        on_insert: Callable[[list[Row]], None] = lambda rows: None,
         generated: dict[Wires, int] | None = None,
     ) -> None:
         """`on_insert` is told of rows that are about to be inserted for good, in a table without transactions."""
@@ -34,7 +34,7 @@ class Writer:
         self._records = records
         self._finder = finder
         self._on_insert = on_insert
-        self._names = plan.columns
+        self.columns = plan.columns
         self._decider = Decider(plan, records, finder, generated or {})
         self.read_back = ReadBack(plan, records, finder, self._decider.defaults)
         self._key = plan.key
@@ -44,7 +44,7 @@ class Writer:
             name for reference in table.references if reference.parent == table.name for name in reference.columns
         }
         self._screen = Screen(plan, records, self._decider, readable=finder.lasting)
-        self._places = {name: place for place, name in enumerate(self._names)}
+        self._places = {name: place for place, name in enumerate(self.columns)}
         self._brings_handle = bool(finder.columns) and self._places.keys() >= set(finder.columns)
 
     def write(self, rows: list[Row], failures_allowed: float, until: float = math.inf) -> None:

@@ -183,7 +183,7 @@ def test_a_file_that_is_still_being_written_waits(sqlite_db, tmp_path, monkeypat
     path = text_file(sales.folder / "a.csv", "code,qty", "x,1")
     sleep = time.sleep
     with monkeypatch.context() as patch:
-        patch.setattr(inbox.time, "sleep", lambda s: (text_file(path, "code,qty", "x,1", "y,2"), sleep(s)))
+        patch.setattr(time, "sleep", lambda s: (text_file(path, "code,qty", "x,1", "y,2"), sleep(s)))
         assert sales.tick(settle=0.5) == []
     assert sales.tick(settle=0.1) == [("finished", 2)]
 

@@ -6,6 +6,7 @@ from gui_importer.errors import Refused
 from gui_importer.runs import State
 from tests.cli.running import text_file
 from tests.jobs.folder.inbox import Inbox
+from tests.refusals import refused_with
 from tests.runs.importing import Importer
 
 TABLE = "CREATE TABLE item (id {serial}, code VARCHAR(9), name VARCHAR(9), v INT)"
@@ -34,7 +35,7 @@ def test_it_is_refused_until_the_stopped_run_is_undone(db, load, renamed):
     run = stop_at_row_60(load)
     if renamed:
         rename(load)
-    with pytest.raises(Refused, match=rf"gui-importer undo {run.id}\..*--again"):
+    with refused_with(rf"gui-importer undo {run.id}\..*--again"):
         load([HEADER, *MENDED])
     assert count(load) == 60
     load.undo(run)
@@ -102,7 +103,7 @@ def test_again_settles_it_for_later_files_too(load_sqlite):
     load = load_sqlite
     load.db.execute(TABLE.replace("id {serial}, ", ""))
     stop_at_row_60(load)
-    with pytest.raises(Refused, match=r"cannot be undone.*--again"):
+    with refused_with(r"cannot be undone.*--again"):
         load([HEADER, *MENDED[60:]])
     load(None, again=True)
     load([HEADER, "next,day,1"])

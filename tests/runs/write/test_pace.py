@@ -29,7 +29,7 @@ def clock(monkeypatch):
     """Time passes only as the test says."""
     clock = types.SimpleNamespace(now=1.0)
     clock.monotonic = lambda: clock.now
-    for module in ("pace", "writer", "journal_commits"):
+    for module in ("pace", "writer", "loop"):
         monkeypatch.setattr(f"gui_importer.runs.write.{module}.time", clock)
     return clock
 
