@@ -17,6 +17,7 @@ from gui_importer.mapping import Profile
 from gui_importer.targets import Address
 
 SAMPLES = 60
+MOOD = "CREATE TYPE mood AS ENUM ('2', '1', '汉')"
 
 
 def integers(bits):
@@ -114,7 +115,10 @@ TYPES = {
         ("VARCHAR(5) CHARACTER SET latin1", TEXTS, as_text),
         ("VARCHAR(5) CHARACTER SET gbk", TEXTS, as_text),
         ("VARCHAR(5) CHARACTER SET utf8mb3", TEXTS, as_text),
+        *((f"{size}TEXT", TEXTS, as_text) for size in ("TINY", "MEDIUM", "LONG")),
+        *((f"{size}BLOB", TEXTS, bytes.decode) for size in ("TINY", "", "MEDIUM", "LONG")),
         ("VARBINARY(4)", TEXTS, bytes.decode),
+        ("BINARY(4)", TEXTS | DIGITS, bytes.decode),
         ("DATETIME", MOMENTS, as_moment),
         ("DATETIME(6)", MOMENTS, as_moment),
         ("TIMESTAMP NULL", INSTANTS, as_instant, "UNIX_TIMESTAMP({})"),
@@ -193,7 +197,7 @@ def test_an_accepted_value_reads_back_equal(db, tmp_path, name, write):
     types = TYPES[db.family]
     names = [f"c{index}" for index in range(len(types))]
     if db.family == "postgresql":
-        db.execute("CREATE TYPE mood AS ENUM ('2', '1', '汉')")
+        db.execute(MOOD)
     declared = ", ".join(f"{column} {each[0]}" for column, each in zip(names, types, strict=True))
     db.execute(f"CREATE TABLE item (n INTEGER PRIMARY KEY, {declared})")
     # One value to a row, so that a row that fails takes no other value with it.

@@ -127,3 +127,12 @@ def test_a_full_disk_fails_no_row_though_a_small_one_would_fit(load_sqlite, monk
     run = load_sqlite(["code,v", f"large,{'x' * 50_000}", "small,x"])
     assert (run.state, run.counts.failed) == (State.INTERRUPTED, 0)
     assert "full" in run.stop_reason
+
+
+@pytest.mark.parametrize(("kind", "good"), [("inet", "10.0.0.1"), ("int[]", "{1}")])
+def test_bad_values_that_only_the_server_can_check_lose_no_chunk(load_postgresql, kind, good):
+    load, bad = load_postgresql, range(8200, 17_000, 4000)
+    load.db.execute(f"CREATE TABLE item (code INT PRIMARY KEY, v {kind})")
+    run = load(["code,v", *(f"{n},{'x' if n in bad else good}" for n in range(17_000))])
+    assert (run.counts, list(failures(run))) == (Counts(inserted=16_997, failed=3), [n + 2 for n in bad])
+    assert load.db.rows("SELECT count(v) FROM item") == [(16_997,)]

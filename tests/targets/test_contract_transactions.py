@@ -1,21 +1,22 @@
-"""A connection belongs to one thread, and a commit is one or raises."""
+"""Every adapter: a connection belongs to one thread, a commit is one or raises, and a table has one run lock."""
 
+import secrets
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import pytest
 
-from gui_importer.runs import Counts
-from gui_importer.targets import Address, Fault, connect
-from tests.runs.importing import ALL, ITEM, failures
+from gui_importer.errors import Refused
+from gui_importer.targets import Fault
+from tests.targets.contract import ALL, ITEM, opened
 
 INSERT = "INSERT INTO item (code, v) VALUES ('{}', 1)"
 
 
 def test_another_thread_cannot_use_a_connection(db):
     db.execute(ITEM)
-    with connect(Address.parse(db.url)) as database, ThreadPoolExecutor(1) as other:
+    with opened(db) as database, ThreadPoolExecutor(1) as other:
         database.begin()
         database.execute(INSERT.format("ours"))
         for use in (lambda: database.execute(INSERT.format("theirs")), database.commit, database.rollback):
@@ -44,7 +45,7 @@ def lose_a_deadlock(db, database):
 @pytest.mark.parametrize("goes_on", [False, True])
 def test_a_transaction_that_the_database_gave_up_does_not_pass_for_committed(db, goes_on):
     db.execute(ITEM)
-    with connect(Address.parse(db.url)) as database:
+    with opened(db) as database:
         if db.family == "mysql":  # a table that is made later is closed to a snapshot
             database.execute("START TRANSACTION")
         else:
@@ -65,10 +66,32 @@ def test_a_transaction_that_the_database_gave_up_does_not_pass_for_committed(db,
     assert db.rows(ALL) == [("next", 1)]
 
 
-@pytest.mark.parametrize(("kind", "good"), [("inet", "10.0.0.1"), ("int[]", "{1}")])
-def test_bad_values_that_only_the_server_can_check_lose_no_chunk(load_postgresql, kind, good):
-    load, bad = load_postgresql, range(8200, 17_000, 4000)
-    load.db.execute(f"CREATE TABLE item (code INT PRIMARY KEY, v {kind})")
-    run = load(["code,v", *(f"{n},{'x' if n in bad else good}" for n in range(17_000))])
-    assert (run.counts, list(failures(run))) == (Counts(inserted=16_997, failed=3), [n + 2 for n in bad])
-    assert load.db.rows("SELECT count(v) FROM item") == [(16_997,)]
+def test_a_try_is_kept_or_taken_back_and_only_a_commit_stores_it(db):
+    db.execute(ITEM)
+    with opened(db) as database:
+        for code, end in (("gone", database.rollback), ("kept", database.commit)):
+            database.begin()
+            database.execute(INSERT.format(code))
+            database.keep()
+            database.execute(INSERT.format("taken back"))
+            database.discard()
+            token = database.commit_token()
+            assert db.rows(ALL) == []
+            end()
+            assert not token or database.committed(token) is (code == "kept")
+    assert db.rows(ALL) == [("kept", 1)]
+
+
+def test_the_run_lock_is_one_tables_and_lasts_as_long_as_its_connection(db, monkeypatch):
+    monkeypatch.setattr(f"gui_importer.targets.{db.family}.database.LOCK_SECONDS", 1)
+    db.execute(ITEM, "CREATE TABLE other (n INTEGER)")
+    with opened(db) as second, opened(db) as third:
+        item = second.table("item")
+        with opened(db) as first:
+            first.lock(item, secrets.token_hex(6))
+            first.begin()
+            first.commit()
+            third.lock(third.table("other"), secrets.token_hex(6))
+            with pytest.raises(Refused, match="Another import is writing to item"):
+                second.lock(item, secrets.token_hex(6))
+        second.lock(item, secrets.token_hex(6))
