@@ -8,11 +8,11 @@ from gui_importer.errors import Cancelled, Refused, logged
 from gui_importer.language import tr
 from gui_importer.rollup.definition import Definition, check_name, no_source_zone, settled
 from gui_importer.rollup.dictionary import prefix_of
-from gui_importer.rollup.event_scan import Counter
+from gui_importer.rollup.event_scan import EventScan
 from gui_importer.rollup.status import Rollup, describe
-from gui_importer.rollup.store import Store, Stored
+from gui_importer.rollup.store import Store, StoredRollup
 from gui_importer.rollup.transactions import Busy, Follower, find, look_up, now, patiently, transaction
-from gui_importer.targets import Address, Database, Fault, Table, TableName, connect
+from gui_importer.targets import Address, Database, Fault, Table, TableName, connect, refusing
 from gui_importer.targets.buckets import NO_TIME, SECONDS, UNREADABLE
 from gui_importer.targets.rollup_sql import RollupSql, marks_of, rollup_sql
 
@@ -23,28 +23,18 @@ def build(
     """Count the whole table anew; with no `definition`, by the stored one. Raises `Refused` or `Cancelled`."""
     check_name(name)
     follower = follower or Follower()
-    try:
-        with connect(address, follower) as database:
-            sql = rollup_sql(database)
-            store = patiently(database, follower, lambda: _build(sql, name, definition, follower))
-            with transaction(database, sql.begin_reading):
-                return describe(store, store.get(name) or find(sql, name)[1])
-    except Cancelled:
-        raise
-    except Fault as fault:
-        text = tr("The roll-up {name} could not be built: {message}.")
-        raise Refused(text.format(name=name, message=fault.headline)) from None
+    failure = tr("The roll-up {name} could not be built: {message}.")
+    with refusing(failure, name=name), connect(address, follower) as database:
+        sql = rollup_sql(database)
+        store = patiently(database, follower, lambda: _build(sql, name, definition, follower))
+        with transaction(database, sql.begin_reading):
+            return describe(store, store.get(name) or find(sql, name)[1])
 
 
 def drop(address: Address, name: str) -> None:
     """The table that it counts is left as it is."""
-    try:
-        with connect(address) as database:
-            sql = rollup_sql(database)
-            patiently(database, Follower(), lambda: _drop(sql, name))
-    except Fault as fault:
-        text = tr("The roll-up {name} could not be dropped: {message}.")
-        raise Refused(text.format(name=name, message=fault.headline)) from None
+    with refusing(tr("The roll-up {name} could not be dropped: {message}."), name=name), connect(address) as database:
+        patiently(database, Follower(), lambda: _drop(rollup_sql(database), name))
 
 
 def _build(sql: RollupSql, name: str, wanted: Definition | None, follower: Follower) -> Store:
@@ -52,36 +42,36 @@ def _build(sql: RollupSql, name: str, wanted: Definition | None, follower: Follo
     table = sql.database.table(wanted.table)
     definition = settled(sql, table, wanted)
     store = Store(sql, table.name.schema)
-    counter = Counter(store, name, table, definition, follower)
+    scan = EventScan(store, name, table, definition, follower)
     old = _earlier(sql, name, table.name)
     # Writers mark only for the definitions that they know, and without transactions they mark too late.
-    followed = bool(old and (old.definition, old.layout) == (definition, counter.layout) and table.transactional)
+    followed = bool(old and (old.definition, old.layout) == (definition, scan.layout) and table.transactional)
     followed = followed and not store.announcements(table.name, name)  # a killed build left one to clear up
-    stored = Stored(name, table.name, definition, counter.layout, now(), now())
-    introduction = nullcontext() if followed else _introducing(store, name, table, counter)
+    stored = StoredRollup(name, table.name, definition, scan.layout, now(), now())
+    introduction = nullcontext() if followed else _introducing(store, name, table, scan)
     with introduction, transaction(sql.database, sql.begin_writing):
         current = store.lock(name)
         known = current and current.definition == definition
         if (followed and not known) or (current and current.table != table.name):
             raise Busy(tr("The roll-up {name} is being changed by someone else.").format(name=name))
         store.save(stored, new=current is None)
-        counter.count_all(stored)
+        scan.count_all(stored)
         _check_times(store, stored)
     # It is built now, and whatever stays marked is told by `show`.
     with logged(Cancelled, Fault):
         with transaction(sql.database, sql.begin_reading):
             marked = store.marks(stored).tokens
         if marked:
-            counter.refresh()
+            scan.refresh()
     return store
 
 
 @contextmanager
-def _introducing(store: Store, name: str, table: Table, counter: Counter) -> Iterator[None]:
+def _introducing(store: Store, name: str, table: Table, scan: EventScan) -> Iterator[None]:
     """Imports wait outside. Integrations take no run lock, and look for the announcement before each commit."""
     with _no_import(store.sql.database, table):
         try:
-            _create_tables(store, table, counter)
+            _create_tables(store, table, scan)
             store.announce(table.name, name)
             store.sql.await_writers(table.name)
             yield
@@ -92,7 +82,7 @@ def _introducing(store: Store, name: str, table: Table, counter: Counter) -> Ite
                 _tidy(store, name, table.name)
 
 
-def _earlier(sql: RollupSql, name: str, table: TableName) -> Stored | None:
+def _earlier(sql: RollupSql, name: str, table: TableName) -> StoredRollup | None:
     found = look_up(sql, name)
     if found and found[1].table != table:
         text = tr("The roll-up {name} counts the table {table}; drop it first, or choose another name.")
@@ -100,15 +90,15 @@ def _earlier(sql: RollupSql, name: str, table: TableName) -> Stored | None:
     return found[1] if found else None
 
 
-def _create_tables(store: Store, table: Table, counter: Counter) -> None:
+def _create_tables(store: Store, table: Table, scan: EventScan) -> None:
     present = set(store.sql.database.tables())
     store.create(table.name, present)
-    for dictionary in counter.dictionaries:
+    for dictionary in scan.dictionaries:
         if dictionary.name not in present:
             dictionary.create()
 
 
-def _check_times(store: Store, stored: Stored) -> None:
+def _check_times(store: Store, stored: StoredRollup) -> None:
     """A SQLite column may hold anything."""
     unreadable, zoneless, timed = store.sums(
         stored,

@@ -12,8 +12,8 @@ from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 from gui_importer.rollup.definition import Definition, column_of
 from gui_importer.rollup.dictionary import NULL, Dictionary
-from gui_importer.rollup.store import Layout, Marks, Store, Stored
-from gui_importer.rollup.tally import Tally
+from gui_importer.rollup.store import Marks, SourceTraits, Store, StoredRollup
+from gui_importer.rollup.tally import BitmapTally
 from gui_importer.rollup.transactions import Follower, now, patiently, transaction
 from gui_importer.targets import Kind, Table
 
@@ -22,7 +22,7 @@ _MOST_NAMED = 50_000  # buckets in one statement; with more marked, all are coun
 _PASSES = 3
 
 
-class Counter:
+class EventScan:
     """Reads a table's events, and adds their ids to a roll-up's bitmaps."""
 
     def __init__(self, store: Store, name: str, table: Table, definition: Definition, follower: Follower) -> None:
@@ -37,9 +37,9 @@ class Counter:
         groups = self._groups.name.name if self._groups else None
         dates = self._time.kind is Kind.DATE
         triggers = table.has_triggers, store.sql.triggers_on_insert(table)
-        self.layout = Layout(self._ids.name.name, groups, dates, self._time.zoned, *triggers)
+        self.layout = SourceTraits(self._ids.name.name, groups, dates, self._time.zoned, *triggers)
 
-    def count_all(self, stored: Stored) -> None:
+    def count_all(self, stored: StoredRollup) -> None:
         """Under the roll-up's lock."""
         self._count(replace(stored, built=now()), replace(self._store.marks(stored), everything=True))
 
@@ -60,13 +60,13 @@ class Counter:
                 raise Refused(tr("The columns of {table} have changed type.").format(table=stored.table))
             return self._count(stored, self._store.marks(stored))
 
-    def _count(self, stored: Stored, marks: Marks) -> bool:
+    def _count(self, stored: StoredRollup, marks: Marks) -> bool:
         """Gives whether some buckets need another pass."""
         store = self._store
         wanted = None if marks.everything or len(marks.buckets) > _MOST_NAMED else marks.buckets
         stored = replace(stored, refreshed=now(), table_written=store.sql.last_written(stored.table))
         try:
-            with closing(Tally()) as tally:
+            with closing(BitmapTally()) as tally:
                 if wanted is None or wanted:
                     self._read(wanted, tally)
                     store.replace_buckets(stored, wanted, tally.rows())
@@ -79,7 +79,7 @@ class Counter:
         store.save(stored)
         return bool(tally.incomplete)
 
-    def _read(self, wanted: Collection[int] | None, tally: Tally) -> None:
+    def _read(self, wanted: Collection[int] | None, tally: BitmapTally) -> None:
         """One scan for each dictionary and one for the events, however many buckets are wanted."""
         sql = self._store.sql
         bucket = sql.bucket(self._time)

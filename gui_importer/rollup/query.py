@@ -17,7 +17,7 @@ from gui_importer.rollup.definition import no_source_zone, zone_named
 from gui_importer.rollup.dictionary import NULL
 from gui_importer.rollup.periods import Bound, By, Calendar, Period, read_bounds
 from gui_importer.rollup.status import Rollup, describe
-from gui_importer.rollup.store import Store, Stored
+from gui_importer.rollup.store import Store, StoredRollup
 from gui_importer.rollup.transactions import Follower, find, patiently, transaction
 from gui_importer.targets import Address, Fault, connect, refusing
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC
@@ -115,7 +115,7 @@ def answer(sql: RollupSql, name: str, query: Query) -> Answer:
     return Answer(rollup, replace(query, zone=zone.key), counts, total, by_group if query.each_group else {}, doubtful)
 
 
-def _calendar(stored: Stored, query: Query, zone: ZoneInfo, bounds: tuple[Bound, Bound]) -> Calendar:
+def _calendar(stored: StoredRollup, query: Query, zone: ZoneInfo, bounds: tuple[Bound, Bound]) -> Calendar:
     utc = ZoneInfo("UTC")
     if not stored.layout.dates:
         source = stored.definition.source_tz
@@ -127,7 +127,7 @@ def _calendar(stored: Stored, query: Query, zone: ZoneInfo, bounds: tuple[Bound,
 
 
 def _merge(
-    store: Store, stored: Stored, condition: str, calendar: Calendar, each_group: bool
+    store: Store, stored: StoredRollup, condition: str, calendar: Calendar, each_group: bool
 ) -> tuple[dict[tuple[Period, int], list[BitMap]], int]:
     merged: dict[tuple[Period, int], list[BitMap]] = defaultdict(list)
     doubtful: set[int] = set()
@@ -152,7 +152,7 @@ def _merge(
     return merged, store.sums(stored, ["events"], f"{condition} AND bucket IN ({','.join(map(str, doubtful))})")[0]
 
 
-def _labels(store: Store, stored: Stored) -> dict[int, str | None]:
+def _labels(store: Store, stored: StoredRollup) -> dict[int, str | None]:
     labels: dict[int, str | None] = {NULL: None}
     if stored.layout.groups:
         query = f"SELECT code, {store.sql.as_text('value')} FROM {store.quoted(stored.layout.groups)}"
@@ -161,7 +161,7 @@ def _labels(store: Store, stored: Stored) -> dict[int, str | None]:
     return labels
 
 
-def _series(store: Store, stored: Stored, group: str) -> int:
+def _series(store: Store, stored: StoredRollup, group: str) -> int:
     """By its label, or else by a spelling that the database holds equal."""
     labels = _labels(store, stored)
     found = [code for code, label in labels.items() if label == group]

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
-from gui_importer.rollup.event_scan import Counter
-from gui_importer.rollup.store import CATALOG, Store, Stored, Totals
+from gui_importer.rollup.event_scan import EventScan
+from gui_importer.rollup.store import CATALOG, Store, StoredRollup, Totals
 from gui_importer.rollup.transactions import Follower
 from gui_importer.stepping import Blame
 from gui_importer.targets import Column, Fault, Table, TableName, Wire
@@ -17,7 +17,7 @@ from gui_importer.targets.rollup_sql import RollupSql, marks_of
 class Tracker:
     """Notes which buckets of one roll-up an import writes to, so that they are counted again."""
 
-    def __init__(self, store: Store, stored: Stored, written: Table) -> None:
+    def __init__(self, store: Store, stored: StoredRollup, written: Table) -> None:
         """`written` is the roll-up's table, or shares its records as a partition or a view does."""
         self._store, self._stored, self._written = store, stored, written
         definition = stored.definition
@@ -60,7 +60,7 @@ class Tracker:
         database, stored = self._store.sql.database, self._stored
         try:
             table = self._written if self._written.name == stored.table else database.table(stored.table)
-            Counter(self._store, stored.name, table, stored.definition, follower).refresh()
+            EventScan(self._store, stored.name, table, stored.definition, follower).refresh()
         except Fault as fault:
             if not database.rollback():
                 raise

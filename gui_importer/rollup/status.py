@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from gui_importer.language import tr, trn
 from gui_importer.rollup.definition import Choices, Definition, choices_in
-from gui_importer.rollup.store import Store, Stored, stores
+from gui_importer.rollup.store import Store, StoredRollup, stores
 from gui_importer.rollup.transactions import transaction
 from gui_importer.targets import Address, TableName, connect, refusing
 from gui_importer.targets.rollup_sql import PREFIX, rollup_sql
@@ -94,7 +94,7 @@ def choices(address: Address, table: TableName | str) -> Choices:
         return choices_in(rollup_sql(database), database.table(table))
 
 
-def describe(store: Store, stored: Stored) -> Rollup:
+def describe(store: Store, stored: StoredRollup) -> Rollup:
     marks = store.marks(stored)
     unexplained = not marks.tokens and store.sql.last_written(stored.table) > stored.table_written
     return Rollup(

@@ -12,6 +12,7 @@ from gui_importer.rollup.definition import Definition
 from gui_importer.targets import TableName, Wire
 from gui_importer.targets.buckets import NO_TIME, UNREADABLE
 from gui_importer.targets.database import Pages
+from gui_importer.targets.dialect import listed
 from gui_importer.targets.rollup_sql import PREFIX, RollupSql, digest, marks_of
 
 FORMAT = 1
@@ -19,7 +20,6 @@ CATALOG = f"{PREFIX}s"
 BUCKETS = f"{PREFIX}_buckets"
 
 _ALL, _UNKNOWN, _BUILDING = "all", "unknown", "building"
-_LISTED = 5000  # numbers in one statement
 
 
 def number_of(name: str) -> int:
@@ -28,7 +28,7 @@ def number_of(name: str) -> int:
 
 
 @dataclass(frozen=True)
-class Layout:
+class SourceTraits:
     """What a build found out about the table."""
 
     ids: str  # the dictionaries' tables
@@ -51,13 +51,13 @@ class Totals:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredRollup:
     """A roll-up's entry in the catalogue table."""
 
     name: str
     table: TableName
     definition: Definition
-    layout: Layout
+    layout: SourceTraits
     built: dt.datetime
     refreshed: dt.datetime
     table_written: int = 0  # as the server told it before the last refresh
@@ -108,22 +108,22 @@ class Store:
             if name not in present:  # even IF NOT EXISTS needs the right to create
                 self.sql.create(name, columns)
 
-    def all(self) -> list[Stored]:
+    def all(self) -> list[StoredRollup]:
         return sorted(self._select("1 = 1"), key=lambda stored: stored.name)
 
-    def of_table(self, table: TableName) -> list[Stored]:
+    def of_table(self, table: TableName) -> list[StoredRollup]:
         found = self._select(f"table_name = {self.sql.literal(table.name)}")
         return [stored for stored in found if stored.table == table]
 
-    def get(self, name: str) -> Stored | None:
+    def get(self, name: str) -> StoredRollup | None:
         return next(self._select(f"rollup_id = {number_of(name)}"), None)
 
-    def lock(self, name: str) -> Stored | None:
+    def lock(self, name: str) -> StoredRollup | None:
         """Until the transaction ends, no one else builds, refreshes or drops this roll-up."""
         self._execute(f"UPDATE {self._catalog} SET format = format WHERE rollup_id = {number_of(name)}")
         return self.get(name)
 
-    def save(self, stored: Stored, new: bool = False) -> None:
+    def save(self, stored: StoredRollup, new: bool = False) -> None:
         definition = asdict(stored.definition) | asdict(stored.layout)
         del definition["table"]
         values: dict[str, Wire] = {
@@ -140,30 +140,32 @@ class Store:
             assignments = ", ".join(f"{name} = {self.sql.literal(value)}" for name, value in values.items())
             self._execute(f"UPDATE {self._catalog} SET {assignments} WHERE rollup_id = {stored.number}")
 
-    def remove(self, stored: Stored) -> None:
+    def remove(self, stored: StoredRollup) -> None:
         for table in (self._buckets, self._marks(stored.table), self._catalog):
             self._execute(f"DELETE FROM {table} WHERE rollup_id = {stored.number}")
 
-    def replace_buckets(self, stored: Stored, which: Collection[int] | None, rows: Iterable[Sequence[Wire]]) -> None:
+    def replace_buckets(
+        self, stored: StoredRollup, which: Collection[int] | None, rows: Iterable[Sequence[Wire]]
+    ) -> None:
         own = f"DELETE FROM {self._buckets} WHERE rollup_id = {stored.number}"
         if which is None:
             self._execute(own)
-        for listed in _lists(which or ()):
-            self._execute(f"{own} AND bucket IN ({listed})")
+        for part in listed(map(str, sorted(which or ())), 50_000):
+            self._execute(f"{own} AND bucket IN ({part})")
         self.sql.insert(self.named(BUCKETS), ((stored.number, *row) for row in rows))
 
-    def bitmaps(self, stored: Stored, condition: str, series: bool) -> Pages:
+    def bitmaps(self, stored: StoredRollup, condition: str, series: bool) -> Pages:
         """Bucket, bitmap and, if asked for, series: each column costs the drivers time."""
         wanted = f"bucket, ids{', series' if series else ''}"
         where = f"rollup_id = {stored.number} AND events > 0 AND {condition}"
         return self.sql.database.pages(f"SELECT {wanted} FROM {self._buckets} WHERE {where}", 1000)
 
-    def sums(self, stored: Stored, expressions: Sequence[str], condition: str = "1 = 1") -> list[int]:
+    def sums(self, stored: StoredRollup, expressions: Sequence[str], condition: str = "1 = 1") -> list[int]:
         sums = ", ".join(f"SUM({expression})" for expression in expressions)
         [found] = self._execute(f"SELECT {sums} FROM {self._buckets} WHERE rollup_id = {stored.number} AND {condition}")
         return [int(total or 0) for total in found]
 
-    def add_up(self, stored: Stored) -> Totals:
+    def add_up(self, stored: StoredRollup) -> Totals:
         timed = f"bucket NOT IN ({NO_TIME}, {UNREADABLE})"
         expressions = [
             f"CASE WHEN {timed} THEN events END",
@@ -174,11 +176,11 @@ class Store:
         ]
         return Totals(*self.sums(stored, expressions))
 
-    def mark(self, stored: Stored, buckets: Collection[int] | None) -> None:
+    def mark(self, stored: StoredRollup, buckets: Collection[int] | None) -> None:
         """None marks them all. A mark is a new record, so writers never wait for each other or for a builder."""
         self._mark(stored.table, stored.number, _ALL if buckets is None else " ".join(map(str, sorted(buckets))))
 
-    def mark_unknown(self, stored: Stored) -> None:
+    def mark_unknown(self, stored: StoredRollup) -> None:
         self._mark(stored.table, stored.number, _UNKNOWN)
 
     def announce(self, table: TableName, name: str) -> None:
@@ -202,7 +204,7 @@ class Store:
         marks = self._marks(table)
         self._execute(f"INSERT INTO {marks} SELECT * FROM {marks} WHERE 1 = 0")
 
-    def marks(self, stored: Stored) -> Marks:
+    def marks(self, stored: StoredRollup) -> Marks:
         tokens: list[int] = []
         unknown: list[int] = []
         words: set[str] = set()
@@ -214,8 +216,8 @@ class Store:
         return Marks(tuple(tokens), frozenset(map(int, words - {_ALL, _UNKNOWN})), _ALL in words, tuple(unknown))
 
     def unmark(self, table: TableName, tokens: Collection[int]) -> None:
-        for listed in _lists(tokens):
-            self._execute(f"DELETE FROM {self._marks(table)} WHERE token IN ({listed})")
+        for part in listed(map(str, sorted(tokens)), 50_000):
+            self._execute(f"DELETE FROM {self._marks(table)} WHERE token IN ({part})")
 
     def _mark(self, table: TableName, number: int, text: str) -> None:
         self.sql.insert(marks_of(table), [(secrets.randbits(63), number, text)])
@@ -223,16 +225,18 @@ class Store:
     def _marks(self, table: TableName) -> str:
         return self.sql.quote_table(marks_of(table))
 
-    def _select(self, condition: str) -> Iterator[Stored]:
+    def _select(self, condition: str) -> Iterator[StoredRollup]:
         for _, version, name, *rest in self._execute(f"SELECT * FROM {self._catalog} WHERE {condition}"):
             if int(version) != FORMAT:
                 text = tr("The roll-up {name} was made by a later version of gui-importer; upgrade to use it.")
                 raise Refused(text.format(name=name))
             table, own = self.named(rest[0]), json.loads(rest[1])
             definition = Definition(table, own["time"], own["distinct"], own["group"], own["source_tz"])
-            layout = Layout(*(own[field.name] for field in fields(Layout)))
+            layout = SourceTraits(*(own[field.name] for field in fields(SourceTraits)))
             built, refreshed = map(dt.datetime.fromisoformat, rest[2:4])
-            yield Stored(name, table, definition, layout, built, refreshed, int(rest[4]), Totals(**json.loads(rest[5])))
+            yield StoredRollup(
+                name, table, definition, layout, built, refreshed, int(rest[4]), Totals(**json.loads(rest[5]))
+            )
 
 
 def stores(sql: RollupSql) -> list[Store]:
@@ -240,9 +244,3 @@ def stores(sql: RollupSql) -> list[Store]:
     found = [name for name in sql.database.tables() if name.name == CATALOG]
     # Those in other schemas may be other people's.
     return [Store(sql, name.schema) for name in found if not name.schema or sql.is_in_reach(name)]
-
-
-def _lists(numbers: Collection[int]) -> Iterator[str]:
-    ordered = sorted(numbers)
-    for start in range(0, len(ordered), _LISTED):
-        yield ",".join(map(str, ordered[start : start + _LISTED]))

@@ -13,7 +13,7 @@ from gui_importer.rollup.dictionary import NULL
 HELD_EVENTS = 400_000
 
 
-class Tally:
+class BitmapTally:
     """Gathers each bucket's ids into bitmaps, in a temporary file so that memory stays bounded."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
-from gui_importer.rollup.store import Store, Stored, stores
+from gui_importer.rollup.store import Store, StoredRollup, stores
 from gui_importer.stepping import Blame
 from gui_importer.targets import Cause, Database, Fault
 from gui_importer.targets.rollup_sql import RollupSql
@@ -72,11 +72,11 @@ def patiently(database: Database, follower: Follower, work: Callable[[], T]) -> 
         time.sleep(_PAUSE_SECONDS)
 
 
-def look_up(sql: RollupSql, name: str) -> tuple[Store, Stored] | None:
+def look_up(sql: RollupSql, name: str) -> tuple[Store, StoredRollup] | None:
     return next(((store, stored) for store in stores(sql) if (stored := store.get(name))), None)
 
 
-def find(sql: RollupSql, name: str) -> tuple[Store, Stored]:
+def find(sql: RollupSql, name: str) -> tuple[Store, StoredRollup]:
     if found := look_up(sql, name):
         return found
     if others := [stored.name for store in stores(sql) for stored in store.all()]:

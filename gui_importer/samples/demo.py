@@ -47,8 +47,8 @@ def make_demo(folder: Path) -> Demo:
     _forget_runs(demo)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for part in ("", "-journal", "-wal", "-shm"):
-            Path(f"{database}{part}").unlink(missing_ok=True)
+        for file in demo.address.files:
+            file.unlink(missing_ok=True)
         _make_database(database, stocked)
     except (OSError, sqlite3.Error) as error:
         raise Refused(tr("The demo cannot be made in {folder}: {cause}.").format(folder=folder, cause=error)) from None

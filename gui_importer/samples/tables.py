@@ -31,7 +31,7 @@ def create_statement(dialect: Dialect, *constraints: str) -> str:
 
 
 def make_table(address: Address) -> None:
-    """Make the empty table, and a SQLite file if need be. A table of that name is never touched."""
+    """Make the empty table, and the database's file if need be. A table of that name is never touched."""
     with making(TABLE, address) as database:
         database.execute(create_statement(address.dialect))
 

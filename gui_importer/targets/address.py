@@ -107,10 +107,8 @@ class Address:
 
     def through(self, tunnel: Tunnel) -> "Address":
         """The same database, with its host and port as the SSH server sees them."""
-        routed = any(name in self.route_options for name, _ in self.options) or not _HOST_NAME.fullmatch(
-            self.host or ""
-        )
-        if self.dialect.is_file or routed:
+        routed = any(name in self.route_options for name, _ in self.options)
+        if self.dialect.is_file or routed or not _HOST_NAME.fullmatch(self.host or ""):
             raise Refused(tr("An SSH tunnel needs a MySQL or PostgreSQL server that is named by its host and port."))
         return replace(self, tunnel=replace(tunnel, key_file=absolute(tunnel.key_file) if tunnel.key_file else None))
 

@@ -14,7 +14,7 @@ from gui_importer.language import tr
 from gui_importer.stepping import Blame
 from gui_importer.targets.address import Address
 from gui_importer.targets.faults import Fault, refusing, rolled_back
-from gui_importer.targets.schema import Table, TableName
+from gui_importer.targets.schema import Reference, Table, TableName
 from gui_importer.targets.watchdog import Wait, Watchdog
 from gui_importer.targets.wire import Wires
 
@@ -185,6 +185,10 @@ class Database(ABC):
     @abstractmethod
     def signature(self, name: TableName) -> str:
         """A text that changes when the table's columns or triggers do, and costs one query."""
+
+    @abstractmethod
+    def referrers(self, name: TableName) -> list[Reference]:
+        """The foreign keys that point at the table."""
 
     @abstractmethod
     def about(self) -> str:

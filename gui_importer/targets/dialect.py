@@ -1,5 +1,6 @@
 """What sets one family of databases apart, and the registry of families. Nothing here loads a driver."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, ClassVar
@@ -105,3 +106,16 @@ def dialect_of(scheme: str) -> Dialect:
     if scheme not in known:
         raise Refused(tr("That kind of database is not supported: use one of {kinds}.").format(kinds=", ".join(known)))
     return known[scheme]
+
+
+def listed(texts: Iterable[str], characters: int = 250_000) -> Iterator[str]:
+    """SQL `texts` joined by commas, in lists of about so many `characters`, each of which fits a statement."""
+    waiting: list[str] = []
+    size = 0
+    for text in texts:
+        waiting.append(text)
+        if (size := size + len(text) + 1) > characters:
+            yield ",".join(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield ",".join(waiting)

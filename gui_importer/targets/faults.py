@@ -69,11 +69,12 @@ def rolled_back() -> Fault:
 
 
 @contextmanager
-def refusing() -> Iterator[None]:
-    """For work that writes nothing, where any fault is a refusal."""
+def refusing(text: str = "", **fields: object) -> Iterator[None]:
+    """For work that leaves nothing half done, where any fault is a refusal: `text`, with the fault as {message}."""
     try:
         yield
     except Interrupted:
         raise
     except Fault as fault:
-        raise Refused(tr("The database could not be read: {message}.").format(message=fault.headline)) from None
+        text = text or tr("The database could not be read: {message}.")
+        raise Refused(text.format(message=fault.headline, **fields)) from None

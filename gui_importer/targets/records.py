@@ -179,13 +179,12 @@ class Records(ABC):
     def count_like(self, likes: Sequence[Mapping[str, Wire]], since: Wires | None = None) -> list[int]:
         """In one scan: how many records have each set of values. With `since`, written no earlier than that commit."""
 
-    @abstractmethod
     def referrers(self) -> list[Reference]:
-        """The foreign keys that point at this table."""
+        return self.database.referrers(self.table.name)
 
-    @abstractmethod
     def undo_obstacle(self) -> str | None:
         """What in this user's rights rules out a safe undo. Asked outside a transaction."""
+        return None
 
     # What makes a subquery see the latest records, where a transaction reads from a snapshot.
     _latest = ""

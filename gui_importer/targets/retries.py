@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.targets.database import Database
+from gui_importer.targets.dialect import listed
 from gui_importer.targets.schema import Table, TableName
 from gui_importer.targets.staging import in_lists
 
@@ -81,8 +82,7 @@ class Retries:
         return self._select(f"row_id BETWEEN {first} AND {last}")
 
     def add(self, retries: Sequence[Retry]) -> None:
-        for start in range(0, len(retries), 200):
-            rows = ",".join(map(self._spelt, retries[start : start + 200]))
+        for rows in listed(map(self._spelt, retries)):
             self._database.execute(f"INSERT INTO {self._table} (source, version, {_FIELDS}) VALUES {rows}")
 
     def remove(self, ids: Sequence[int]) -> None:
@@ -93,8 +93,8 @@ class Retries:
 
     def _change(self, statement: str, ids: Sequence[int]) -> None:
         for part in in_lists(ids):
-            listed = ",".join(map(str, part))
-            self._database.execute(f"{statement} WHERE source = {self._source} AND row_id IN ({listed})")
+            ours = f"source = {self._source} AND row_id IN ({','.join(map(str, part))})"
+            self._database.execute(f"{statement} WHERE {ours}")
 
     def _spelt(self, retry: Retry) -> str:
         reason = retry.reason[:_LONGEST_REASON].replace("\0", "\\0")

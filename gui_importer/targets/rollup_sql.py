@@ -8,14 +8,13 @@ from typing import ClassVar
 
 from gui_importer.targets import buckets
 from gui_importer.targets.database import Database
+from gui_importer.targets.dialect import listed
 from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.wire import Wire
 
 PREFIX = "gui_importer_rollup"
 MARKS = f"{PREFIX}_marks_"
 DIGEST_DIGITS = 16
-
-_STATEMENT_CHARACTERS = 500_000
 
 
 def digest(text: str) -> str:
@@ -58,17 +57,8 @@ class RollupSql(ABC):
         self.database.execute(f"CREATE TABLE IF NOT EXISTS {self.quote_table(name)} ({columns}){options}")
 
     def insert(self, name: TableName, rows: Iterable[Sequence[Wire]]) -> None:
-        head = f"INSERT INTO {self.quote_table(name)} VALUES "
-        waiting: list[str] = []
-        size = 0
-        for row in rows:
-            waiting.append(f"({','.join(map(self.literal, row))})")
-            size += len(waiting[-1])
-            if size > _STATEMENT_CHARACTERS:
-                self.database.execute(head + ",".join(waiting))
-                waiting, size = [], 0
-        if waiting:
-            self.database.execute(head + ",".join(waiting))
+        for values in listed((f"({','.join(map(self.literal, row))})" for row in rows), 500_000):
+            self.database.execute(f"INSERT INTO {self.quote_table(name)} VALUES {values}")
 
     def near(self, column: Column, wanted: Collection[int]) -> str:
         """A cheap condition that an index can serve, true at least for the records `t` in these buckets."""

@@ -29,7 +29,7 @@ class ServerDatabase(Database):
     def __init__(self, address: Address, link: "Link | None" = None) -> None:
         super().__init__(address, self._ask)
         self._link = link
-        self._log_in(link)
+        self._log_in()
         self._opened = time.monotonic()  # a session younger than that has our id from after a restart
 
     def close(self) -> None:
@@ -98,7 +98,7 @@ class ServerDatabase(Database):
     def _is_refusal(self, error: Any) -> bool: ...
 
     @abstractmethod
-    def _log_in(self, link: "Link | None") -> None:
+    def _log_in(self) -> None:
         """Open the driver's connection, and set `protection`."""
 
     @abstractmethod

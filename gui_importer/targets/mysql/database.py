@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pymysql
 from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
@@ -19,9 +19,6 @@ from gui_importer.targets.mysql.login import open_connection
 from gui_importer.targets.schema import Table
 from gui_importer.targets.server_database import ServerDatabase
 from gui_importer.targets.watchdog import Activity
-
-if TYPE_CHECKING:
-    from gui_importer.targets.ssh.link import Link
 
 _ON_THE_NETWORK = ("Reading from net", "Writing to net", "Receiving from client", "Sending to client")
 _TIMEOUTS = ("max_statement_time", "max_execution_time")  # MariaDB's and MySQL's
@@ -40,12 +37,13 @@ class MysqlDatabase(ServerDatabase):
     _errors = (pymysql.Error, UnicodeEncodeError)
     identity = catalog.identity
     signature = catalog.signature
+    referrers = catalog.referrers
     _table_names = catalog.table_names
     _reflect = catalog.reflect
     _id = "0"
 
-    def _log_in(self, link: "Link | None") -> None:
-        self.connection, self.protection = open_connection(self.address, link)
+    def _log_in(self) -> None:
+        self.connection, self.protection = open_connection(self.address, self._link)
         with refusing():
             self.execute(_SESSION.format(seconds=LOCK_SECONDS))
             [(self.version, packet, self._id)] = self.execute("SELECT VERSION(), @@max_allowed_packet, CONNECTION_ID()")

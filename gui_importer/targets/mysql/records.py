@@ -19,7 +19,7 @@ from gui_importer.targets.mysql.clock import ServerClock
 from gui_importer.targets.mysql.database import MysqlDatabase
 from gui_importer.targets.mysql.reading import MysqlReading
 from gui_importer.targets.records import Lock, Names, Update
-from gui_importer.targets.schema import Column, Reference, Table, Value
+from gui_importer.targets.schema import Column, Table, Value
 from gui_importer.targets.wire import Wire, Wires, as_single
 
 _UTC = "'+00:00'"
@@ -132,9 +132,6 @@ class MysqlRecords(MysqlReading):
                 raise
             if written != count:
                 raise dropped()
-
-    def referrers(self) -> list[Reference]:
-        return catalog.referrers(self.database, self.table.name)
 
     def undo_obstacle(self) -> str | None:
         if not self._allows(f"EXPLAIN DELETE FROM {self.name} WHERE 0"):

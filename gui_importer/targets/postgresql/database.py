@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import psycopg
 from psycopg.pq import TransactionStatus
@@ -20,9 +20,6 @@ from gui_importer.targets.schema import Table
 from gui_importer.targets.server_database import ServerDatabase
 from gui_importer.targets.watchdog import Activity
 from gui_importer.targets.wire import Wires
-
-if TYPE_CHECKING:
-    from gui_importer.targets.ssh.link import Link
 
 _LOCK_CLASS = 0x67756969  # "guii": the first half of our advisory locks; the table's oid is the second
 # A lock wait must end before the statement times out, or it would be taken for a batch that is too large.
@@ -46,12 +43,13 @@ class PostgresqlDatabase(ServerDatabase):
     _explain = staticmethod(explain)
     identity = catalog.identity
     signature = catalog.signature
+    referrers = catalog.referrers
     _table_names = catalog.table_names
     _reflect = catalog.reflect
 
-    def _log_in(self, link: "Link | None") -> None:
+    def _log_in(self) -> None:
         self._lock_holder: Database | None = None
-        self.connection, self.protection = open_connection(self.address, link)
+        self.connection, self.protection = open_connection(self.address, self._link)
         self._pid = self.connection.info.backend_pid
 
     def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:

@@ -14,7 +14,7 @@ from gui_importer.targets.postgresql.database import PostgresqlDatabase
 from gui_importer.targets.postgresql.sequences import IdSequence
 from gui_importer.targets.postgresql.spelling import array, respell
 from gui_importer.targets.records import Lock, Names, Update
-from gui_importer.targets.schema import Column, Kind, Reference, Table, Value
+from gui_importer.targets.schema import Column, Kind, Table, Value
 from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
 
@@ -104,9 +104,6 @@ class PostgresqlRecords(ServerRecords):
             for name, wire in zip(update.columns, update.values, strict=True):
                 if wire is not None and (sequence := self._sequence(name)):
                     sequence.supplied([str(wire)])
-
-    def referrers(self) -> list[Reference]:
-        return catalog.referrers(self.database, self.table.name)
 
     def undo_obstacle(self) -> str | None:
         if not self.database.execute("SELECT has_table_privilege($1, 'DELETE')", [self.name])[0][0]:

@@ -93,6 +93,10 @@ def references(database: Database, name: TableName) -> list[Reference]:
     return found
 
 
+def referrers(database: Database, name: TableName) -> list[Reference]:
+    return [each for child in table_names(database) for each in references(database, child) if each.parent == name]
+
+
 def _indexed_keys(database: Database, name: TableName) -> tuple[list[Key], bool]:
     keys, others = [], False
     indexes = (

@@ -38,6 +38,7 @@ class SqliteDatabase(Database):
     _errors = (sqlite3.Error, OverflowError, UnicodeEncodeError)
     _explain = staticmethod(explain)
     signature = catalog.signature
+    referrers = catalog.referrers
     _table_names = catalog.table_names
     _reflect = catalog.reflect
 

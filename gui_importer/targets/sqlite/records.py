@@ -121,17 +121,6 @@ class SqliteRecords(Records):
         values = [wire for like in known for wire in like.values()]
         return list(self.database.execute(f"SELECT {', '.join(counts)} FROM {self.name}", values)[0])
 
-    def referrers(self) -> list[Reference]:
-        return [
-            reference
-            for name in catalog.table_names(self.database)
-            for reference in catalog.references(self.database, name)
-            if reference.parent == self.table.name
-        ]
-
-    def undo_obstacle(self) -> str | None:
-        return None
-
     def _write_many(self, sql: str, columns: Names, rows: list[Wires], returning: Names = ()) -> list[Wires]:
         connection = self.database.connection
         unsent = iter(rows)
