@@ -17,7 +17,7 @@ DEFINITION = ("--table", "ev", "--time", "at", "--distinct", "who", "--source-tz
 DIE_BEFORE_COMMIT = """
 import os, sys
 from gui_importer import rollup
-from gui_importer.rollup import build as building
+from gui_importer.rollup import building
 from gui_importer.targets import Address
 building._check_times = lambda *_: os._exit(9)
 rollup.build(Address.parse(sys.argv[1]), "r")
