@@ -19,7 +19,7 @@ def mapped_keys(table: Table, columns: Collection[str]) -> list[tuple[str, ...]]
 
 
 def choose_key(table: Table, columns: Collection[str], mode: Mode, wanted: tuple[str, ...]) -> tuple[str, ...]:
-    if mode is Mode.INSERT:
+    if not mode.looks_up:
         return ()
     if unfed := [name for name in wanted if name not in columns]:
         raise Refused(tr("The key needs {columns}, which no header feeds.").format(columns=listed(unfed)))
@@ -33,7 +33,7 @@ def choose_key(table: Table, columns: Collection[str], mode: Mode, wanted: tuple
         message = tr("Rows could find their records by more than one key: {keys}.")
         question = Question(Topic.KEY, tr("Which key tells that a row is already in the table?"), choices=choices)
         raise Refused(message.format(keys=listed(choices)), question, Remedy(tr("Choose one with {how}."), "key"))
-    if mode is Mode.SKIP_EXISTING:
+    if not mode.needs_key:
         return ()
     message = tr("The mode {mode} needs a key, and the file feeds no primary or unique key of {table}.")
     remedy = Remedy(tr("Name the columns that identify a record with {how}."), "key")

@@ -42,7 +42,7 @@ class Plan:
     layout: Layout
     feeds: tuple[Feed, ...]
     mode: Mode = Mode.INSERT
-    key: tuple[str, ...] = ()  # empty in `insert`, and in `skip-existing` when whole rows are compared
+    key: tuple[str, ...] = ()  # empty if the mode looks nothing up, or whole rows are compared
     blank: Blank = Blank.KEEP
     nulls: tuple[str, ...] = ()
     tz: str | None = None
@@ -52,6 +52,11 @@ class Plan:
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(feed.column for feed in self.feeds)
+
+    @property
+    def compares_whole_rows(self) -> bool:
+        """Whether a row is known by all of its values, for want of a key."""
+        return self.mode.looks_up and not self.key
 
 
 @dataclass(frozen=True)

@@ -176,7 +176,7 @@ def _check_matching(matching: Matching, layout: Layout, table: Table, mode: Mode
             message, None, by_hand, Remedy(tr("If the header is another row, name it with {how}."), "header_row")
         )
     unfed = [column.name for column in table.columns if column.required and column.name not in matching.columns]
-    if unfed and mode in (Mode.INSERT, Mode.SKIP_EXISTING):
+    if unfed and not mode.needs_key:
         message = trn(
             "No header feeds the required column {columns}. Add it to the file, or match a header to it.",
             "No header feeds the required columns {columns}. Add them to the file, or match headers to them.",

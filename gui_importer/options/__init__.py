@@ -6,6 +6,7 @@ nothing heavy, since --help needs it.
 
 from gui_importer.options.declaration import BadValue, Option, read_value, value_type
 from gui_importer.options.given import OPTIONS, Declared, Place, as_given, profile_with, settings_with
+from gui_importer.options.modes import KnownKey, Mode, NewKey
 from gui_importer.options.profile import (
     Blank,
     CellOptions,
@@ -13,7 +14,6 @@ from gui_importer.options.profile import (
     DateOrder,
     DecimalMark,
     Lookup,
-    Mode,
     NameOf,
     Profile,
     Rule,

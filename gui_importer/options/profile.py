@@ -6,16 +6,8 @@ from typing import Annotated, Any
 
 from gui_importer.language import tr
 from gui_importer.options.declaration import BadValue, Option, Pairs
+from gui_importer.options.modes import Mode, modes_help
 from gui_importer.options.reading import ReadOptions
-
-
-class Mode(StrEnum):
-    """What a row does to the table when its key is new, and when it is known."""
-
-    INSERT = "insert"
-    UPSERT = "upsert"
-    UPDATE = "update"
-    SKIP_EXISTING = "skip-existing"
 
 
 class Blank(StrEnum):
@@ -138,9 +130,7 @@ class Profile:
     )
     decimal: Annotated[DecimalMark | None, Option("point|comma", tr("The decimal mark of numbers in text."))] = None
     tz: Annotated[str | None, Option("ZONE", tr("The time zone of the file's times, such as Asia/Shanghai."))] = None
-    mode: Annotated[
-        Mode, Option("MODE", tr("insert (the default), upsert, update or skip-existing."), files_only=True)
-    ] = Mode.INSERT
+    mode: Annotated[Mode, Option("MODE", modes_help(), files_only=True)] = Mode.INSERT
     key: Annotated[tuple[str, ...], Option("COLUMN", tr("A column that identifies a record. Repeatable."))] = ()
     blank: Annotated[
         Blank, Option("keep|clear", tr("What a blank does to a stored value on update (default: keep)."))

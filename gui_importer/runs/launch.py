@@ -8,7 +8,7 @@ from functools import cache, partial
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs.before.preparation import Prepared
-from gui_importer.runs.before.repeat_guard import refuse_repeat
+from gui_importer.runs.before.repeat_guard import RepeatGuard
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Header, Target
 from gui_importer.runs.journal.store import Journal
@@ -50,7 +50,7 @@ def start(prepared: Prepared, watcher: Watcher | None = None, edits: Mapping[int
     ):
         if not (settings.again or settings.dry_run):
             with refusing():  # again, since the import that held the lock may have been of this file
-                refuse_repeat(prepared.file, request.address, plan, prepared.source, session.records)
+                RepeatGuard(journal, prepared.file, plan, prepared.source, session.records, watcher).refuse_same()
         entry = JournalEntry.create(journal, _as_found(header, session), plan, prepared.notes, prepared.no_undo)
         entry.add_seconds(prepared.seconds)
         with refusing():
@@ -85,7 +85,8 @@ def resume(
 ) -> Run:
     """Finish an interrupted run. `landed` answers the question about rows in doubt.
 
-    It is refused if the database, its columns or the run's records are not as they were, unless `anyway`.
+    Unless `anyway`, it is refused if the database, its columns or the run's records are not as they were, or if
+    a later run may have imported the rows that are left.
     """
     watcher = watcher or Watcher()
     with JournalEntry.claimed(run_id) as entry:
@@ -95,11 +96,9 @@ def resume(
             raise Refused(tr("Run {run} was undone, so it cannot be resumed.").format(run=run.id))
         if run.state is State.FINISHED:
             return run
-        if later := next(
-            (each for each in entry.later_runs() if each.has_loaded(entry.header.file_digest, run.plan)), None
-        ):
+        if later := [each for each in entry.later_runs() if each.has_loaded(entry.header.file_digest, run.plan)]:
             text = tr("Run {later} has imported the same file since, so resuming run {run} could double its rows.")
-            raise Refused(text.format(later=later.id, run=run.id))
+            raise Refused(text.format(later=later[0].id, run=run.id))
         with open_session(entry, password, watcher, run.plan.columns, landed, anyway) as session:
             if run.rolled_back:
                 entry.start_over()
@@ -112,6 +111,10 @@ def resume(
                     entry.add_notes(session.end_hooks())
                 entry.set_state(State.FINISHED)
                 return entry.run()
+            if not (anyway or run.settings.dry_run):
+                with refusing():
+                    file, source = supply().file, supply().source
+                    RepeatGuard(entry.journal, file, run.plan, source, session.records, watcher).refuse_overtaken(entry)
             settings = run.settings
             # A limit that has stopped the run once would stop it again at once.
             if max_failures is not None or run.counts.failed > (settings.max_failures or 0):

@@ -14,7 +14,7 @@ from gui_importer.runs.launch import open_session, refuse_staged, start
 from gui_importer.runs.past_address import address_of
 from gui_importer.runs.recovery.audit import Audit
 from gui_importer.runs.results import ListedRow, Outcome, Run, State, Watcher
-from gui_importer.runs.rows.file_supply import FileSupply, compares_whole_rows, reopen
+from gui_importer.runs.rows.file_supply import FileSupply, reopen
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.rows.twins import Twins
 from gui_importer.runs.write.journal_commits import JournalCommits
@@ -53,7 +53,7 @@ def reimport(
             entry.set_plan(plan)
             if mode:
                 plan = _with_mode(plan, session.records.table, mode, key)
-            file = FileSupply(entry, session, *reopen(entry, file_password)) if compares_whole_rows(plan) else None
+            file = FileSupply(entry, session, *reopen(entry, file_password)) if plan.compares_whole_rows else None
             settings = replace(run.settings, all_or_nothing=False, max_failures=None)
             audit = Audit(entry, session, None, since=entry.last_commit())
             ending = (State.FINISHED, None) if entry.position() >= run.total else (State.INTERRUPTED, run.stop_reason)

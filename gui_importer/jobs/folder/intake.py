@@ -16,7 +16,6 @@ from gui_importer.jobs.job_file import advised
 from gui_importer.jobs.results import Ending
 from gui_importer.jobs.small_files import store
 from gui_importer.language import tr
-from gui_importer.mapping import Mode
 from gui_importer.runs import Journal, ListedRow, Progress, Request, Run, State, Watcher, prepare, resume, start
 from gui_importer.runs.rows.file_supply import FileState
 from gui_importer.targets import connect
@@ -105,7 +104,7 @@ class _Taking(Watcher):
 
     def _start(self) -> Run | None:
         address, profile = self._job.unlocked(), self._job.file_profile()
-        if profile.mode is Mode.INSERT and self._has_grown():
+        if not profile.mode.looks_up and self._has_grown():
             text = tr("{file} has grown since it was imported. Put the new rows in a file of their own.")
             raise _Unfit(text.format(file=self._path.name))
         try:

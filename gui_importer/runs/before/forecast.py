@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from gui_importer.errors import Cancelled, Question, Refused
 from gui_importer.home.passwords import unlocked
-from gui_importer.mapping import Converted, Converter, Failure, Mode, Plan, full_text, survey_columns, value_text
+from gui_importer.mapping import Converted, Converter, Failure, Plan, full_text, survey_columns, value_text
 from gui_importer.runs.before.preparation import Request, carried_plan, current_book, open_target
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows import reasons
@@ -119,13 +119,13 @@ def _count(checked: Checked, source: Source, finders: dict[int, NameFinder], wat
 
 
 def _fail_blanks(converted: Converted, plan: Plan, table: Table) -> None:
-    """Outside `insert` it depends on the record whether a blank fails, unless it is in the key."""
+    """Where records are looked up, it depends on the record whether a blank fails, unless it is in the key."""
     columns = [table.column(name) for name in plan.columns]
     defaults = places_of_defaults(plan, columns)
     for place, (column, values) in enumerate(zip(columns, converted.columns, strict=True)):
-        if column.name in plan.key and (plan.mode is Mode.UPDATE or not column.generates_ids):
+        if column.name in plan.key and (not plan.mode.inserts or not column.generates_ids):
             failure = reasons.blank_key(column.name)
-        elif plan.mode is Mode.INSERT and not (column.nullable or column.trigger_fills or place in defaults):
+        elif not (plan.mode.looks_up or column.nullable or column.trigger_fills or place in defaults):
             failure = reasons.required(column.name, True)
         else:
             continue

@@ -55,7 +55,7 @@ class Making:
     def stopped_run(self, table: Table) -> Run | None:
         """The run that was filling our `table`, if it has yet to finish."""
         runs = self._runs(table, note) if (note := self._read(table)) else []
-        return runs[-1] if runs and runs[-1].state is State.INTERRUPTED else None
+        return runs[0] if runs and runs[0].state is State.INTERRUPTED else None
 
     def _read(self, table: Table) -> _Note | None:
         with suppress(OSError, msgspec.DecodeError):
@@ -65,13 +65,8 @@ class Making:
 
     def _runs(self, table: Table, note: _Note) -> list[Run]:
         with Journal() as journal:
-            later = journal.query("SELECT id FROM runs WHERE id > ? ORDER BY id", note.last_run)
-            entries = [JournalEntry(journal, str(number)) for (number,) in later]
-            return [
-                entry.run()
-                for entry in entries
-                if (entry.header.place, entry.header.table) == (self._place, table.name)
-            ]
+            entries = JournalEntry.into(journal, self._place, table.name, "id > ?", note.last_run)
+            return [entry.run() for entry in entries]
 
 
 def _names(table: Table) -> set[str]:

@@ -1,6 +1,6 @@
 """Whether a table already holds rows of a file, judged by their values alone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -15,42 +15,57 @@ from gui_importer.sources import CHUNK_ROWS, Source
 from gui_importer.targets import Names, Records, Wires, comparable
 
 _FEWEST_ALIKE, _MOST_ALIKE = 5, 64
+_MOST = 0.75
 
 
-def overlaps(names: Names, plan: Plan, source: Source, records: Records, first: int, watcher: Watcher) -> bool:
-    """In the columns `names`: whether any row is there, or most of the `first` rows are but for one mended column."""
-    plan = replace(plan, feeds=tuple(feed for feed in plan.feeds if feed.column in names))
-    columns = [records.columns[name] for name in plan.columns]
-    maker = RowMaker(plan, records)
-    rows = (
-        row.values
-        for chunk in source.chunks()
-        for row in maker.make(chunk, range(len(chunk.rows)), {})
-        if not row.settled
-    )
-    head = list(islice(rows, _MOST_ALIKE))
-    filled_in = [place for place in places_of_defaults(plan, columns) if any(row[place] is None for row in head)]
-    compared = [(place, column) for place, column in enumerate(columns) if place not in filled_in]
+class Overlap:
+    """A file's rows, to be compared with the table's records in the columns `names`. Asking reads the table once."""
 
-    # A row's digest is the sum of its values', so one subtraction gives that of all its other values.
-    def digests(count: int, wires: Wires) -> Sequence[int]:
-        if not count % CHUNK_ROWS and count and watcher.should_stop():
+    def __init__(self, names: Names, plan: Plan, source: Source, records: Records, watcher: Watcher, start: int = 0):
+        """The rows before the position `start` are known to be in, so neither they nor their twins count."""
+        plan = replace(plan, feeds=tuple(feed for feed in plan.feeds if feed.column in names))
+        self._names, self._records, self._watcher = plan.columns, records, watcher
+        maker, columns = RowMaker(plan, records), [records.columns[name] for name in plan.columns]
+        rows = (row for chunk in source.chunks() for row in maker.make(chunk, range(len(chunk.rows)), {}))
+        sound = ((position, row.values) for position, row in enumerate(rows) if not row.settled)
+        head = list(islice(sound, _MOST_ALIKE))
+        filled_in = [at for at in places_of_defaults(plan, columns) if any(wires[at] is None for _, wires in head)]
+        self._compared = [(place, column) for place, column in enumerate(columns) if place not in filled_in]
+        self._first: list[Sequence[int]] = []
+        self._whole: Counter[int] = Counter()
+        known = set()
+        for position, wires in chain(head, sound):
+            total = sum(digests := self._digests(position, wires))
+            if position < start:
+                known.add(total)
+            elif total not in known:
+                self._whole[total] += 1
+                if len(self._first) < _MOST_ALIKE:
+                    self._first.append(digests)
+
+    def is_found(self, among: int = 1, first: int = 0) -> bool:
+        """Whether most of `among` rows are there, or most of the `first` rows are but for one mended column."""
+        whole, wanted = self._whole.copy(), max(_MOST * min(among, self._whole.total()), 1)
+        head = self._first[:first] if len(self._compared) > 2 else []
+        nearly = {sum(digests) - digest: at for digests in head for at, digest in enumerate(digests)}
+        found: dict[int, set[int]] = defaultdict(set)  # by the column that differs
+        self._records.database.begin()
+        self._records.database.lift_timeout()
+        try:
+            with closing(record for record in self._records.scan(self._names)) as stored:
+                for each in enumerate(stored):
+                    if whole.get(total := sum(digests := self._digests(*each))):
+                        whole[total] -= 1
+                        if (wanted := wanted - 1) <= 0:
+                            return True
+                    for others in nearly.keys() & [total - digest for digest in digests]:
+                        found[nearly[others]].add(others)
+        finally:
+            self._records.database.rollback()
+        return any(len(alike) >= max(_MOST * len(head), _FEWEST_ALIKE) for alike in found.values())
+
+    def _digests(self, count: int, wires: Wires) -> Sequence[int]:
+        """A row's digest is the sum of these, so one subtraction gives that of all its values but one."""
+        if not count % CHUNK_ROWS and count and self._watcher.should_stop():
             raise Cancelled
-        return [hash(f"{place} {hash(comparable(column, wires[place]))}") for place, column in compared]
-
-    whole = {sum(digests(*each)) for each in enumerate(chain(head, rows))}
-    head = head[:first] if len(compared) > 2 else []
-    nearly = {sum(parts) - part: at for parts in (digests(0, row) for row in head) for at, part in enumerate(parts)}
-    found: dict[int, set[int]] = defaultdict(set)
-    records.database.begin()
-    records.database.lift_timeout()
-    try:
-        with closing(record for record in records.scan(plan.columns)) as stored:
-            for each in enumerate(stored):
-                if (total := sum(parts := digests(*each))) in whole:
-                    return True
-                for others in nearly.keys() & [total - part for part in parts]:
-                    found[nearly[others]].add(others)
-    finally:
-        records.database.rollback()
-    return any(len(alike) >= max(0.75 * len(head), _FEWEST_ALIKE) for alike in found.values())
+        return [hash(f"{place} {hash(comparable(column, wires[place]))}") for place, column in self._compared]

@@ -25,8 +25,9 @@ from gui_importer.mapping import (
 from gui_importer.options import Settings
 from gui_importer.runs.before.finder import cannot_undo, choose_finder, undo_gap, why_no_undo
 from gui_importer.runs.before.leftover_table import Making
-from gui_importer.runs.before.repeat_guard import refuse_mended, refuse_repeat
+from gui_importer.runs.before.repeat_guard import RepeatGuard
 from gui_importer.runs.journal.format import Finder
+from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows.file_supply import FileState
 from gui_importer.runs.rows.lookups import check_lookups
@@ -116,8 +117,10 @@ def prepare_planned(
             finder = choose_finder(plan, records)
             no_undo = why_no_undo(finder, records, settings)
             if not (settings.again or settings.dry_run):
-                refuse_repeat(file, request.address, plan, source, records)
-                refuse_mended(file, request.address, plan, source, records, watcher)
+                with Journal() as journal:
+                    guard = RepeatGuard(journal, file, plan, source, records, watcher)
+                    guard.refuse_same()
+                    guard.refuse_mended()
     gap = None if no_undo else undo_gap(finder, plan, source, table)
     notes = [*notes, gap] if gap else notes
     return Prepared(request, table, source, plan, notes, no_undo, file, finder, time.monotonic() - started, gap)

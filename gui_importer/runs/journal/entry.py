@@ -26,7 +26,7 @@ from gui_importer.runs.journal.format import (
 from gui_importer.runs.journal.retention import prune
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Counts, ListedRow, Outcome, Run, State
-from gui_importer.targets import Wire, Wires
+from gui_importer.targets import TableName, Wire, Wires
 
 
 class JournalEntry:
@@ -57,6 +57,14 @@ class JournalEntry:
                 if entry.run().state is State.RUNNING:  # its program died
                     entry.set_state(State.INTERRUPTED)
                 yield entry
+
+    @classmethod
+    def into(cls, journal: Journal, place: str, table: TableName, condition: str, *values: object) -> Iterator[Self]:
+        """Newest first, the runs into one table that meet an SQL `condition`."""
+        here = "json_extract(header, '$.place') = ? AND json_extract(header, '$.targets[0].name.name') = ?"
+        found = journal.query(f"SELECT id FROM runs WHERE {condition} AND {here}", *values, place, table.name)
+        entries = (cls(journal, str(number)) for (number,) in sorted(found, reverse=True))
+        return (entry for entry in entries if entry.header.table == table)
 
     def run(self) -> Run:
         return self.journal.run(self.id)
@@ -187,10 +195,8 @@ class JournalEntry:
         return self._others(cut_off)
 
     def _others(self, ids: str) -> list["JournalEntry"]:
-        found = self.journal.query(f"SELECT id FROM runs WHERE id <> ?1 AND id IN ({ids}) ORDER BY id", self.id)
-        others = (JournalEntry(self.journal, str(number)) for (number,) in found)
-        own = self.header.place, self.header.table
-        return [other for other in others if (other.header.place, other.header.table) == own]
+        others = self.into(self.journal, self.header.place, self.header.table, f"id IN ({ids}) AND id <> ?1", self.id)
+        return list(others)[::-1]
 
     def forget_evidence(self, witness: Witness | None, intent: Intent) -> None:
         """The table can no longer tell what became of the last commit, so only the user can."""
@@ -207,6 +213,15 @@ class JournalEntry:
         if run.settings.dry_run or not same:
             return False
         return bool(self.commits_with_changes()) if run.state is State.UNDONE else self.may_have_written()
+
+    def has_inserted(self) -> bool:
+        """Whether the table may hold records that this run added."""
+        plan = self.run().plan
+        return plan.mode.inserts and self.has_loaded(self.header.file_digest, plan)
+
+    def had_failures(self) -> bool:
+        """Even if those rows have been mended since."""
+        return bool(self.journal.query("SELECT 1 FROM listed WHERE run = ? AND list = 'failed' LIMIT 1", self.id))
 
     def commits_with_changes(self, after: int = 0) -> list[int]:
         """Newest first."""

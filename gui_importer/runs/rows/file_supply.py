@@ -9,7 +9,6 @@ from gui_importer.errors import Refused
 from gui_importer.files import cannot_read
 from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
-from gui_importer.mapping import Mode, Plan
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.rows.twins import Twins
@@ -51,20 +50,16 @@ def reopen(entry: JournalEntry, password: str | None) -> tuple[Source, FileState
     return open_file(file.path, password).source_by(entry.run().plan.layout), file
 
 
-def compares_whole_rows(plan: Plan) -> bool:
-    return plan.mode is Mode.SKIP_EXISTING and not plan.key
-
-
 class FileSupply:
     def __init__(self, entry: JournalEntry, session: Session, source: Source, file: FileState) -> None:
         self.total = entry.header.total
-        self._entry, self._session, self._source, self._file = entry, session, source, file
+        self._entry, self._session, self.source, self.file = entry, session, source, file
         self._plan = entry.run().plan
 
     def remaining(self) -> tuple[int, Iterable[list[Row]]]:
         position = self._entry.position()
         edits = self._entry.journal.edits(self._entry.id)
-        if not compares_whole_rows(self._plan):
+        if not self._plan.compares_whole_rows:
             rows = self.rows(position, edits)
             return position, _one_ahead(rows) if self._can_work_ahead() else rows
         # The rows that are settled claim their records too.
@@ -86,9 +81,9 @@ class FileSupply:
     def rows(self, start: int, edits: Mapping[int, list[Cell]]) -> Iterator[list[Row]]:
         maker = RowMaker(self._plan, self._session.records)
         end = 0
-        for whole in self._source.chunks():
+        for whole in self.source.chunks():
             if self._plan.layout.text_file:  # it is read as the run goes, unlike a workbook
-                self._file.check()
+                self.file.check()
             first, end = max(start, end), end + len(whole.rows)
             if first >= end:
                 continue
@@ -99,7 +94,7 @@ class FileSupply:
                     originals[number], chunk.rows[index] = chunk.rows[index], edits[number]
             yield from maker.pieces(chunk, range(first, end), originals)
         if end != self.total:
-            raise _changed(self._file.path)
+            raise _changed(self.file.path)
 
 
 def _one_ahead(chunks: Iterator[list[Row]]) -> Iterator[list[Row]]:

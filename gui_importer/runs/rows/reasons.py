@@ -37,7 +37,7 @@ class Reasons:
         return Failure(column, fault.cause, self._sentence(fault, columns, values), fault.message)
 
     def duplicate(self, columns: Names, values: Mapping[str, Wire], detail: str = "") -> Failure:
-        if self._mode is Mode.INSERT:
+        if not self._mode.looks_up:
             text = tr("{key} is already in the table; the mode upsert would update that record")
         else:
             text = tr("{key} is already in the table, in another record")
@@ -48,8 +48,8 @@ class Reasons:
         return Failure(columns[0], Cause.NO_PARENT, text)
 
     def missing(self, key: Names, values: Mapping[str, Wire]) -> Failure:
-        text = tr("{key} is not in the table, and the mode update adds no records")
-        return Failure(key[0], "missing", text.format(key=self._pairs(key, values)))
+        text = tr("{key} is not in the table, and the mode {mode} adds no records")
+        return Failure(key[0], "missing", text.format(key=self._pairs(key, values), mode=self._mode))
 
     def ambiguous(self, key: Names, values: Mapping[str, Wire], count: int) -> Failure:
         text = tr("{key} is in {count} records, so it is not clear which one to update")

@@ -6,7 +6,8 @@ from functools import lru_cache
 from operator import itemgetter
 
 from gui_importer.language import tr
-from gui_importer.mapping import Blank, Correction, Failure, Mode, Plan
+from gui_importer.mapping import Blank, Correction, Failure, Plan
+from gui_importer.options import NewKey
 from gui_importer.runs.journal.format import Finder, as_handle
 from gui_importer.runs.results import Outcome
 from gui_importer.runs.rows import reasons
@@ -118,7 +119,7 @@ class Decider:
     def _decide_by_key(self, rows: list[Row], keys: list[Wires]) -> int:
         """Gives how many rows were decided: it stops before a second row for the same record."""
         asked = [index for index, row in enumerate(rows) if row.settled is None and None not in keys[index]]
-        updating = self._plan.mode is not Mode.SKIP_EXISTING
+        updating = self._plan.mode.updates
         matches: dict[int, list[Found]] = defaultdict(list)
         wanted = self._read if updating else ()
         lock = Lock.UPDATE if updating else Lock.SHARE if self.latest else Lock.NONE
@@ -144,15 +145,16 @@ class Decider:
         return len(rows)
 
     def _decide_absent(self, row: Row, key: Wires) -> None:
-        update_only = self._plan.mode is Mode.UPDATE
-        if row.settled is None and None in key:
-            blank = [name for name, wire in zip(self._plan.key, key, strict=True) if wire is None]
-            # Only a generated id may be left out: the row is then a new record.
-            if needed := [name for name in blank if update_only or not self._records.columns[name].generates_ids]:
-                return _decide(row, Outcome.FAILED, [reasons.blank_key(name) for name in needed])
-        if row.settled is None and update_only:
+        mode = self._plan.mode
+        if row.settled:
+            return self._decide_new(row)
+        blank = [name for name, wire in zip(self._plan.key, key, strict=True) if wire is None] if None in key else ()
+        # Only a generated id may be left out: the row is then a new record.
+        if needed := [name for name in blank if not (mode.inserts and self._records.columns[name].generates_ids)]:
+            return _decide(row, Outcome.FAILED, [reasons.blank_key(name) for name in needed])
+        if mode.new_key is NewKey.FAIL:
             return _decide(row, Outcome.FAILED, [self.reasons.missing(self._plan.key, self.values(row))])
-        return self._decide_new(row)
+        return self._decide_new(row) if mode.inserts else _decide(row, Outcome.SKIPPED)
 
     def _decide_new(self, row: Row) -> None:
         if row.settled:

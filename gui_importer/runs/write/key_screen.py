@@ -6,7 +6,7 @@ A lookup costs about as much as the insert, so each begins only after the databa
 from contextlib import suppress
 
 from gui_importer.errors import Refused
-from gui_importer.mapping import Mode, Plan
+from gui_importer.mapping import Plan
 from gui_importer.runs.rows.row import Row
 from gui_importer.runs.write.decider import Decider
 from gui_importer.targets import Cause, Fault, Names, Records, Reference, Wires, records_of
@@ -17,7 +17,7 @@ class Screen:
         self._records, self._decider = records, decider
         table, fed = records.table, set(plan.columns)
         # A trigger may change a row on its way in, so that a lookup proves nothing.
-        sound = plan.mode is Mode.INSERT and not table.has_triggers
+        sound = not (plan.mode.looks_up or table.has_triggers)
         whole = sound and readable and not table.has_other_uniques
         self._keys = [key.columns for key in table.keys if whole and set(key.columns) <= fed]
         # A self-reference may be to an earlier row of the same batch.

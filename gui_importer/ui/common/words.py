@@ -3,17 +3,8 @@
 from pathlib import PurePath
 
 from gui_importer.language import tr
-from gui_importer.mapping import Blank, ColumnOptions, DateOrder, DecimalMark, Mode, NameOf, Rule
+from gui_importer.mapping import Blank, ColumnOptions, DateOrder, DecimalMark, NameOf, Rule
 from gui_importer.targets import Address
-
-
-def modes() -> dict[Mode, str]:
-    return {
-        Mode.INSERT: tr("Add every row as a new record"),
-        Mode.UPSERT: tr("Add new records and update existing ones (upsert)"),
-        Mode.UPDATE: tr("Only update existing records"),
-        Mode.SKIP_EXISTING: tr("Add new records and skip existing ones"),
-    }
 
 
 def blanks() -> dict[Blank, str]:

@@ -1,20 +1,18 @@
 """Early word of a mapping that would be refused, in terms of the window's controls and not of command-line options."""
 
 from gui_importer.language import tr, trn
-from gui_importer.mapping import Mode
 from gui_importer.ui.common import words
 from gui_importer.ui.draft.draft import Draft
 
 
 def obstacle(draft: Draft) -> str:
-    mode = draft.profile.mode
     if clashes := list(draft.matching.clashes):
         return tr("Several headers match {names}. Choose the one to import.").format(names=words.listing(clashes))
     if not draft.matched:
         return tr(
             "No header matches a column. Choose columns under “Goes into”, or check the header row and the table."
         )
-    if mode in (Mode.INSERT, Mode.SKIP_EXISTING):
+    if not draft.profile.mode.needs_key:
         return _lacking(draft)
     if not (draft.keys or draft.key):
         return tr("To update records, match a key of the table, or choose “Other columns…” under Key.")
@@ -23,7 +21,7 @@ def obstacle(draft: Draft) -> str:
 
 def caution(draft: Draft) -> str:
     """What would fail some rows, but not the whole run."""
-    return _lacking(draft) if draft.profile.mode is Mode.UPSERT else ""
+    return _lacking(draft) if draft.profile.mode.needs_key and draft.profile.mode.inserts else ""
 
 
 def _lacking(draft: Draft) -> str:

@@ -72,7 +72,7 @@ class Preparer(QObject):
 
     def _ask_existing(self, found: Surveyed, existing: Existing) -> None:
         def chosen(mode: Mode) -> None:
-            if mode is Mode.INSERT:
+            if not mode.looks_up:
                 self._warn_of_no_undo(found)
             else:
                 self._again(_in_profile(lambda profile: replace(profile, mode=mode, key=existing.key)))

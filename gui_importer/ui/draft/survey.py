@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import Mode
 from gui_importer.runs import Existing, Prepared, Request, Watcher
 from gui_importer.runs.file_set import QueuedFile, prepare_queue
 from gui_importer.sources import Head
@@ -52,14 +51,14 @@ def survey_several(requests: list[Request], file: OpenFile, watcher: Watcher) ->
     check_unchanged(file)
     queue = prepare_queue(requests, watcher)
     inserting = (
-        queued for queued in queue if queued.plan and queued.plan.mode is Mode.INSERT and not queued.request.create
+        queued for queued in queue if queued.plan and not queued.plan.mode.looks_up and not queued.request.create
     )
     counts = [_existing(queued.prepared or runs.prepare(queued.request, watcher), watcher) for queued in inserting]
     return Surveyed(queue, _added([count for count in counts if count]), runs.uneven(queue))
 
 
 def _existing(prepared: Prepared, watcher: Watcher) -> Existing | None:
-    return runs.count_existing(prepared, watcher) if prepared.plan.mode is Mode.INSERT else None
+    return None if prepared.plan.mode.looks_up else runs.count_existing(prepared, watcher)
 
 
 def _added(counts: list[Existing]) -> Existing | None:

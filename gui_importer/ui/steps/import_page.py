@@ -4,7 +4,6 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from gui_importer.language import tr
-from gui_importer.mapping import Mode
 from gui_importer.options import Strategy
 from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Banner, Tone
@@ -190,9 +189,9 @@ def _summary(draft: Draft) -> tuple[str, str, str, str]:
             columns += "\n" + tr("{column}: {value}").format(column=name, value=remarks)
     if left_out := [header for index, header in enumerate(draft.headers) if index not in draft.matching.feeds]:
         columns += "\n" + tr("Not imported: {names}").format(names=words.listing(left_out))
-    mode = words.modes()[profile.mode]
-    if profile.mode is Mode.INSERT and draft.keys and not draft.new_table:
+    mode = profile.mode.label()
+    if not profile.mode.looks_up and draft.keys and not draft.new_table:
         mode += "\n" + tr("If some are already in the table, you are asked what to do with them.")
-    elif profile.mode is not Mode.INSERT and draft.key:
+    elif profile.mode.looks_up and draft.key:
         mode += "\n" + tr("Records are found by {key}.").format(key=" + ".join(draft.key))
     return (source, into.format(table=draft.table.name, database=words.database(draft.address)), columns, mode)

@@ -19,7 +19,7 @@ class ModeOptions(QWidget):
         super().__init__()
         self._draft = draft
         self.mode = Choice(lambda: draft.state(mode=self.mode.value()), 32)
-        self.mode.offer(words.modes())
+        self.mode.offer({mode: mode.label() for mode in Mode})
         self.key = Choice(self._choose_key, 14)
         self.key.setToolTip(tip(tr("A row and a record are the same if they agree in these columns.")))
         self.blank = Choice(lambda: draft.state(blank=self.blank.value()), 18)
@@ -50,11 +50,11 @@ class ModeOptions(QWidget):
         self.blank.choose(profile.blank)
         texts: dict[tuple[str, ...] | None, str] = {}
         if len(keys) != 1:
-            texts[()] = tr("The whole row") if profile.mode is Mode.SKIP_EXISTING and not keys else tr("Not chosen")
+            texts[()] = tr("The whole row") if not (profile.mode.needs_key or keys) else tr("Not chosen")
         texts |= {key: " + ".join(key) for key in (*keys, profile.key) if key}
         self.key.offer({**texts, None: tr("Other columns…")}, profile.key)
-        self._key.setVisible(profile.mode is not Mode.INSERT)
-        self._blank.setVisible(profile.mode in (Mode.UPSERT, Mode.UPDATE))
+        self._key.setVisible(profile.mode.looks_up)
+        self._blank.setVisible(profile.mode.updates)
         self.nulls.show_texts(profile.nulls)
         if self.zone.currentText().strip() != (profile.tz or ""):
             with QSignalBlocker(self.zone):

@@ -1,8 +1,9 @@
-"""Stop part way, mend the file, and import it again."""
+"""Stop part way or have rows fail, mend the file, and import it again."""
 
 import pytest
 
 from gui_importer.errors import Refused
+from gui_importer.mapping import ColumnOptions, NameOf
 from gui_importer.runs import State
 from tests.cli.running import text_file
 from tests.jobs.folder.inbox import Inbox
@@ -117,3 +118,88 @@ def test_a_folder_job_leaves_it_with_the_reason(sqlite_db, tmp_path):
     inbox.tick()
     assert "twice" in (inbox.folder / "mended.csv.report.txt").read_text()
     assert sqlite_db.rows("SELECT * FROM sale") == [("a", 1)]
+
+
+def test_again_for_another_file_does_not_settle_it(load_sqlite):
+    load = load_sqlite
+    load.db.execute(TABLE)
+    stop_at_row_60(load)
+    own = load.file
+    rename(load)
+    load([HEADER, "other,file,1"], again=True)
+    load.file = own
+    with pytest.raises(Refused, match="twice"):
+        load([HEADER, *MENDED])
+
+
+@pytest.mark.parametrize(("rows", "again"), [(MENDED, True), (MENDED[60:], False)], ids=["whole", "the rest"])
+def test_the_stopped_run_is_not_resumed_after_a_copy_went_in(db, load, rows, again):
+    db.execute(TABLE)
+    run = stop_at_row_60(load)
+    rename(load)
+    load([HEADER, *rows], again=again)
+    with refused_with(rf"other name.csv.*twice.*resume {run.id} --anyway"):
+        load.resume(run)
+    assert count(load) == 60 + len(rows)
+    assert load.resume(run, anyway=True).state is State.FINISHED
+    assert count(load) == 60 + len(rows) + 39
+
+
+def test_it_is_resumed_after_another_file_though_its_own_rows_repeat(load_sqlite):
+    load = load_sqlite
+    load.db.execute(TABLE)
+    run = stop_at_row_60(load, MENDED[:50] * 2)
+    rename(load)
+    load([HEADER, "other,file,1"], again=True)
+    assert load.resume(run).state is State.FINISHED
+    assert count(load) == 100
+
+
+def finish_with_a_failure(load, **options):
+    run = load([HEADER, *MENDED[:60], "c60,n60,x", *MENDED[61:]], **options)
+    assert (run.state, run.counts.inserted) == (State.FINISHED, 99)
+    return run
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_finished_run_s_mended_file_is_refused_too(db, load, renamed):
+    db.execute(TABLE)
+    run = finish_with_a_failure(load)
+    if renamed:
+        rename(load)
+    with refused_with(rf"rows that failed.*gui-importer undo {run.id}\..*--again"):
+        load([HEADER, *MENDED, *(f"new,{n},{n}" for n in range(200))])
+    assert count(load) == 99
+    load.undo(run)
+    load(None)
+    assert count(load) == 300
+
+
+def test_even_after_a_re_import_and_with_its_name_in_a_column(load_sqlite):
+    load, columns = load_sqlite, {"origin": ColumnOptions(name_of=NameOf.FILE)}
+    load.db.execute(TABLE, "ALTER TABLE item ADD origin TEXT")
+    run = finish_with_a_failure(load, columns=columns)
+    assert load.reimport(run, {62: ["c60", "n60", "60"]}).counts.failed == 0
+    rename(load)
+    with pytest.raises(Refused, match="twice"):
+        load([HEADER, *MENDED], columns=columns)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [MENDED[60:61], [*MENDED[:20], *(f"d{n},m,{n}" for n in range(80))], [f"{row}1" for row in MENDED]],
+    ids=["the failed row alone", "a few of the same rows", "one other column"],
+)
+def test_the_next_file_at_that_path_goes_in(load_sqlite, rows):
+    load_sqlite.db.execute(TABLE)
+    finish_with_a_failure(load_sqlite)
+    load_sqlite([HEADER, *rows])
+    assert count(load_sqlite) == 99 + len(rows)
+
+
+def test_the_table_is_not_read_after_runs_with_no_failures(load_sqlite, monkeypatch):
+    load_sqlite.db.execute(TABLE)
+    load_sqlite([HEADER, *MENDED[:50]])
+    monkeypatch.delattr("gui_importer.runs.before.repeat_guard.Overlap")
+    load_sqlite([HEADER, *MENDED[50:]])
+    assert count(load_sqlite) == 100

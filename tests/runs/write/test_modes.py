@@ -1,6 +1,12 @@
+import ast
+import re
+from pathlib import Path
+
 import pytest
 
+import gui_importer
 from gui_importer import runs
+from gui_importer.options import Mode, NewKey
 from gui_importer.runs import Counts
 from tests.runs.importing import ALL, ITEM, KEYLESS, corrected, failures, numbered
 
@@ -169,3 +175,35 @@ def test_many_updates_by_a_key_with_no_index(db, load):
     run = load(["code,part,v", *(f"c{index},1,{index}" for index in range(1600))], mode="upsert", key=("code", "part"))
     assert run.counts == Counts(inserted=100, updated=1499, unchanged=1, corrected=1499)
     assert db.rows("SELECT sum(v), sum(v * part) FROM item") == [(sum(range(1600)),) * 2]
+
+
+def test_a_mode_is_declared_in_one_place_and_nothing_asks_which_it_is():
+    """Code may choose a mode, as a default or for a button, but never compare with one or keep a table of them."""
+
+    def names_a_mode(node):
+        if isinstance(node, ast.Constant):
+            return node.value in ("upsert", "skip-existing")
+        return isinstance(node, ast.Attribute) and ast.unparse(node.value).split(".")[-1] == "Mode"
+
+    def asked(node):
+        if isinstance(node, ast.Dict):
+            return filter(None, node.keys)
+        return ast.walk(node) if isinstance(node, ast.Compare | ast.MatchValue | ast.Set) else ()
+
+    asking = [
+        f"{path.name}:{each.lineno}"
+        for path in Path(gui_importer.__file__).parent.rglob("*.py")
+        if re.search(r"\bMode\b|upsert|skip-existing", text := path.read_text("utf-8"))
+        for node in ast.walk(ast.parse(text))
+        for each in asked(node)
+        if names_a_mode(each)
+    ]
+    assert asking == []
+
+
+def test_the_engine_does_what_a_mode_declares(load_sqlite, monkeypatch):
+    """As for a new mode that updates known keys and skips new ones."""
+    monkeypatch.setattr(Mode.UPDATE, "new_key", NewKey.SKIP)
+    load_sqlite.db.execute(ITEM, "INSERT INTO item (code, v) VALUES ('a', 1)")
+    assert load_sqlite(["code,v", "a,2", "b,3"], mode="update").counts == Counts(updated=1, skipped=1, corrected=1)
+    assert load_sqlite.db.rows(ALL) == [("a", 2)]

@@ -48,7 +48,7 @@ def _update(column: str, count: int, checker: Checker) -> GroupRemedy | None:
     """A failure names only the first column of the key, so the key must be the only one that starts so."""
     fed = checker.plan.columns
     keys = {key.columns for key in checker.table.keys if [name for name in key.columns if name in fed][:1] == [column]}
-    if checker.plan.mode is not Mode.INSERT or len(keys) != 1 or not set(key := keys.pop()).issubset(fed):
+    if checker.plan.mode.looks_up or len(keys) != 1 or not set(key := keys.pop()).issubset(fed):
         return None
     title = trn("Update this {count:,} existing record", "Update these {count:,} existing records", count)
     effect = tr("Each row overwrites the record with the same {key}, even one that an earlier row of this file made.")
