@@ -82,7 +82,8 @@ def test_an_unknown_family_is_refused():
 
 def test_no_driver_is_loaded_before_it_connects():
     code = """import sys; from gui_importer.targets import *
-for each in dialects().values(): Address.as_written(f"{each.family}:///shop"), NewTable(each.family, TableName("t"), ()).sql
+for each in dialects().values():
+    Address.as_written(f"{each.family}:///shop"), NewTable(each.family, TableName("t"), ()).sql
 print(*sys.modules)"""
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "gui_importer.targets.mysql.dialect" in loaded
