@@ -16,4 +16,4 @@ from gui_importer.targets.records import Found, Lock, Names, Records, Update, re
 from gui_importer.targets.schema import Column, Key, Kind, NewColumn, Reference, Table, TableName, Value
 from gui_importer.targets.ssh.tunnel import Tunnel
 from gui_importer.targets.url import dialect_for
-from gui_importer.targets.wire import Wire, Wires, as_single, comparable, decode, shortest_single
+from gui_importer.targets.wire import Wire, Wires, as_single, comparable, decode, same_value, shortest_single

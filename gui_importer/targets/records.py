@@ -1,6 +1,7 @@
 """Reading and writing one table's records, in wire values. Each database family fills in its own SQL."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple, TypeAlias
@@ -141,9 +142,12 @@ class Records(ABC):
         return iter(())
 
     def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
-        """For each handle, the fingerprint of its record, or None if it finds none."""
+        """For each handle, the fingerprint of its record, or None if it does not find just one."""
         asked = [handle or (None,) * len(by) for handle in handles]
-        found = dict(self._select(by, asked, [self.fingerprint_sql()], Lock.NONE))
+        matches = self._select(by, asked, [self.fingerprint_sql()], Lock.NONE)
+        found = dict(matches)
+        if len(found) < len(matches):  # a key does not hold across tables that inherit from this one
+            found |= {index: None for index, count in Counter(index for index, _ in matches).items() if count > 1}
         return list(map(found.get, range(len(asked))))
 
     def before_commit(self) -> list[str]:
@@ -157,7 +161,7 @@ class Records(ABC):
     def insert(self, columns: Names, rows: Sequence[Wires], defaults: Collection[int], returning: Names) -> list[Wires]:
         """Insert as if row by row. None gives the column's default at the places `defaults`, else NULL.
 
-        Gives what each new record holds in the columns `returning`: nothing for one that cannot be told.
+        Gives what each new record holds in `returning`, after its triggers: nothing if it is gone or cannot be told.
         """
 
     @abstractmethod

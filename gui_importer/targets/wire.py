@@ -76,6 +76,10 @@ def comparable(column: Column, wire: Wire) -> Value:
     return decode(column, wire)
 
 
+def same_value(column: Column, one: Wire, other: Wire) -> bool:
+    return one == other or comparable(column, one) == comparable(column, other)
+
+
 _PARSED = {
     *(Kind.INTEGER, Kind.YEAR, Kind.DECIMAL, Kind.FLOAT, Kind.BOOLEAN),
     *(Kind.DATE, Kind.TIME, Kind.DATETIME, Kind.INTERVAL),

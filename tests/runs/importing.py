@@ -98,3 +98,16 @@ def trigger(db, event, column, value, more=""):
         f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ {body} $$",
         f"CREATE TRIGGER {name} BEFORE {event} ON item FOR EACH ROW EXECUTE FUNCTION {name}()",
     ]
+
+
+def postgresql_trigger(when, body, table="item"):
+    return [
+        f"CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body} END $$",
+        f"CREATE TRIGGER t {when} ON {table} FOR EACH ROW EXECUTE FUNCTION f()",
+    ]
+
+
+def empty(db):
+    """Empty `item`, so that its ids begin again."""
+    emptying = {"sqlite": "DELETE FROM item", "mysql": "TRUNCATE item", "postgresql": "TRUNCATE item RESTART IDENTITY"}
+    db.execute(emptying[db.family])

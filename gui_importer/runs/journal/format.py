@@ -84,8 +84,9 @@ class Target:
     records_before: int = 0  # counted only where the run's records get no handles
 
     @classmethod
-    def of(cls, table: Table, finder: Finder) -> "Target":
-        return cls(table.name, finder, Fingerprinting(table.fingerprinted), table.types)
+    def of(cls, table: Table, finder: Finder, fed: Names = ()) -> "Target":
+        """A column that the database sets at each update shows a change only where it is `fed`."""
+        return cls(table.name, finder, Fingerprinting(tuple(dict.fromkeys(table.fingerprinted + fed))), table.types)
 
 
 @dataclass(frozen=True)

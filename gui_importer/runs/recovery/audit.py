@@ -1,13 +1,13 @@
 """Checking that the records which a run has written so far are still in the table, before it goes on."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.runs.journal.entry import JournalEntry
-from gui_importer.runs.journal.format import Change
+from gui_importer.runs.journal.format import Change, ChangeKind
 from gui_importer.runs.results import Counts, ListedRow, Outcome
 from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.row import Row
@@ -19,7 +19,18 @@ from gui_importer.targets import Wire
 # The file's rows from its start, with these cells in place of some rows' own.
 FileRows = Callable[[Mapping[int, list[Cell]]], Iterable[list[Row]]]
 
-_KEPT = object()  # a later change of the record is known to have lasted
+_SAMPLES = 8  # of each commit's changes, for `glance`
+
+
+@dataclass
+class _Findings:
+    """What has become of the rows that a run has settled. The sets hold row numbers."""
+
+    kept: set[int] = field(default_factory=set)
+    gone: set[int] = field(default_factory=set)
+    replaced: set[int] = field(default_factory=set)  # among `gone`: some record has the key, with other values
+    unwritten: set[int] = field(default_factory=set)  # among `gone`: the run had found its record, and not made it
+    shortfall: int = 0  # records that the table lacks besides, where their rows cannot be told
 
 
 class TableChanged(Refused):
@@ -32,104 +43,151 @@ class TableChanged(Refused):
 
 
 class Audit:
-    """Finds the rows whose records are gone: by their handles or, where they have none, by comparing whole rows."""
+    """Finds the rows whose records are gone: by their handles or, where they have none, by their keys or values."""
 
     def __init__(self, entry: JournalEntry, session: Session, file_rows: FileRows | None, since: int = 0) -> None:
         """Only commits after `since` are looked at. With no `file_rows`, only records that have a handle are."""
         self._entry, self._session, self._file_rows, self._since = entry, session, file_rows, since
+        self._samples: list[list[Change]] = []
 
     def check(self) -> None:
         """Raises `TableChanged` if any record is gone."""
-        gone, shortfall = self._find()
-        if count := len(gone) + shortfall:
+        found = self._find()
+        if found.gone:
             text = trn(
                 "{count:,} record that this run wrote is no longer in {table}.",
                 "{count:,} records that this run wrote are no longer in {table}.",
-                count,
+                len(found.gone),
             )
-            raise TableChanged(text.format(count=count, table=self._entry.header.table), self._entry.id)
+            raise TableChanged(text.format(count=len(found.gone), table=self._entry.header.table), self._entry.id)
+        if found.shortfall:
+            raise TableChanged(self._too_few(found.shortfall), self._entry.id)
+
+    def remember(self, changes: list[Change]) -> None:
+        """A commit has landed."""
+        self._samples.append([each for each in changes[:: len(changes) // _SAMPLES + 1] if each.fingerprint])
+
+    def glance(self) -> None:
+        """At a run's end, `check` if a whole commit seems gone, as when the table was emptied or restored meanwhile."""
+        records, target, samples = self._session.records, self._entry.header.target, self._samples[:-1]
+        if not samples or records.table.view or not (target.finder.lasting or records.is_readable()):
+            return
+        with self._session.reading():
+            if target.finder.columns:
+                now = iter(
+                    records.fingerprints(target.finder.columns, [each.handle for own in samples for each in own])
+                )
+                lasted = [[next(now) == each.fingerprint for each in own] for own in samples if own]
+                suspect = not all(map(any, lasted))
+            else:
+                suspect = records.count() < target.records_before + self._entry.run().counts.inserted
+        # The table's own triggers may remove old records as new ones come.
+        if suspect and not records.table.has_triggers:
+            self.check()
 
     def write_off(self) -> None:
         """List the rows whose records are gone as failed, so that they can be imported again."""
-        entry, (gone, shortfall) = self._entry, self._find()
-        if gone:
-            run, listed = entry.run(), entry.listed()
-            rows = [listed[number] for number in gone if number in listed]
-            inserted = run.counts.inserted - Counts.of(rows).inserted
-            for row in chain.from_iterable(self._rows({})) if len(rows) < len(gone) else ():
-                if row.number in gone and row.number not in listed:
-                    # An unlisted row was inserted, or else skipped for a twin that was there.
-                    outcome, inserted = Outcome.INSERTED if inserted > 0 else Outcome.SKIPPED, inserted - 1
-                    rows.append(ListedRow(row.number, row.position, 0, outcome, row.cells, [], []))
-            failure = [reasons.record_gone()]
-            failed = [replace(r, outcome=Outcome.FAILED, failures=failure, corrections=[], handle=None) for r in rows]
+        entry, found = self._entry, self._find()
+        if found.gone:
+            rows = self._as_counted(found)
+            gone, replaced = [reasons.record_gone()], [reasons.record_changed()]
+            failed = [replace(row, outcome=Outcome.FAILED, corrections=[], handle=None) for row in rows]
+            for row in failed:
+                row.failures = replaced if row.number in found.replaced else gone
             entry.relist(rows, failed)
             for commit in entry.commits_with_changes():
-                entry.set_changes(commit, [change for change in entry.changes(commit) if change.number not in gone])
-        if shortfall:
-            entry.set_target(
-                replace(entry.header.target, records_before=entry.header.target.records_before - shortfall)
-            )
-            text = tr("When the run was resumed, the table had {count:,} records fewer than the run had left in it.")
-            entry.add_notes([text.format(count=shortfall)])
+                entry.set_changes(commit, [each for each in entry.changes(commit) if each.number not in found.gone])
+        if found.shortfall:
+            target = entry.header.target
+            entry.set_target(replace(target, records_before=target.records_before - found.shortfall))
+            entry.add_notes([self._too_few(found.shortfall)])
 
-    def _find(self) -> tuple[set[int], int]:
-        """The numbers of the rows that are gone, and how many more records the table lacks."""
-        run, records = self._entry.run(), self._session.records
-        written = run.counts.inserted + run.counts.updated
-        if not written or not records.is_readable():
-            return set(), 0
-        with self._session.reading():
-            kept, gone = self._by_handles()
+    def _too_few(self, count: int) -> str:
+        text = tr("{table} has fewer records than this run left in it, by {count:,}. Some of the run's may be gone.")
+        return text.format(table=self._entry.header.table, count=count)
+
+    def _as_counted(self, found: _Findings) -> list[ListedRow]:
+        """The rows that are gone, with the outcomes under which the run counts them."""
         listed = self._entry.listed()
-        gone -= kept | {number for number, row in listed.items() if row.outcome is Outcome.FAILED}
-        if not self._file_rows or len(kept) + len(gone) >= written or records.table.view or records.table.row_security:
-            return gone, 0
-        if not run.plan.key and (not records.table.may_alter or records.can_return(run.plan.columns)):
-            gone |= self._by_whole_rows(listed, kept | gone)
-        with self._session.reading():
-            expected = self._entry.header.target.records_before + run.counts.inserted - len(gone)
-            return gone, max(expected - records.count(), 0)
+        rows = [listed[number] for number in found.gone if number in listed]
+        # The journal has no outcome for a row that was never listed, so it takes one that the counts still allow.
+        counts, taken = self._entry.run().counts, Counts.of(rows)
+        room = {outcome: getattr(counts, outcome) - getattr(taken, outcome) for outcome in Outcome}
+        for row in chain.from_iterable(self._rows({})) if len(rows) < len(found.gone) else ():
+            if row.number in found.gone and row.number not in listed:
+                likely = [Outcome.UNCHANGED, Outcome.SKIPPED] * (row.number in found.unwritten)
+                outcome = next((each for each in (*likely, Outcome.INSERTED) if room[each] > 0), Outcome.SKIPPED)
+                room[outcome] -= 1
+                rows.append(ListedRow(row.number, row.position, 0, outcome, row.cells, [], []))
+        return rows
 
-    def _by_handles(self) -> tuple[set[int], set[int]]:
-        """The rows whose changes have lasted, and those whose record is absent or as it was before them."""
+    def _find(self) -> _Findings:
+        entry, records, found = self._entry, self._session.records, _Findings()
+        run, table = entry.run(), records.table
+        settled = run.counts.read - run.counts.failed
+        if not settled:
+            return found
+        if not records.is_readable():
+            entry.add_notes([tr("Not verified, since this user may not read the table: that the earlier rows stayed.")])
+            return found
+        with self._session.reading():
+            self._by_handles(found)
+        listed = entry.listed()
+        found.gone -= {number for number, row in listed.items() if row.outcome is Outcome.FAILED}
+        if not self._file_rows or len(found.kept | found.gone) >= settled or table.view or table.row_security:
+            return found
+        # Values can be compared only if the run has listed what triggers altered, as one of version 1 has not.
+        reported = records.fingerprinting.by_column and records.can_return(run.plan.columns)
+        comparable = reported or not table.may_alter
+        if comparable:
+            self._by_rows(found, listed)
+        # Where a file went in again, the records of its first time stand in for the missing ones.
+        if not comparable or run.settings.again:
+            with self._session.reading():
+                expected = entry.header.target.records_before + run.counts.inserted - len(found.gone)
+                found.shortfall = max(expected - records.count(), 0)
+        return found
+
+    def _by_handles(self, found: _Findings) -> None:
+        """Walks the changes from last to first, so that each is held against what the next one found."""
         entry, records = self._entry, self._session.records
-        by, kept, gone = entry.header.finder.columns, set(), set()
-        fed = {name for name in entry.run().plan.columns if name not in by}
-        # By the state in which a change found a record: the record now, and the rows from that change on.
-        later: dict[Wire, tuple[object, list[int]]] = {}
+        by, before, types = entry.header.finder.columns, entry.header.target.types, records.table.types
+        # A column that was narrowed since has other values in every record.
+        fed = {name for name in entry.run().plan.columns if name in types and before.get(name) in (None, types[name])}
+        by_id = any(records.columns[name].generates_ids for name in by)
+        # By the fingerprint that a change found: the record's fingerprint now, and the rows that wait for a verdict.
+        later: dict[Wire, tuple[Wire, list[int]]] = {}
+        # A restored dump loses the last commits whole. Once one has lasted, other values are somebody's edit.
+        lasted = False
         for commit in entry.commits_with_changes(self._since):
             changes = [change for change in reversed(entry.changes(commit)) if change.fingerprint is not None]
-            for change, found in zip(changes, records.fingerprints(by, [c.handle for c in changes]), strict=True):
-                now, numbers = later.pop(change.fingerprint, (found, []))
+            unlike: list[int] = []
+            for change, now in zip(changes, records.fingerprints(by, [c.handle for c in changes]), strict=True):
+                now, numbers = later.pop(change.fingerprint, (now, []))
                 numbers.append(change.number)
-                kept.add(change.number)
-                if now is _KEPT or self._is(now, change.fingerprint):
-                    now, numbers = _KEPT, []
-                elif now is None or self._is(now, change.old_fingerprint) or self._is_another(now, change, fed):
-                    gone.update(numbers)
+                found.kept.add(change.number)
+                differing = records.fingerprinting.differing(now, change.fingerprint) & fed
+                if now is not None and not differing:
+                    now, numbers, lasted = change.old_fingerprint, [], True
+                elif now is None or not records.fingerprinting.differing(now, change.old_fingerprint) & fed:
+                    found.gone.update(numbers)
                     numbers = []
+                elif len(fed) > 1 and differing == fed and not change.brought and records.fingerprinting.by_column:
+                    found.replaced.update(numbers)  # its id has been given out again
+                elif by_id or not change.brought or change.kind is ChangeKind.UPDATE:
+                    unlike.append(change.number)
                 if change.old_fingerprint is not None:
                     later[change.old_fingerprint] = now, numbers
-        return kept - gone, gone
+            found.replaced.update(() if lasted else unlike)
+        found.replaced -= found.gone
+        found.gone |= found.replaced
+        found.kept -= found.gone
 
-    def _is(self, now: object, then: Wire) -> bool:
-        return now == then or (None not in (now, then) and not self._differing(now, then))
-
-    def _is_another(self, now: object, change: Change, fed: set[str]) -> bool:
-        """Whether the id has been given out again, as it is after a dump is restored."""
-        by_column = self._session.records.fingerprinting.by_column
-        return by_column and not change.brought and bool(fed) and fed <= self._differing(now, change.fingerprint)
-
-    def _differing(self, now: object, then: Wire) -> set[str]:
-        records = self._session.records
-        assert isinstance(now, str | int | bytes)
-        return records.fingerprinting.differing(now, then) & records.columns.keys()
-
-    def _by_whole_rows(self, listed: dict[int, ListedRow], known: set[int]) -> set[int]:
-        position = self._entry.position()
+    def _by_rows(self, found: _Findings, listed: dict[int, ListedRow]) -> None:
+        """For the other rows: those that changed nothing, and those whose records have no handle."""
+        position, plan = self._entry.position(), self._entry.run().plan
         # What a trigger made of a row is not what the file has.
-        apart = known | {
+        apart = (found.kept | found.gone) | {
             number
             for number, row in listed.items()
             if row.outcome in (Outcome.FAILED, Outcome.SKIPPED) or any(c.kind == "trigger" for c in row.corrections)
@@ -140,10 +198,19 @@ class Audit:
             for rows in self._rows(cells):
                 if rows and rows[0].position >= position:
                     break
-                yield [row for row in rows if row.position < position and row.number not in apart]
+                yield [row for row in rows if row.position < position and row.number not in apart and not row.settled]
 
-        twins = Twins(self._entry.run().plan, self._session, settled())
-        return {row.number for rows in settled() for row in twins.claim(rows) if not row.settled}
+        if not plan.key:
+            twins = Twins(plan, self._session, settled())
+            found.gone.update(row.number for rows in settled() for row in twins.claim(rows) if not row.settled)
+            return
+        places = list(map(plan.columns.index, plan.key))
+        for rows in settled():
+            keys = [tuple(row.values[place] for place in places) for row in rows]
+            with self._session.reading():
+                there = {record[0] for record in self._session.records.find(plan.key, keys)}
+            found.unwritten.update(row.number for n, row in enumerate(rows) if n not in there and None not in keys[n])
+        found.gone |= found.unwritten
 
     def _rows(self, cells: Mapping[int, list[Cell]]) -> Iterable[list[Row]]:
         assert self._file_rows

@@ -1,5 +1,6 @@
 """Changing records back: only those that are still as the run left them, and only if they come back exactly."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +11,20 @@ from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Change, ChangeKind
 from gui_importer.runs.write.hooks import Hook
 from gui_importer.stepping import Blame
-from gui_importer.targets import Fault, Fingerprinting, Kind, Lock, Names, Records, Update, Value, Wire, Wires
+from gui_importer.targets import (
+    Column,
+    Fault,
+    Fingerprinting,
+    Lock,
+    Names,
+    Records,
+    Update,
+    Value,
+    Wire,
+    Wires,
+    decode,
+    same_value,
+)
 
 _State = tuple[Wire, ...]  # a record's digests, for those of the run's columns that the table still has
 
@@ -37,9 +51,11 @@ class Inexact(Fault):
 class Reverser:
     """Judges and reverses changes to one table, within the caller's try."""
 
-    def __init__(self, entry: JournalEntry, records: Records, hooks: list[Hook]) -> None:
+    def __init__(self, entry: JournalEntry, records: Records, hooks: list[Hook], doubted: set[int]) -> None:
+        """The handles of the `doubted` rows may be those of other records."""
         self._records, self._hooks = records, hooks
         self._by, self._fed = entry.header.finder.columns, set(entry.run().plan.columns)
+        self._doubted = doubted
         self._referrers = records.referrers()
         own = records.fingerprinting.columns
         self._columns = [name for name in own if name in records.columns]
@@ -106,14 +122,27 @@ class Reverser:
             each.found = record[1]
             # A column that has gone while another has come may only have been renamed.
             renamed = self._added and (each.change.old_values or {}).keys() - records.columns.keys()
-            if index in filled or renamed or not self._is(each.found, each.change.fingerprint):
-                each.left = tr("its record has been changed since")
+            if index in filled or renamed:
+                text = tr("its record may hold data in {columns}, which the table has gained since")
+                each.left = text.format(columns=", ".join(self._added))
+            elif not self._is(each.found, each.change.fingerprint):
+                each.left = self._changed(each)
+            elif each.change.number in self._doubted:
+                each.left = tr("a trigger may have changed the row's key, and the record with that key is not like it")
             elif keys and (later := self._later_maker(each, dict(zip(keys, record[2:], strict=True)))):
                 each.left = tr("the record that is there now was made by run {run}").format(run=later)
         for reference in self._referrers:
             exposed = [each for each in stretch if not each.left and _exposes(each.change, reference.parent_columns)]
             for index in records.referred_to(reference, self._by, [each.handle for each in exposed]):
                 exposed[index].left = tr("records of {table} refer to its record").format(table=reference.child)
+
+    def _changed(self, reversal: Reversal) -> str:
+        made = self._records.fingerprinting
+        if not made.by_column:
+            return tr("its record has been changed since")
+        differing = made.differing(reversal.found, reversal.change.fingerprint)
+        columns = ", ".join(name for name in self._columns if name in differing)
+        return tr("its record has been changed since, in {columns}").format(columns=columns)
 
     def _is(self, found: Wire, left: Wire) -> bool:
         """Whether a record is as a change left it, but for dropped columns and the stamps of earlier undos."""
@@ -147,27 +176,43 @@ class Reverser:
             olds = [{n: old for n, old in (e.change.old_values or {}).items() if n in records.columns} for e in part]
             updates = [Update(own, tuple(old), tuple(old.values())) for own, old in zip(handles, olds, strict=True)]
             records.update_each(self._by, [update for update in updates if update.columns])
-            for each, now in zip(part, records.fingerprints(self._by, list(map(self._old_handle, part))), strict=True):
-                self._check_restored(each, now)
+            read = tuple({name for old in olds for name in old if name in self._fed})
+            back = {now[0]: now for now in records.find(self._by, list(map(self._old_handle, part)), read)}
+            for index, each in enumerate(part):
+                if index not in back:
+                    raise _inexact()
+                self._check_restored(each, back[index][1], dict(zip(read, back[index][2:], strict=True)))
 
     def _old_handle(self, reversal: Reversal) -> Wires:
         return tuple(map((reversal.change.old_values or {}).get, self._by, reversal.handle))
 
-    def _check_restored(self, reversal: Reversal, now: Wire) -> None:
-        """A trigger may stamp a time, or a column that the file does not feed. All else must be as it was."""
-        records, was = self._records, reversal.change.old_fingerprint
+    def _check_restored(self, reversal: Reversal, now: Wire, values: dict[str, Wire]) -> None:
+        """The table may stamp a record with the time of day, or in a column that the file does not feed."""
+        records, was, old = self._records, reversal.change.old_fingerprint, reversal.change.old_values or {}
         differing = records.fingerprinting.differing(now, was) & records.columns.keys()
         if not differing:
             return
-        inexact = differing & self._fed
-        if records.table.may_alter and now is not None:
-            times = {name for name in inexact if records.columns[name].kind in (Kind.DATE, Kind.DATETIME)}
-            # One digest for the whole record cannot tell a stamp from anything else.
-            inexact = inexact - times if records.fingerprinting.by_column else set()
-        if inexact:
-            raise Inexact(Blame.ROW, tr("the table would not take its old values back exactly"))
+        if not (records.fingerprinting.by_column or records.table.may_alter):
+            raise _inexact()
+        for name in values.keys() & old.keys() & differing:
+            column = records.columns[name]
+            if not (same_value(column, values[name], old[name]) or _is_now(column, values[name])):
+                raise _inexact()
         reversal.restamped = now, was
         self._note_restamped([reversal.restamped], records.fingerprinting)
+
+
+def _inexact() -> Inexact:
+    return Inexact(Blame.ROW, tr("the table would not take its old values back exactly"))
+
+
+def _is_now(column: Column, wire: Wire) -> bool:
+    """Whether it is today's date or time, in whichever zone."""
+    try:
+        day = dt.date.fromisoformat(str(decode(column, wire))[:10])
+    except ValueError:
+        return False
+    return abs((day - dt.date.today()).days) <= 1
 
 
 def _exposes(change: Change, referred: Names) -> bool:

@@ -12,13 +12,17 @@ from gui_importer.runs.launch import open_session
 from gui_importer.runs.recovery.reversal import Inexact, Reversal, Reverser
 from gui_importer.runs.recovery.witness import has_landed, sample_records
 from gui_importer.runs.results import Progress, State, Undone, Watcher
+from gui_importer.runs.rows.file_supply import FileSupply, reopen
 from gui_importer.runs.write.session import Session, Stopped
 from gui_importer.stepping import Blame, Stepper
-from gui_importer.targets import Fault, diagnose, refusing
+from gui_importer.targets import Fault, diagnose, refusing, same_value
 
 
 def undo(run_id: str, watcher: Watcher | None = None, password: str | None = None, anyway: bool = False) -> Undone:
-    """Undoing again takes up the records that were left alone, or not reached. `anyway` accepts another database."""
+    """Undoing again takes up the records that were left alone, or not reached.
+
+    `anyway` accepts another database at the address, and the keys that an earlier version believed.
+    """
     watcher = watcher or Watcher()
     with JournalEntry.claimed(run_id) as entry:
         run = entry.run()
@@ -31,13 +35,37 @@ def undo(run_id: str, watcher: Watcher | None = None, password: str | None = Non
         with open_session(entry, password, watcher, anyway=anyway) as session, refusing():
             if obstacle := session.records.undo_obstacle():
                 raise Refused(cannot_undo(obstacle))
-            return _Undoer(entry, session, watcher).undo()
+            return _Undoer(entry, session, watcher, set() if anyway else _believed(entry, session)).undo()
+
+
+def _believed(entry: JournalEntry, session: Session) -> set[int]:
+    """The inserted rows of a version 1 run whose records may be others: it believed keys that a trigger may change."""
+    records, plan, by = session.records, entry.run().plan, entry.header.finder.columns
+    if records.fingerprinting.by_column or not all(n in plan.columns and records.columns[n].trigger_fills for n in by):
+        return set()
+    changes = (change for commit in entry.commits_with_changes() for change in entry.changes(commit))
+    doubted = {change.number: change.handle for change in changes if change.kind is ChangeKind.INSERT and change.handle}
+    cells = {number: row.cells for number, row in entry.listed().items()}
+    columns = [records.columns[name] for name in plan.columns]
+    with logged(Refused):  # without its file, no row can be cleared
+        for chunk in FileSupply(entry, session, *reopen(entry, None)).rows(0, cells):
+            rows = [row for row in chunk if row.number in doubted]
+            for index, _, *stored in records.find(by, [doubted[row.number] for row in rows], plan.columns):
+                row = rows[index]
+                sent = tuple(row.values[plan.columns.index(name)] for name in by)
+                pairs = zip(columns, row.values, stored, strict=True)
+                alike = (own is None or same_value(column, own, wire) for column, own, wire in pairs)
+                # A handle that is not the row's key came from the database.
+                if all(alike) or records.meaning(by, sent) != records.meaning(by, doubted[row.number]):
+                    del doubted[row.number]
+    return set(doubted)
 
 
 class _Undoer:
     """Undoes commit by commit, each in a transaction that the journal witnesses as it does an import's."""
 
-    def __init__(self, entry: JournalEntry, session: Session, watcher: Watcher) -> None:
+    def __init__(self, entry: JournalEntry, session: Session, watcher: Watcher, doubted: set[int]) -> None:
+        self._doubted = doubted
         self._entry, self._session, self._watcher = entry, session, watcher
         self._by = entry.header.finder.columns
         self._commits = entry.commits_with_changes()
@@ -60,7 +88,7 @@ class _Undoer:
     def _undo_remaining(self) -> None:
         entry, session = self._entry, self._session
         run = entry.run()
-        self._reverser = Reverser(entry, session.records, session.hooks)
+        self._reverser = Reverser(entry, session.records, session.hooks, self._doubted)
         for hook in session.hooks:
             hook.started()
         while self._commits:

@@ -118,6 +118,11 @@ def record_gone() -> Failure:
     return Failure(None, "missing", tr("the record that this row made is no longer in the table"))
 
 
+def record_changed() -> Failure:
+    reason = tr("the record that this row made now holds other values: it was edited, or replaced by another")
+    return Failure(None, "missing", reason)
+
+
 def unfindable() -> Failure:
     return Failure(None, "missing", tr("this run cannot update that record; import the row in a run of its own"))
 

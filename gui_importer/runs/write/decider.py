@@ -14,7 +14,20 @@ from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.row import Row
 from gui_importer.sources import cell_text
 from gui_importer.stepping import Blame
-from gui_importer.targets import Column, Fault, Found, Kind, Lock, Names, Records, Value, Wire, Wires, comparable
+from gui_importer.targets import (
+    Column,
+    Fault,
+    Found,
+    Kind,
+    Lock,
+    Names,
+    Records,
+    Value,
+    Wire,
+    Wires,
+    comparable,
+    same_value,
+)
 
 
 class Decider:
@@ -34,7 +47,9 @@ class Decider:
         ]
         self._unfed = [c.name for c in records.table.columns if c.required and c.name not in self._names]
         self._updatable = [i for i, name in enumerate(self._names) if name not in plan.key]
-        self._read = self._names + tuple(name for name in finder.columns if name not in self._names)
+        # A trigger may change any column, which an undo must then restore.
+        besides = (*finder.columns, *(records.table.fingerprinted if records.table.has_triggers else ()))
+        self._read = tuple(dict.fromkeys(self._names + besides))
         self._generated = generated
         self.latest = False  # see what others have committed since the transaction began
         self._stamped = [i for i, column in enumerate(self._columns) if column.touched_on_update]
@@ -175,7 +190,21 @@ class Decider:
         edited = [
             i for i, feed in enumerate(self._plan.feeds) if cell_text(feed.cell(old)) != cell_text(feed.cell(new))
         ]
+        if self._may_be_another(row, found[0], edited):
+            return _decide(row, Outcome.FAILED, [reasons.record_changed()])
         return self._decide_update(row, found[0], edited, clear=True)
+
+    def _may_be_another(self, row: Row, record: Found, edited: list[int]) -> bool:
+        """An id is given out again once its record is gone, so the cells that were not edited must still match."""
+        assert row.was
+        if not any(self._records.columns[name].generates_ids for name in self._finder.columns):
+            return False
+        altered = {each.column for each in row.was.corrections if each.kind == "trigger"}
+        return any(
+            place not in edited and column.name not in altered and not same_value(column, wire, record[place + 2])
+            for place, (column, wire) in enumerate(zip(self._columns, row.values, strict=True))
+            if wire is not None
+        )
 
     def _decide_update(self, row: Row, record: Found, places: list[int], clear: bool) -> None:
         old: dict[str, Wire] = {}

@@ -117,6 +117,8 @@ class JournalCommits(CommitPolicy):
             self._entry.show_rolled_back()
         elif self._held:
             self._journal(Pending(), for_good=True)
+        elif not self.holds_open:
+            self._audit.glance()
         self._entry.add_notes(self.session.end_hooks())
 
     def begin(self) -> None:
@@ -178,6 +180,8 @@ class JournalCommits(CommitPolicy):
             self._held = held
         if commit.witness:
             entry.land()
+        if for_good and wrote:
+            self._audit.remember(commit.changes)
         self._counts, self._position, self.last_try = self._counts + counts, position, last_try
         return listed
 

@@ -76,8 +76,10 @@ _REFERENCES = f"""
         p.relname, {_schema("p")}, {_names("confrelid", "confkey")}
     FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid
     WHERE contype = 'f' AND """
-_WITH_PARTITIONS = "(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid))"
-_TRIGGERS = f"FROM pg_trigger WHERE tgrelid IN {_WITH_PARTITIONS} AND NOT tgisinternal AND tgenabled <> 'D'"
+# The table, with its partitions and heirs.
+_WITH_HEIRS = """(WITH RECURSIVE tree(id) AS (
+    SELECT $1::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id) SELECT id FROM tree)"""
+_TRIGGERS = f"FROM pg_trigger WHERE tgrelid IN {_WITH_HEIRS} AND NOT tgisinternal AND tgenabled <> 'D'"
 # TRUNCATE gives the table another file.
 _SIGNATURE = f"""
     SELECT concat(relfilenode, ARRAY(SELECT oid {_TRIGGERS} ORDER BY 1), relhasrules, ARRAY(
@@ -147,7 +149,7 @@ def reflect(database: Database, name: TableName) -> Table:
 
 
 def referrers(database: Database, name: TableName) -> list[Reference]:
-    return _references(database, f"confrelid IN {_WITH_PARTITIONS}", [str(oid_of(database, name))])
+    return _references(database, f"confrelid IN {_WITH_HEIRS}", [str(oid_of(database, name))])
 
 
 def replaces_inserts(database: Database, name: TableName) -> bool:

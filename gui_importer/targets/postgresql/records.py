@@ -140,12 +140,24 @@ class PostgresqlRecords(ServerRecords):
             self._copy(columns, rows)
             return []
         head = f"INSERT INTO {self.name} AS t ({self.quote_all(columns)}) OVERRIDING SYSTEM VALUE VALUES "
-        tail = f" RETURNING {', '.join(self.read_sql(self.columns[name]) for name in returning)}" if returning else ""
+        wanted = ", ".join(self.read_sql(self.columns[name]) for name in returning)
+        follows = bool(returning) and table.has_triggers and not table.view
+        tail = " RETURNING tableoid::text, ctid::text" if follows else f" RETURNING {wanted}" * bool(returning)
         tuples = self._tuples(columns, rows, defaults)
-        if one_by_one:
-            returned = self._write_each([head + row + tail for row in tuples])
-            return returned if returning else []
-        return self.database.execute(head + ",".join(tuples) + tail)
+        if not one_by_one:
+            return self.database.execute(head + ",".join(tuples) + tail)
+        returned = self._write_each([head + row + tail for row in tuples])
+        return self._latest_versions(returned, wanted) if follows else returned if returning else []
+
+    def _latest_versions(self, places: Sequence[Wires], wanted: str) -> list[Wires]:
+        """RETURNING comes before the triggers that run after an insert, which may update or delete the record."""
+        source, parameters = self._unnest(places)
+        latest = """CASE WHEN has_table_privilege(c0::oid, 'SELECT')
+            THEN currtid2(c0::oid::regclass::text, c1::tid) ELSE c1::tid END"""
+        each = f"SELECT {wanted} FROM {self.name} t WHERE t.tableoid = p.c0::oid AND t.ctid = p.tid OFFSET 0"
+        sql = f"SELECT n - 1, f.* FROM (SELECT n, c0, {latest} tid FROM {source} OFFSET 0) p, LATERAL ({each}) f"
+        found = {record[0]: record[1:] for record in self.database.execute(sql, parameters)}
+        return [found.get(index, ()) for index in range(len(places))]
 
     def _copy(self, columns: Names, rows: Sequence[Wires]) -> None:
         with self.database.explained():

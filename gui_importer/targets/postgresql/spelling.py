@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 from typing import Any
 
 from gui_importer.language import tr
@@ -12,6 +13,9 @@ from gui_importer.targets.schema import Column
 from gui_importer.targets.wire import Wire
 
 _PLAIN_NUMBERS = re.compile(r"(?:[-{}\d.,\s]|NULL)*")
+_NUMBER = re.compile(r"\d*\.\d+(?:e[-+]?\d+)?|\d+(?:e[-+]?\d+)?", re.IGNORECASE)
+_DAY_OR_MONTH = re.compile(r"\b\d\d?([-/.])\d\d?\1\d{4}\b")
+_CLOCK, _OFFSET = re.compile(r"(?!00:00(?::00)?\b(?!:))\b\d\d?:\d\d(?::\d\d)?"), re.compile(r":\d\d(?:\.\d+)? ?[-+Z]")
 
 
 def respell(database: PostgresqlDatabase, column: Column, wires: Collection[Wire]) -> dict[Wire, Wire]:
@@ -31,7 +35,11 @@ def respell(database: PostgresqlDatabase, column: Column, wires: Collection[Wire
         if unlike := [wire for wire, as_meant, as_kept in read if as_meant != as_kept]:
             for stored, unaltered in _each(database, f"concat({kept}), {same}", unlike):
                 if not unaltered:
-                    raise Fault(Blame.ROW, tr("the column would change it to {value}").format(value=stored))
+                    raise _would_change(stored)
+        # An interval's numbers change with their units, and money's marks with the locale.
+        for wire, _, stored in read if "interval" not in column.bare_type and "::numeric[]" not in meant else ():
+            if wire != stored and stored.startswith(("{", "(", "[")) and _loses_detail(wire, stored):
+                raise _would_change(stored)
     except Fault as fault:
         if fault.blame is not Blame.TRANSIENT and not own_transaction:
             database.discard()
@@ -40,6 +48,24 @@ def respell(database: PostgresqlDatabase, column: Column, wires: Collection[Wire
         if own_transaction:
             database.rollback()
     return {wire: as_kept for wire, _, as_kept in read}
+
+
+def _would_change(stored: str) -> Fault:
+    return Fault(Blame.ROW, tr("the column would change it to {value}").format(value=stored))
+
+
+def _loses_detail(sent: str, stored: str) -> bool:
+    """Whether an array, a range or a composite has rounded a number inside it, or dropped a time of day or its zone.
+
+    No cast shows that, since the types of the parts come with the type of the whole.
+    """
+    if _DAY_OR_MONTH.search(sent) and not _DAY_OR_MONTH.search(stored):
+        return True  # the server's setting would choose which is which
+    kept = set(map(Decimal, _NUMBER.findall(stored)))
+    precise = {Decimal(text) for text in _NUMBER.findall(sent) if "." in text or (len(text) > 7 and "-" not in stored)}
+    if ":" in sent and not _OFFSET.search(stored):
+        return bool(_OFFSET.search(sent) or (":" not in stored and _CLOCK.search(sent)))
+    return ":" not in sent and not precise <= kept
 
 
 def array(wires: Sequence[Any]) -> str:

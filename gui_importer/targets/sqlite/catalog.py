@@ -52,9 +52,10 @@ def reflect(database: Database, name: TableName) -> Table:
     if rowid:
         keys.insert(0, Key("PRIMARY", (rowid,), primary=True, collations=("BINARY",)))
     strict = bool(re.search(r"\bSTRICT\b[^)]*$", sql, re.IGNORECASE))
+    virtual = sql.upper().startswith("CREATE VIRTUAL")  # its module stores values in a way of its own
     columns = tuple(
         replace(
-            _typed(column, declared, strict),
+            _typed(column, declared, strict, virtual),
             nullable=not (not_null or in_primary),
             has_default=column == rowid or (default or "NULL").upper() != "NULL",
             default=default,
@@ -112,12 +113,14 @@ def _indexed_keys(database: Database, name: TableName) -> tuple[list[Key], bool]
     return keys, others
 
 
-def _typed(name: str, declared: str, strict: bool) -> Column:
+def _typed(name: str, declared: str, strict: bool, virtual: bool) -> Column:
     spelt = declared.upper().strip()
     kind = next((kind for pattern, kind in _KINDS if re.match(pattern, spelt)), Kind.OTHER)
     affinity = next((affinity for pattern, affinity in _AFFINITIES if re.search(pattern, spelt)), "numeric")
     affinity = "blob" if strict and spelt == "ANY" else affinity
-    column = Column(name, kind, declared, lossless=kind in _LOSSLESS or affinity == "blob", affinity=affinity)
+    column = Column(
+        name, kind, declared, lossless=not virtual and (kind in _LOSSLESS or affinity == "blob"), affinity=affinity
+    )
     sizes = [int(size) for size in re.findall(r"(?<=[(,])\s*(\d+)\s*(?=[,)])", spelt)]
     if strict and spelt == "BLOB":
         return replace(column, kind=Kind.BINARY)

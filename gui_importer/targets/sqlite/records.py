@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain, groupby
 from operator import itemgetter, length_hint
@@ -50,6 +50,7 @@ class SqliteRecords(Records):
         # the clauses in triggers, so it is done only where needed.
         definition = catalog.definition(database, table.name)
         self._policy = " OR ABORT" if re.search(r"\bON\s+CONFLICT\b", definition, re.IGNORECASE) else ""
+        self._is_virtual = definition.upper().startswith("CREATE VIRTUAL")
         self._has_rowid = not re.search(r"\bWITHOUT\s+ROWID\b[^)]*$", definition, re.IGNORECASE)
         self._check_deferred_keys_at_once()
 
@@ -73,7 +74,7 @@ class SqliteRecords(Records):
         return returned
 
     def can_return(self, columns: Names) -> bool:
-        return not self.table.view  # which would only echo what it was sent
+        return not (self.table.view or self._is_virtual)  # which would only echo what they were sent
 
     def update(self, by: Names, updates: Sequence[Update]) -> None:
         columns = updates[0].columns
@@ -128,10 +129,7 @@ class SqliteRecords(Records):
         try:
             with self.database.explained():
                 if returning and self.table.has_triggers and self._has_rowid:
-                    # RETURNING comes before the triggers that can change a record here.
-                    read = f"SELECT {self.quote_all(returning)} FROM {self.name} WHERE _rowid_ = ?"
-                    cursors = (cursor for row in unsent if (cursor := connection.execute(sql, row)).rowcount)
-                    returned = [connection.execute(read, [cursor.lastrowid]).fetchone() or () for cursor in cursors]
+                    returned = self._insert_and_read(sql, unsent, returning)
                     written = len(returned)
                 elif returning:
                     sql += f" RETURNING {self.quote_all(returning)}"
@@ -147,6 +145,29 @@ class SqliteRecords(Records):
         # What a view's INSTEAD OF trigger writes is not counted.
         if written != len(rows) and not self.table.view:
             raise dropped()
+        return returned
+
+    def _insert_and_read(self, sql: str, rows: Iterator[Wires], columns: Names) -> list[Wires]:
+        """RETURNING would come before the triggers, which may change a record, give it another rowid or delete it."""
+        connection, returned = self.database.connection, []
+        moved = "INSERT INTO gui_importer_moves VALUES (OLD._rowid_, NEW._rowid_)"
+        connection.execute("CREATE TEMP TABLE IF NOT EXISTS gui_importer_moves (old, new)")
+        connection.execute(
+            f"CREATE TEMP TRIGGER IF NOT EXISTS {self.quote(f'moves_{self.table.name}')} AFTER UPDATE"
+            f" ON main.{self.name} WHEN OLD._rowid_ <> NEW._rowid_ BEGIN {moved}; END"
+        )
+        read = f"SELECT {self.quote_all(columns)} FROM {self.name} WHERE _rowid_ = ?"
+        for row in rows:
+            connection.execute("DELETE FROM gui_importer_moves")
+            cursor = connection.execute(sql, row)
+            rowid: tuple[Any, ...] | None = (cursor.lastrowid,)
+            while cursor.rowcount and rowid and not (record := connection.execute(read, rowid).fetchone()):
+                rowid = connection.execute(
+                    "DELETE FROM gui_importer_moves WHERE old = ? RETURNING new", rowid
+                ).fetchone()
+            if not cursor.rowcount:
+                raise dropped()
+            returned.append(record or ())
         return returned
 
     def _broken_reference(self, values: dict[str, Wire]) -> str | None:

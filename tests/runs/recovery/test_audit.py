@@ -2,10 +2,11 @@
 
 import pytest
 
+from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.runs import Counts, State
 from gui_importer.runs.journal.entry import JournalEntry
-from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, failures, numbered
+from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, empty, failures, numbered
 
 GENERATED = "CREATE TABLE item (id {serial}, code VARCHAR(20), v INTEGER, CHECK (v >= 0))"
 
@@ -66,11 +67,11 @@ def test_an_id_that_was_given_out_again_is_not_the_runs_record(db, load):
 
 def test_earlier_twins_do_not_hide_a_loss(db, load):
     db.execute(KEYLESS, "INSERT INTO item VALUES ('A', 1)")
-    run = stopped(load, ["code,v", "A,1", "B,-1", "C,1"])
+    run = stopped(load, ["code,v", "A,1", "B,-1", "C,1"], again=True)
     db.execute("DELETE FROM item", "INSERT INTO item VALUES ('A', 1)")
-    with pytest.raises(Refused, match="1 record "):
+    with pytest.raises(Refused, match="fewer records"):
         load.resume(run)
-    assert [note for note in load.resume(run, anyway=True).notes if "1 records fewer" in note]
+    assert [note for note in load.resume(run, anyway=True).notes if "fewer records" in note]
 
 
 def test_a_resume_asks_about_other_columns(db, load):
@@ -130,3 +131,65 @@ def test_a_run_that_cannot_be_undone_keeps_no_old_values(load_sqlite):
         assert [change.old_values for commit in entry.commits_with_changes() for change in entry.changes(commit)] == [
             None
         ]
+
+
+@pytest.mark.parametrize("mode", ["insert", "update"])
+def test_other_values_under_the_same_keys_are_not_the_runs(db, load, mode):
+    db.execute(GENERATED)
+    lines = ["id,code,v", *(f"{n if mode == 'update' else ''},mine,{-1 if n == 5 else 7}" for n in range(1, 7))]
+    theirs = f"INSERT INTO item (code, v) VALUES {', '.join(['(NULL, 7)'] * 6)}"
+    db.execute(*[theirs.replace("NULL", "'before'")] * (mode == "update"))
+    run = stopped(load, lines, mode=mode)
+    empty(db)
+    db.execute(theirs)
+    with pytest.raises(Refused, match="4 records"):
+        load.resume(run)
+    run = load.resume(run, anyway=True)
+    assert list(failures(run)) == [2, 3, 4, 5, 6]
+    assert db.rows("SELECT count(*) FROM item WHERE code = 'mine'") == [(run.counts.read - run.counts.failed,)]
+
+
+@pytest.mark.parametrize(
+    ("table", "meddling"),
+    [(GENERATED, "UPDATE item SET code = 'edited' WHERE v = 19"), (KEYLESS, "DELETE FROM item WHERE code = 'old'")],
+)
+def test_one_edit_or_a_purge_is_no_loss(db, load, table, meddling):
+    db.execute(table, "INSERT INTO item (code, v) VALUES ('old', 1)")
+    run = stopped(load)
+    db.execute(meddling)
+    assert load.resume(run).counts == Counts(inserted=29, failed=1)
+
+
+def test_records_that_needed_no_change_are_checked_too(db, load):
+    db.execute(ITEM)
+    load(numbered(10))
+    run = stopped(load, mode="upsert")
+    db.execute("DELETE FROM item WHERE v IN (1, 15)")
+    with pytest.raises(Refused, match="2 records"):
+        load.resume(run)
+    assert load.resume(run, anyway=True).counts == Counts(inserted=18, unchanged=9, failed=3)
+
+
+@pytest.mark.parametrize("table", [ITEM, KEYLESS])
+def test_a_table_that_is_emptied_under_a_run_stops_it(db, load, table):
+    class Empty(runs.Watcher):
+        lost = 0
+
+        def on_commit(self, progress, listed):
+            if progress.done and not self.lost:
+                self.lost = progress.done
+                empty(db)
+
+    db.execute(table)
+    run = load(numbered(200), watcher := Empty())
+    assert f"{watcher.lost} records" in run.stop_reason
+    assert load.resume(run, anyway=True).counts.inserted == len(db.rows(ALL)) == 200 - watcher.lost
+
+
+def test_an_edit_does_not_go_to_the_record_that_has_its_id_now(db, load):
+    db.execute(GENERATED)
+    run = load(["code,v", " pen,1"])
+    empty(db)
+    db.execute("INSERT INTO item (code, v) VALUES ('desk', 300)")
+    load.reimport(run, {2: [" pen", "12"]})
+    assert db.rows(ALL) == [("desk", 300)]

@@ -1,8 +1,13 @@
 """Undo in tables that have been altered since, or that change records by themselves."""
 
+from dataclasses import replace
+
 import pytest
 
 from gui_importer import runs
+from gui_importer.runs.journal.entry import JournalEntry
+from gui_importer.runs.journal.format import Change
+from gui_importer.targets import Fingerprinting, connect, records_of
 from tests.runs.importing import ALL, ITEM, StopAfter, numbered, trigger
 
 
@@ -141,3 +146,47 @@ def test_the_record_of_an_earlier_run_that_was_resumed_later_is_spared(db, load)
     load.resume(first)
     load.undo(second)
     assert db.rows(ALL) == [("a", 1)]
+
+
+def test_what_a_trigger_changed_besides_is_restored_too(db, load):
+    db.execute(ITEM, "ALTER TABLE item ADD state VARCHAR(9)", "INSERT INTO item (code, v, state) VALUES ('A', 5, 'on')")
+    db.execute(*trigger(db, "UPDATE", "state", "CASE WHEN NEW.v = 0 THEN 'off' ELSE NEW.state END"))
+    assert load.undo(load(["code,v", "A,0"], mode="update")).restored == 1
+    assert db.rows("SELECT v, state FROM item") == [(5, "on")]
+
+
+@pytest.mark.parametrize(
+    ("value", "restored"), [("CURRENT_DATE", 1), ("CASE WHEN NEW.v < OLD.v THEN OLD.v ELSE NEW.v END", 0)]
+)
+def test_a_date_that_does_not_come_back_is_a_stamp_only_if_it_is_todays(db, load, value, restored):
+    db.execute("CREATE TABLE item (code INT PRIMARY KEY, v DATE)", "INSERT INTO item VALUES (1, '2020-01-01')")
+    db.execute(*trigger(db, "UPDATE", "v", value))
+    assert load.undo(load(["code,v", "1,2099-01-01"], mode="update")).restored == restored
+
+
+def test_an_edit_of_a_fed_column_that_stamps_itself_is_kept(load_mysql):
+    db = load_mysql.db
+    db.execute("CREATE TABLE item (code INT PRIMARY KEY, v DATETIME ON UPDATE CURRENT_TIMESTAMP)")
+    run = load_mysql(["code,v", "1,2021-01-01", "2,2021-01-01"])
+    db.execute("UPDATE item SET v = '2022-01-01' WHERE code = 1")
+    assert load_mysql.undo(run).left == ((2, "its record has been changed since, in v"),)
+
+
+@pytest.mark.parametrize("file_gone", [False, True])
+def test_a_key_that_version_1_believed_is_held_against_the_file(load_mysql, file_gone):
+    load, db = load_mysql, load_mysql.db
+    db.execute("CREATE TABLE item (code VARCHAR(9) PRIMARY KEY, v INT)")
+    run = load(["code,v", "a,1", "b,2"])
+    # As version 1 left it, after a trigger had sent the first row elsewhere and an earlier record had its key.
+    db.execute("UPDATE item SET v = 100 WHERE code = 'a'", *trigger(db, "INSERT", "code", "NEW.code"))
+    with JournalEntry.claimed(run.id) as entry, connect(load.request(None).address) as database:
+        records = records_of(database, database.table("item"))
+        records.fingerprinting = Fingerprinting(("code", "v"), by_column=False)
+        entry.set_target(replace(entry.header.target, fingerprinting=records.fingerprinting))
+        [commit] = entry.commits_with_changes()
+        found = records.fingerprints(("code",), [("a",), ("b",)])
+        entry.set_changes(commit, [Change(2, ("a",), found[0]), Change(3, ("b",), found[1])])
+    if file_gone:
+        load.file.unlink()
+    assert [number for number, _ in load.undo(run).left] == [2, 3][: 1 + file_gone]
+    assert db.rows(ALL)[0] == ("a", 100)

@@ -9,7 +9,17 @@ from gui_importer import runs
 from gui_importer.runs import Counts, State
 from gui_importer.runs.write.session import Session
 from gui_importer.targets.mysql.records import MysqlRecords
-from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, corrected, failures, numbered, trigger
+from tests.runs.importing import (
+    ALL,
+    ITEM,
+    KEYLESS,
+    Importer,
+    corrected,
+    failures,
+    numbered,
+    postgresql_trigger,
+    trigger,
+)
 
 NUMBERED = "CREATE TABLE item (code INTEGER PRIMARY KEY, v VARCHAR(20))"
 
@@ -51,9 +61,7 @@ def test_undo_spares_the_records_that_have_the_files_keys(db, load, shift):
     run = load(["code,v", *(f"{key},new" for key in keys)])
     assert set(db.rows(ALL)) == {(1, "old"), (3, "old"), *((key + shift, "new") for key in keys)}
     assert list(stored_instead(run)) == [2, 3]
-    undone = load.undo(run)
-    assert {(1, "old"), (3, "old")} <= set(db.rows(ALL))
-    assert len(db.rows(ALL)) - 2 == len(undone.left) == (2 if db.family == "sqlite" else 0)
+    assert (load.undo(run).left, db.rows(ALL)) == ((), [(1, "old"), (3, "old")])
 
 
 @pytest.mark.usefixtures("without_returning")
@@ -95,11 +103,12 @@ def test_what_a_trigger_alters_is_listed_with_what_was_stored(db, load, table, d
     assert db.rows("SELECT count(*) FROM item WHERE v = 0") == [(0 if dry_run else 4,)]
 
 
-def test_a_trigger_that_runs_after_the_insert_is_seen(load_postgresql):
+@pytest.mark.parametrize("table", [ITEM, KEYLESS])
+def test_a_trigger_that_runs_after_the_insert_is_seen(load_postgresql, table):
     load_postgresql.db.execute(
-        ITEM,
+        table,
         """CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        UPDATE item SET code = upper(code) WHERE id = NEW.id; DELETE FROM item WHERE v = 13; RETURN NULL; END $$""",
+        UPDATE item SET code = upper(code) WHERE v = NEW.v; DELETE FROM item WHERE v = 13; RETURN NULL; END $$""",
         "CREATE TRIGGER t AFTER INSERT ON item FOR EACH ROW EXECUTE FUNCTION f()",
     )
     run = load_postgresql(["code,v", "a,1", "B,13", "C,2"])
@@ -139,6 +148,10 @@ def test_without_the_right_to_read_the_summary_says_what_was_not_verified(reques
         ("postgresql", "NUMERIC(5, 2)[]", ["{1.5}", "{1,  2.00}"], ["{1.005}"]),
         ("postgresql", "VARCHAR(2)[]", ["{ab}"], ["{abc}"]),
         ("postgresql", "INT4RANGE", ["[1,3]"], []),
+        ("postgresql", "DATE[]", ["{2024-1-5}", '{"2024-01-01 00:00:00"}'], ['{"2024-01-01 10:30"}', "{01/02/2024}"]),
+        ("postgresql", "REAL[]", ["{0.50, 1e3}"], ["{16777217}"]),
+        ("postgresql", "TSRANGE", ["[2024-01-01 10:00,2024-01-02)"], ["[2024-01-01 10:00+08,2024-01-02)"]),
+        ("postgresql", "amount", ["(1.2,CNY)"], ["(1.239,CNY)"]),
         ("postgresql", "JSONB", ['{"b": 1.10, "a": 1e2}'], []),
         ("postgresql", "TIMETZ", ["10:00:00+08:00", "10:00"], []),
         ("postgresql", "CHAR(5)", ["ab"], []),
@@ -151,6 +164,7 @@ def test_without_the_right_to_read_the_summary_says_what_was_not_verified(reques
 )
 def test_another_spelling_is_no_alteration_and_no_update(request, family, column, kept, altered):
     load = request.getfixturevalue(f"load_{family}")
+    load.db.execute(*["CREATE TYPE amount AS (n NUMERIC(5, 2), c TEXT)"] * (column == "amount"))
     load.db.execute(f"CREATE TABLE item (code INT PRIMARY KEY, v {column})")
     run = load([["code", "v"], *enumerate([*altered, *kept])])
     assert list(failures(run)) == [index + 2 for index in range(len(altered))]
@@ -257,3 +271,42 @@ def test_a_key_that_another_writer_has_just_added_is_no_failure(request, family,
     monkeypatch.setattr(Session, "begin", begin_and_be_overtaken)
     assert failures(load(["code,v", "A,1", "B,2"], mode=mode)) == {}
     assert load.db.rows(ALL) == [("A", 7 if mode == "skip-existing" else 1), ("B", 2)]
+
+
+@pytest.mark.parametrize("family", ["sqlite", "postgresql"])
+def test_a_trigger_that_replaces_older_records_fails_no_row(request, family):
+    load = request.getfixturevalue(f"load_{family}")
+    load.db.execute("CREATE TABLE item (id {serial}, code TEXT, v INT)", "INSERT INTO item (code, v) VALUES ('x', 0)")
+    deleting = "DELETE FROM item WHERE code = NEW.code;"
+    if family == "sqlite":
+        load.db.execute(f"CREATE TRIGGER t BEFORE INSERT ON item BEGIN {deleting} END")
+    else:
+        load.db.execute(*postgresql_trigger("BEFORE INSERT", f"{deleting} RETURN NEW;"))
+    assert load(["code,v", "x,1", "a,1", "a,2", "y,1"]).counts == Counts(inserted=4)
+    assert load.db.rows(ALL) == [("a", 2), ("x", 1), ("y", 1)]
+
+
+def test_a_trigger_that_moves_other_records_onto_a_rows_key(load_postgresql):
+    db = load_postgresql.db
+    db.execute(NUMBERED.replace("KEY", "KEY DEFERRABLE"), "INSERT INTO item VALUES (1, 'old'), (2, 'old')")
+    db.execute(
+        *postgresql_trigger("BEFORE INSERT", "UPDATE item SET code = code + 1 WHERE code >= NEW.code; RETURN NEW;")
+    )
+    load_postgresql.undo(load_postgresql(["code,v", "3,new", "1,new"]))
+    assert db.rows(ALL) == [(2, "old"), (3, "old")]
+
+
+def test_tables_that_inherit_bring_their_own_triggers_and_keys(load_postgresql):
+    load, db = load_postgresql, load_postgresql.db
+    db.execute(NUMBERED, "CREATE TABLE heir () INHERITS (item)", "INSERT INTO heir VALUES (1, 'old')")
+    run = load(["code,v", "1,new"])
+    db.execute("DELETE FROM ONLY item")
+    assert (load.undo(run).removed, db.rows(ALL)) == (0, [(1, "old")])
+    db.execute(*postgresql_trigger("BEFORE UPDATE", "NEW.v := upper(NEW.v); RETURN NEW;", "heir"))
+    assert stored_instead(load(None, mode="update")) == {2: [("v", "new", "NEW")]}
+
+
+def test_a_virtual_table_is_read_back(load_sqlite):
+    load_sqlite.db.execute("CREATE VIRTUAL TABLE item USING rtree(id, code, v)")
+    assert list(failures(load_sqlite(["id,code,v", "1,116.397128,200", "2,0.5,1"], mode="upsert", key=("id",)))) == [2]
+    assert load_sqlite.db.rows(ALL) == [(0.5, 1)]
