@@ -1,7 +1,6 @@
 """What building, refreshing and asking share: transactions, waiting one's turn, and finding a roll-up by name."""
 
 import datetime as dt
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -9,14 +8,13 @@ from typing import TypeVar
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 from gui_importer.rollup.store import Store, StoredRollup, stores
-from gui_importer.stepping import Blame
+from gui_importer.stepping import BackOff, Blame
 from gui_importer.targets import Cause, Database, Fault
 from gui_importer.targets.rollup_sql import RollupSql
 
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 120.0
-_PAUSE_SECONDS = 0.1
 
 
 class Follower:
@@ -53,23 +51,24 @@ def transaction(database: Database, begin: Callable[[], None]) -> Iterator[None]
 
 def patiently(database: Database, follower: Follower, work: Callable[[], T]) -> T:
     """Do `work`, and again while it is only someone else's turn."""
-    end = time.monotonic() + PATIENCE_SECONDS
+    back_off = BackOff(longest=0.5)
     while True:
         try:
             return work()
         except Busy as busy:
-            if time.monotonic() > end:
+            if back_off.lasted > PATIENCE_SECONDS:
                 raise
             follower.on_wait(str(busy))
         except Fault as fault:
             # Two who make the same table, or the same roll-up, at once clash on a key.
-            clash = fault.cause is Cause.DUPLICATE and time.monotonic() < end - PATIENCE_SECONDS / 2
-            if not (clash or fault.blame is Blame.TRANSIENT) or time.monotonic() > end or not database.rollback():
+            clash = fault.cause is Cause.DUPLICATE and back_off.lasted < PATIENCE_SECONDS / 2
+            passing = clash or fault.blame is Blame.TRANSIENT
+            if not passing or back_off.lasted > PATIENCE_SECONDS or not database.rollback():
                 raise
             follower.on_wait(tr("Waiting for the database ({message}).").format(message=fault.headline))
         if follower.should_stop():
             raise Cancelled
-        time.sleep(_PAUSE_SECONDS)
+        back_off.wait(follower.should_stop)
 
 
 def look_up(sql: RollupSql, name: str) -> tuple[Store, StoredRollup] | None:

@@ -17,10 +17,10 @@ _SCAN_ROWS = 10_000
 
 Names: TypeAlias = tuple[str, ...]
 # The place of the key that was asked for, the record's fingerprint, then the columns that were asked for.
-Found: TypeAlias = tuple[int, Wire, *tuple[Wire, ...]]
+FoundRecord: TypeAlias = tuple[int, Wire, *tuple[Wire, ...]]
 
 
-class Lock(Enum):
+class RowLock(Enum):
     """How a lookup holds the records that it finds. With either lock it sees what others have just committed."""
 
     NONE = auto()
@@ -131,7 +131,9 @@ class Records(ABC):
         defaults = " AND ".join(self._holds_default_sql(self.columns[name]) for name in columns)
         return self._meeting(by, handles, f"NOT ({defaults})") if columns else set()
 
-    def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: Lock = Lock.NONE) -> list[Found]:
+    def find(
+        self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: RowLock = RowLock.NONE
+    ) -> list[FoundRecord]:
         """The records that the database holds equal to `handles` in the columns `by`, in no order."""
         return self._select(
             by, handles, [self.fingerprint_sql(), *(self.read_sql(self.columns[c]) for c in columns)], lock
@@ -144,7 +146,7 @@ class Records(ABC):
     def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
         """For each handle, the fingerprint of its record, or None if it does not find just one."""
         asked = [handle or (None,) * len(by) for handle in handles]
-        matches = self._select(by, asked, [self.fingerprint_sql()], Lock.NONE)
+        matches = self._select(by, asked, [self.fingerprint_sql()], RowLock.NONE)
         found = dict(matches)
         if len(found) < len(matches):  # a key does not hold across tables that inherit from this one
             found |= {index: None for index, count in Counter(index for index, _ in matches).items() if count > 1}
@@ -205,7 +207,7 @@ class Records(ABC):
         return self.digest_sql([column for column in columns if column])
 
     def _meeting(self, by: Names, handles: Sequence[Wires], condition: str) -> set[int]:
-        found = self._select(by, handles, [f"CASE WHEN {condition} THEN 1 ELSE 0 END"], Lock.NONE)
+        found = self._select(by, handles, [f"CASE WHEN {condition} THEN 1 ELSE 0 END"], RowLock.NONE)
         return {index for index, met in found if int(met)}
 
     @abstractmethod
@@ -221,7 +223,7 @@ class Records(ABC):
         """A condition on `t` that is never NULL."""
 
     @abstractmethod
-    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: RowLock) -> list[Any]:
         """For each record `t` that a handle finds: that handle's place, then `expressions`."""
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from gui_importer.stepping import Blame
-from gui_importer.targets import Cause, Fault, Lock, Update, decode, distinct_values, named
+from gui_importer.targets import Cause, Fault, RowLock, Update, decode, distinct_values, named
 from tests.targets.contract import ALL, AWKWARD, BOTH, CODE, ITEM, insert, wires, writing
 
 
@@ -27,7 +27,7 @@ def test_an_insert_keeps_text_gives_defaults_and_returns_ids(db):
 def test_records_are_found_updated_and_deleted(filled, by):
     with writing(filled) as records:
         a, b, c, absent = wires(records, (by,), *zip({"code": "abcz", "v": [1, 2, 3, 9]}[by]))
-        for lock in Lock:
+        for lock in RowLock:
             found = records.find((by,), [absent, c, a], CODE, lock)
             assert sorted((place, code) for place, _, code in found) == [(1, "c"), (2, "a")]
         records.update((by,), [Update(a, CODE, (AWKWARD,)), Update(b, CODE, ("bb",))])

@@ -15,9 +15,9 @@ from gui_importer.targets import (
     Column,
     Fault,
     Fingerprinting,
-    Lock,
     Names,
     Records,
+    RowLock,
     Update,
     Value,
     Wire,
@@ -112,7 +112,7 @@ class Reverser:
     def _judge(self, stretch: list[Reversal]) -> None:
         records, handles = self._records, [each.handle for each in stretch]
         keys = tuple({name for by in self._made_later for name in by})
-        now = {record[0]: record for record in records.find(self._by, handles, keys, Lock.UPDATE)}
+        now = {record[0]: record for record in records.find(self._by, handles, keys, RowLock.UPDATE)}
         filled = records.filled_in(self._added, self._by, handles)
         for index, each in enumerate(stretch):
             record, each.left, each.restamped = now.get(index), None, None

@@ -9,7 +9,7 @@ from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.lookups import NameFinder
 from gui_importer.sources import Cell, Chunk, Flaw, cell_text
 from gui_importer.stepping import Step
-from gui_importer.targets import Column, Fault, Found, Records, Value, Wire, Wires
+from gui_importer.targets import Column, Fault, FoundRecord, Records, Value, Wire, Wires
 
 
 @dataclass(slots=True, eq=False)
@@ -34,7 +34,7 @@ class Row:
     old_handle: Wires | None = None
     old_values: dict[str, Wire] | None = None
     old_fingerprint: Wire = None
-    found: Found | None = None  # the record that it updates, as `Decider` read it
+    found: FoundRecord | None = None  # the record that it updates, as `Decider` read it
     fingerprint: Wire = None  # of its record, if that was read back
     try_number: int = 0
 

@@ -17,11 +17,11 @@ from gui_importer.stepping import Blame
 from gui_importer.targets import (
     Column,
     Fault,
-    Found,
+    FoundRecord,
     Kind,
-    Lock,
     Names,
     Records,
+    RowLock,
     Value,
     Wire,
     Wires,
@@ -135,9 +135,9 @@ class Decider:
         """Gives how many rows were decided: it stops before a second row for the same record."""
         asked = [index for index, row in enumerate(rows) if row.settled is None and None not in keys[index]]
         updating = self._plan.mode.updates
-        matches: dict[int, list[Found]] = defaultdict(list)
+        matches: dict[int, list[FoundRecord]] = defaultdict(list)
         wanted = self._read if updating else ()
-        lock = Lock.UPDATE if updating else Lock.SHARE if self.latest else Lock.NONE
+        lock = RowLock.UPDATE if updating else RowLock.SHARE if self.latest else RowLock.NONE
         for found in self._records.find(self._plan.key, [keys[index] for index in asked], wanted, lock):
             matches[asked[found[0]]].append(found)
         touched = set()
@@ -183,7 +183,7 @@ class Decider:
     def _decide_edit(self, row: Row) -> None:
         """An edit to a corrected row goes to the record that the row made, and only the edited cells do."""
         assert row.was and row.was.handle
-        found = self._records.find(self._finder.columns, [row.was.handle], self._read, Lock.UPDATE)
+        found = self._records.find(self._finder.columns, [row.was.handle], self._read, RowLock.UPDATE)
         if not found:
             return _decide(row, Outcome.FAILED, [reasons.record_gone()])
         old, new = row.was.cells, row.cells
@@ -194,7 +194,7 @@ class Decider:
             return _decide(row, Outcome.FAILED, [reasons.record_changed()])
         return self._decide_update(row, found[0], edited, clear=True)
 
-    def _may_be_another(self, row: Row, record: Found, edited: list[int]) -> bool:
+    def _may_be_another(self, row: Row, record: FoundRecord, edited: list[int]) -> bool:
         """An id is given out again once its record is gone, so the cells that were not edited must still match."""
         assert row.was
         if not any(self._records.columns[name].generates_ids for name in self._finder.columns):
@@ -206,7 +206,7 @@ class Decider:
             if wire is not None
         )
 
-    def _decide_update(self, row: Row, record: Found, places: list[int], clear: bool) -> None:
+    def _decide_update(self, row: Row, record: FoundRecord, places: list[int], clear: bool) -> None:
         old: dict[str, Wire] = {}
         updates, failures = [], []
         for place in places:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from gui_importer.stepping import Blame
-from gui_importer.targets import Cause, Fault, Found, Lock, Names, Records, Update, Wire, Wires
+from gui_importer.targets import Cause, Fault, FoundRecord, Names, Records, RowLock, Update, Wire, Wires
 
 
 class DryRecords:
@@ -29,7 +29,9 @@ class DryRecords:
     def exact_values(self, by: Names, handles: Sequence[Wires], columns: Names) -> list[tuple[int, str, bytes]]:
         return []
 
-    def find(self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: Lock = Lock.NONE) -> list[Found]:
+    def find(
+        self, by: Names, handles: Sequence[Wires], columns: Names = (), lock: RowLock = RowLock.NONE
+    ) -> list[FoundRecord]:
         if by not in self._keys:
             self._keys.append(by)
         stored = self._real.find(by, handles, columns)

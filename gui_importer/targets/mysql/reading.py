@@ -9,14 +9,14 @@ from gui_importer.targets.faults import Fault
 from gui_importer.targets.fingerprints import DIGEST_BYTES
 from gui_importer.targets.mysql import catalog
 from gui_importer.targets.mysql.database import MysqlDatabase
-from gui_importer.targets.records import Lock, Names
+from gui_importer.targets.records import Names, RowLock
 from gui_importer.targets.schema import Column, Kind
 from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.wire import Wire, Wires
 
 _NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.BOOLEAN, Kind.YEAR, Kind.BIT)
 _STATEMENT_CHARACTERS = 1_000_000
-_LOCKS = {Lock.NONE: "", Lock.SHARE: " LOCK IN SHARE MODE", Lock.UPDATE: " FOR UPDATE"}
+_LOCKS = {RowLock.NONE: "", RowLock.SHARE: " LOCK IN SHARE MODE", RowLock.UPDATE: " FOR UPDATE"}
 _UNION_ROWS = 1024  # longer unions cost the server more per row
 
 
@@ -24,7 +24,7 @@ class MysqlReading(ServerRecords):
     """The half of `MysqlRecords` that finds and reads records. The other half writes with the same statements."""
 
     database: MysqlDatabase
-    _latest = _LOCKS[Lock.SHARE]
+    _latest = _LOCKS[RowLock.SHARE]
 
     def fingerprints(self, by: Names, handles: Sequence[Wires | None]) -> list[Wire]:
         """PyMySQL is slow by the row, so the usual key gets its answers as one text."""
@@ -92,7 +92,7 @@ class MysqlReading(ServerRecords):
     def _among(self, column: Column, literals: list[str]) -> str:
         return f"t.{self.quote(column.name)} IN ({','.join(self._operand(column, each) for each in set(literals))})"
 
-    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: RowLock) -> list[Any]:
         if not handles:
             return []
         return [

@@ -18,7 +18,7 @@ from gui_importer.targets.mysql import catalog
 from gui_importer.targets.mysql.clock import ServerClock
 from gui_importer.targets.mysql.database import MysqlDatabase
 from gui_importer.targets.mysql.reading import MysqlReading
-from gui_importer.targets.records import Lock, Names, Update
+from gui_importer.targets.records import Names, RowLock, Update
 from gui_importer.targets.schema import Column, Table, Value
 from gui_importer.targets.wire import Wire, Wires, as_single
 
@@ -95,7 +95,7 @@ class MysqlRecords(MysqlReading):
 
     def exact_values(self, by: Names, handles: Sequence[Wires], columns: Names) -> Iterator[tuple[int, str, bytes]]:
         wanted = {name: sql for name in columns if (sql := self._exact_sql(self.columns[name]))}
-        for index, *values in self._select(by, handles, list(wanted.values()), Lock.UPDATE) if wanted else ():
+        for index, *values in self._select(by, handles, list(wanted.values()), RowLock.UPDATE) if wanted else ():
             yield from ((index, name, value) for name, value in zip(wanted, values, strict=True) if value is not None)
 
     def update_each(self, by: Names, updates: Sequence[Update]) -> None:

@@ -13,7 +13,7 @@ from gui_importer.targets.postgresql import catalog
 from gui_importer.targets.postgresql.database import PostgresqlDatabase
 from gui_importer.targets.postgresql.sequences import IdSequence
 from gui_importer.targets.postgresql.spelling import array, respell
-from gui_importer.targets.records import Lock, Names, Update
+from gui_importer.targets.records import Names, RowLock, Update
 from gui_importer.targets.schema import Column, Kind, Table, Value
 from gui_importer.targets.server_records import ServerRecords
 from gui_importer.targets.wire import AS_TEXT, Wire, Wires
@@ -185,11 +185,11 @@ class PostgresqlRecords(ServerRecords):
             for place, name in enumerate(by)
         )
 
-    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: RowLock) -> list[Any]:
         if not handles:
             return []
         source, parameters = self._unnest(handles)
-        wanted, locking = ", ".join(expressions), " FOR UPDATE OF t" if lock is Lock.UPDATE else ""
+        wanted, locking = ", ".join(expressions), " FOR UPDATE OF t" if lock is RowLock.UPDATE else ""
         if self.table.key_over(by):
             # OFFSET keeps the planner to the index: it would scan a large table for every batch.
             each = f"SELECT {wanted} FROM {self.name} t WHERE {self._matching(by)} OFFSET 0{locking}"

@@ -9,7 +9,7 @@ from operator import itemgetter, length_hint
 from typing import Any, ClassVar
 
 from gui_importer.targets.faults import Cause, Fault, dropped
-from gui_importer.targets.records import Lock, Names, Records, Update
+from gui_importer.targets.records import Names, Records, RowLock, Update
 from gui_importer.targets.schema import Column, Kind, Reference, Table
 from gui_importer.targets.sqlite import catalog
 from gui_importer.targets.sqlite.database import SqliteDatabase
@@ -247,7 +247,7 @@ class SqliteRecords(Records):
     def _holds_default_sql(self, column: Column) -> str:
         return f"t.{self.quote(column.name)} COLLATE BINARY IS ({column.default or 'NULL'})"
 
-    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: Lock) -> list[Any]:
+    def _select(self, by: Names, handles: Sequence[Wires], expressions: list[str], lock: RowLock) -> list[Any]:
         join = "CROSS JOIN" if self.table.key_over(by) else "JOIN"
         matching = self._matching(by, "t.", [f"v.column{place + 2}" for place in range(len(by))], any_spelling=True)
         wanted = ", ".join(expressions)
