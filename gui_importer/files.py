@@ -1,9 +1,10 @@
 """The user's own folder, files that are replaced whole, and the words for a file that cannot be used."""
 
+import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def home() -> Path:
     return Path(os.environ.get("GUI_IMPORTER_HOME") or user_data_path("gui-importer", appauthor=False)).absolute()
 
 
-def make_home(*folders: str) -> None:
+def make_home(*folders: str | Path) -> None:
     """Make `home`, and these folders in it, private to the user. Raises `OSError`."""
     for folder in ("", *folders):
         (home() / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -43,17 +44,40 @@ def locked(path: Path) -> Iterator[None]:
     """Keep other processes from changing this file in `home`. Raises `Refused`."""
     from filelock import FileLock
 
-    try:
+    with writing(path):
         make_home()
         with FileLock(path.with_suffix(".lock"), mode=0o600):
             yield
+
+
+def store(path: Path, content: bytes, private: bool = False) -> None:
+    """Replace a small file, so that a crash leaves the old one or the new. A `private` one is in `home`."""
+    with writing(path):
+        make_home(path.parent) if private else path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, private) as draft:
+            write_to_disk(draft, [content])
+
+
+def write_to_disk(path: Path, content: Iterable[bytes]) -> None:
+    """So that it outlasts a power cut. Raises `OSError`."""
+    with path.open("wb") as file:
+        file.writelines(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def digest_name(*names: object) -> str:
+    """A JSON file's name that stands for these, and that any file system takes."""
+    return hashlib.sha256("\0".join(map(str, names)).encode(errors="replace")).hexdigest()[:32] + ".json"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns an `OSError` into a `Refused` that names the file."""
+    try:
+        yield
     except OSError as error:
         raise cannot_write(path, error) from None
-
-
-def write_private(path: Path, text: str) -> None:
-    with replacing(path, private=True) as draft:
-        draft.write_text(text, "utf-8")
 
 
 def cannot_read(path: Path, error: OSError) -> Refused:

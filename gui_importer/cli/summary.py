@@ -17,7 +17,7 @@ JSON_LIST_LIMIT = 1000
 def lines(run: Run, report: Path | None) -> Iterator[str]:
     yield tr("Run {run}: {file} into {table}").format(run=run.id, file=run.file.name, table=run.table)
     yield reports.verdict(run)
-    for label, count in reports.tally(run):
+    for label, count in reports.labelled(run.counts):
         if count:
             yield f"  {count:>9,}  {label}"
     yield trn("{tries:,} try in {seconds:.1f} s.", "{tries:,} tries in {seconds:.1f} s.", run.tries).format(

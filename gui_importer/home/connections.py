@@ -10,7 +10,7 @@ from pathlib import Path
 import tomli_w
 
 from gui_importer.errors import Question, Refused
-from gui_importer.files import cannot_read, home, locked, write_private
+from gui_importer.files import cannot_read, home, locked, store
 from gui_importer.home import passwords
 from gui_importer.language import tr
 from gui_importer.targets import Address
@@ -21,6 +21,8 @@ _URL_SIGNS = re.compile(r"[:/\\@=]")
 
 @dataclass(frozen=True)
 class Connection:
+    """A database's address, saved under a name."""
+
     name: str
     address: Address  # with no password: `unlocked` finds it
 
@@ -60,7 +62,7 @@ def add_connection(name: str, address: Address, replace: bool = False) -> bool:
         _forget_unused(before, urls)
     kept = not address.password or passwords.save_password(address, address.password)
     if address.tunnel and address.tunnel.secret:
-        kept &= passwords.save_ssh_secret(address.tunnel.account, address.tunnel.secret)
+        kept &= passwords.save_secret(address.tunnel.account, address.tunnel.secret)
     return kept
 
 
@@ -78,7 +80,7 @@ def trust_host(question: Question) -> None:
     path = passwords.known_hosts_file()
     with locked(path):
         lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
-        write_private(path, "\n".join([*lines, question.subject, ""]))
+        store(path, "\n".join([*lines, question.subject, ""]).encode(), private=True)
 
 
 def _spelt(name: str, urls: dict[str, str]) -> str | None:
@@ -127,4 +129,4 @@ def _changing() -> Iterator[dict[str, str]]:
     with locked(_path()):
         urls = _read()
         yield urls
-        write_private(_path(), tomli_w.dumps({"version": VERSION, "connections": urls}))
+        store(_path(), tomli_w.dumps({"version": VERSION, "connections": urls}).encode(), private=True)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from gui_importer.errors import logged
 from gui_importer.files import home
 from gui_importer.sources import Book, open_book
 from gui_importer.targets import Address
@@ -51,7 +52,7 @@ def saved_password(address: Address) -> str | None:
 
 
 def save_password(address: Address, password: str) -> bool:
-    return _save(password_account(address), password)
+    return save_secret(password_account(address), password)
 
 
 def forget_password(address: Address) -> None:
@@ -67,10 +68,6 @@ def give_ssh_secret(account: str, secret: str) -> None:
     _ssh_secrets[account] = secret
 
 
-def save_ssh_secret(account: str, secret: str) -> bool:
-    return _save(account, secret)
-
-
 def known_hosts_file() -> Path:
     return home() / "known_hosts"
 
@@ -79,23 +76,23 @@ def forget_secret(account: str) -> None:
     import keyring
 
     _ssh_secrets.pop(account, None)
-    with suppress(_KEYRING_ERRORS):
+    with logged(_KEYRING_ERRORS):
         keyring.delete_password(_SERVICE, account)
 
 
 def _saved(account: str) -> str | None:
     import keyring
 
-    with suppress(_KEYRING_ERRORS):
+    with logged(_KEYRING_ERRORS):
         return keyring.get_password(_SERVICE, account)
     return None
 
 
-def _save(account: str, secret: str) -> bool:
+def save_secret(account: str, secret: str) -> bool:
     import keyring
 
     if can_save_passwords():
-        with suppress(_KEYRING_ERRORS):
+        with suppress(_KEYRING_ERRORS):  # not logged, since its text could hold the secret
             keyring.set_password(_SERVICE, account, secret)
             return True
     return False

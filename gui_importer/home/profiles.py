@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gui_importer.errors import Refused
-from gui_importer.files import cannot_read, cannot_write, home, make_home, replacing
+from gui_importer.errors import Refused, logged
+from gui_importer.files import cannot_read, home, make_home, replacing, writing
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, fold, profile_from_toml, profile_to_toml
 from gui_importer.options import profile_with
@@ -32,13 +31,11 @@ def save_profile(
 ) -> SavedProfile:
     """`place` is a file or, as text, a name to keep it under. Either is replaced. Raises `Refused`."""
     path = place if isinstance(place, Path) else _folder() / f"{_file_name(place)}.toml"
-    try:
+    with writing(path):
         if isinstance(place, str):
             make_home(_folder().name)
         with replacing(path) as draft:
             draft.write_text(profile_to_toml(profile, headers, table), "utf-8")
-    except OSError as error:
-        raise cannot_write(path, error) from None
     return SavedProfile(path, profile, tuple(headers), table)
 
 
@@ -79,7 +76,7 @@ def saved_profiles() -> list[SavedProfile]:
     """The kept profiles that can be read, the last saved first."""
     found = []
     for path in _folder().glob("*.toml"):
-        with suppress(Refused, OSError):
+        with logged(Refused, OSError):
             found.append((path.stat().st_mtime_ns, load_profile(path)))
     return [saved for _, saved in sorted(found, key=lambda pair: -pair[0])]
 

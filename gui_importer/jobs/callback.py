@@ -17,6 +17,8 @@ _LONGEST_WAIT = 30.0
 
 @dataclass(frozen=True)
 class Callback:
+    """The URL to which a job posts each result."""
+
     url: str = field(repr=False)
     timeout: int = 10
     retries: int = 3

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from gui_importer.errors import logged
+from gui_importer.files import store
 from gui_importer.home.passwords import unlocked
 from gui_importer.jobs.job import Files
 from gui_importer.jobs.job_file import make_job, with_job
-from gui_importer.jobs.small_files import store
 from gui_importer.jobs.staging.integration import Integration
 from gui_importer.jobs.staging.route import find_route
 from gui_importer.mapping import Profile, profile_to_toml
@@ -27,7 +27,7 @@ def add_job(path: Path, name: str, keys: Mapping[str, Any], request: Request, he
     job, text = make_job(path, name, keys), with_job(path, name, keys)
     profile = _for_staging(request, job.source, headers) if isinstance(job.source, str) else request.profile
     if isinstance(job.source, Files):
-        with suppress(OSError):  # a run says so, if it is still missing then
+        with logged(OSError):  # a run says so, if it is still missing then
             job.source.folder.mkdir(exist_ok=True)
     store(profile_path, profile_to_toml(profile, headers, str(request.table)).encode())
     store(path, text.encode())

@@ -32,7 +32,7 @@ class Files:
 
 @dataclass(frozen=True)
 class Rebuild:
-    """Build a roll-up again, by its stored definition."""
+    """The work of a job that builds a roll-up again, by its stored definition."""
 
     rollup: str
 

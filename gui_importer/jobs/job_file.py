@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo
 import tomli_w
 
 from gui_importer.errors import Refused, worded
+from gui_importer.files import cannot_read
 from gui_importer.home.connections import find_address
 from gui_importer.jobs.callback import Callback
 from gui_importer.jobs.durations import read_duration, read_ladder
@@ -54,15 +55,10 @@ def read_jobs(path: Path) -> JobFile:
     jobs, mistakes = [], {}
     for name, plain in _job_tables(_read_text(path), path).items():
         try:
-            jobs.append(_job(name, plain, path))
+            jobs.append(make_job(path, name, plain))
         except Refused as mistake:
             mistakes[name] = str(mistake)
     return JobFile(path, jobs, mistakes)
-
-
-def make_job(path: Path, name: str, keys: Mapping[str, Any]) -> Job:
-    """The job that these keys would describe in that file. Raises `Refused`."""
-    return _job(name, dict(keys), path.absolute())
 
 
 def with_job(path: Path, name: str, keys: Mapping[str, Any]) -> str:
@@ -92,7 +88,7 @@ def _read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise Refused(tr("{file} cannot be read: {reason}.").format(file=path, reason=error.strerror)) from None
+        raise cannot_read(path, error) from None
     except UnicodeDecodeError:
         raise Refused(tr("{file} must be saved as UTF-8.").format(file=path)) from None
 
@@ -114,7 +110,10 @@ def _job_tables(text: str, path: Path) -> dict[str, Any]:
     return jobs
 
 
-def _job(name: str, plain: object, path: Path) -> Job:
+def make_job(path: Path, name: str, plain: object) -> Job:
+    """The job that a table of keys describes in that file. Raises `Refused`."""
+    path = path.absolute()
+
     def mistake(key: str, problem: str) -> Refused:
         return _mistake(path, f"jobs.{name}.{key}", problem)
 
@@ -150,22 +149,10 @@ def _assemble(name: str, read: dict[str, Any], folder: Path) -> Job:
     staging = own("flag", "workers", "shards", "shard_by", "cluster")
     staging |= {"ladder": read["retry"]} if "retry" in read else {}
     source = read.get("source") or read.get("rollup") or _files(read["files"], folder, own("settle", "report"))
-    callback = (
-        Callback(read["callback"], **own("timeout", "retries", prefix="callback_")) if "callback" in read else None
-    )
     schedule = Schedule(read.get("cron"), read.get("every"), read.get("timezone"))
-    return Job(
-        name,
-        read["db"],
-        source,
-        read.get("table", ""),
-        schedule,
-        read.get("profile"),
-        read.get("password_env"),
-        callback,
-        own(*_OPTIONS),
-        staging,
-    )
+    job = Job(name, read["db"], source, read.get("table", ""), schedule, **own("profile", "password_env"))
+    callback = read.get("callback") and Callback(read["callback"], **own("timeout", "retries", prefix="callback_"))
+    return replace(job, callback=callback, options=own(*_OPTIONS), staging=staging)
 
 
 def _readers(folder: Path) -> dict[str, Callable[[Any], object]]:

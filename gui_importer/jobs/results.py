@@ -1,24 +1,22 @@
 """How a job's run ended: what the callback gets, and what the window shows as the last run."""
 
 import datetime as dt
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from gui_importer.errors import Refused
-from gui_importer.files import home
+from gui_importer.errors import Refused, logged
+from gui_importer.files import digest_name, home, store
 from gui_importer.jobs.job import Job
-from gui_importer.jobs.small_files import file_name, store
 from gui_importer.language import tr, trn
 from gui_importer.rollup import Rollup
 from gui_importer.runs import Run, State
 
 
 class Ending(NamedTuple):
-    """With nothing set, there was nothing to do."""
+    """What came of one file or one tick of a job. With nothing set, there was nothing to do."""
 
     run: Run | None = None
     problem: str | None = None
@@ -28,6 +26,8 @@ class Ending(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
+    """An ending in plain values, as the callback's JSON has them."""
+
     job: str
     state: Literal["finished", "interrupted", "refused"]
     started: str  # ISO, with the offset
@@ -90,17 +90,16 @@ class Result:
 
 
 def keep_result(job_file: Path, result: Result) -> None:
-    with suppress(Refused, OSError):  # only the window misses it
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        store(_path(job_file, result.job), msgspec.json.encode(result))
+    with logged(Refused):  # only the window misses it
+        store(_path(job_file, result.job), msgspec.json.encode(result), private=True)
 
 
 def last_result(job_file: Path, job: str) -> Result | None:
     """Of this user's runs on this computer."""
-    with suppress(OSError, msgspec.DecodeError):
+    with logged(OSError, msgspec.DecodeError):
         return msgspec.json.decode(_path(job_file, job).read_bytes(), type=Result)
     return None
 
 
 def _path(job_file: Path, job: str) -> Path:
-    return home() / "job-results" / file_name(job_file.resolve(), job)
+    return home() / "job-results" / digest_name(job_file.resolve(), job)

@@ -19,7 +19,7 @@ _DAY_RANGE = re.compile(r"(?:\*|([0-7])(?:-([0-7]))?)(?:/([1-7]))?")
 
 @dataclass(frozen=True)
 class Schedule:
-    """One of `cron` and `every` is set. With no `zone`, times are this computer's."""
+    """When a job runs: by a `cron` line, or `every` so often. With no `zone`, times are this computer's."""
 
     cron: str | None = None
     every: int | None = None  # seconds

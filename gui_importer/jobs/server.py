@@ -4,12 +4,11 @@ import datetime as dt
 import logging
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from gui_importer import rollup
-from gui_importer.errors import Cancelled, Refused
+from gui_importer.errors import Cancelled, Refused, logged
 from gui_importer.jobs.folder.intake import take_files
 from gui_importer.jobs.job import Files, Job, Rebuild
 from gui_importer.jobs.job_file import JobFile, advised
@@ -21,6 +20,8 @@ from gui_importer.stepping import pause
 
 
 class Server:
+    """The runner of a job file, which logs each result, keeps it, and posts it to the callback."""
+
     def __init__(self, file: JobFile, say: Callable[[str], None], should_stop: Callable[[], bool]) -> None:
         """`say` gets the lines for a log. Both are called from the jobs' threads."""
         self._file, self._say, self._should_stop = file, say, should_stop
@@ -107,7 +108,7 @@ def _unless_idle(run: Run) -> Ending:
     """Ticks that move nothing would crowd every real run out of the history."""
     if run.counts.read:
         return Ending(run)
-    with suppress(Refused), Journal() as journal:
+    with logged(Refused), Journal() as journal:
         journal.delete(run.id)
     return Ending(problem=run.stop_reason)
 

@@ -12,6 +12,8 @@ LOST_DIGITS = 1e15  # from here up, a number has more digits than Excel keeps
 
 @dataclass(frozen=True)
 class FailedRow:
+    """One row of a `FailedTable`."""
+
     number: int
     cells: list[Cell]  # one for each of the source's own headers
     bad: set[int]  # indexes into `cells`
@@ -21,7 +23,7 @@ class FailedRow:
 
 
 class FailedTable:
-    """The source's own columns, then row number and reason.
+    """The layout of failed rows in a report: the source's own columns, then row number and reason.
 
     When the source was itself a report, its row numbers and reasons give way to the new ones.
     """

@@ -36,10 +36,6 @@ def verdict(run: Run) -> str:
     return tr("Finished; no row failed.")
 
 
-def tally(run: Run) -> list[tuple[str, int]]:
-    return labelled(run.counts)
-
-
 def labelled(counts: Counts) -> list[tuple[str, int]]:
     """Rows read, then the five outcomes that add up to them, then how many of those were corrected."""
     return [

@@ -22,7 +22,7 @@ _PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\t
 
 
 @dataclass(frozen=True)
-class Cause:
+class FailureGroup:
     """Failures of one kind in one column, and the first of them."""
 
     count: int
@@ -39,7 +39,7 @@ def write(journal: Journal, run: Run, into: IO[bytes]) -> None:
         tr=tr,
         run=run,
         verdict=overview.verdict(run),
-        tally=overview.tally(run),
+        tally=overview.labelled(run.counts),
         facts=overview.facts(run),
         remarks=overview.remarks(run),
         causes=_causes(journal.failed(run.id)),
@@ -52,14 +52,14 @@ def write(journal: Journal, run: Run, into: IO[bytes]) -> None:
         file.writelines(pieces)
 
 
-def _causes(rows: Iterable[ListedRow]) -> list[Cause]:
+def _causes(rows: Iterable[ListedRow]) -> list[FailureGroup]:
     counts: Counter[tuple[str | None, str]] = Counter()
     first: dict[tuple[str | None, str], tuple[int, str]] = {}
     for row in rows:
         for failure in row.failures:
             counts[failure.column, failure.kind] += 1
             first.setdefault((failure.column, failure.kind), (row.number, failure.reason))
-    return [Cause(count, *first[key]) for key, count in counts.most_common(CAUSES)]
+    return [FailureGroup(count, *first[key]) for key, count in counts.most_common(CAUSES)]
 
 
 def _seen(cell: Cell) -> str:

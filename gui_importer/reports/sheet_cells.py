@@ -20,7 +20,7 @@ _ESCAPED = re.compile(r"_(?=x[0-9a-fA-F]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 class ExactSheet(Worksheet):  # type: ignore[misc]
-    """XlsxWriter escapes in two passes, which garbles look-alikes that overlap, as in _x000D_x000D_."""
+    """A worksheet that escapes in one pass. XlsxWriter's two garble look-alikes that overlap, as in _x000D_x000D_."""
 
     @staticmethod
     def _escape_control_characters(value: object) -> str:
@@ -45,6 +45,8 @@ def text_width(text: str) -> int:
 
 
 class CellWriter:
+    """The writer of one workbook's cells, which keeps the formats that they need."""
+
     def __init__(self, book: Any) -> None:
         self._book = book
         self._formats: dict[tuple[str, bool], Any] = {}

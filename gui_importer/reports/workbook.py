@@ -40,7 +40,7 @@ def _write_summary(book: Any, run: Run) -> None:
     figure = book.add_format({"num_format": "#,##0", "align": "left"})
     blocks: list[Sequence[tuple[str, str | int]]] = [
         [(tr("Result"), overview.verdict(run)), *((tr("Next"), step) for step in _next_steps(run))],
-        overview.tally(run),
+        overview.labelled(run.counts),
         overview.facts(run),
         [(tr("Note"), remark) for remark in overview.remarks(run)],
     ]

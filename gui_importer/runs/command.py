@@ -2,12 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.files import home, make_home
 from gui_importer.home.connections import find_address, saved_connections
 from gui_importer.home.passwords import open_file, unlocked
@@ -84,7 +83,7 @@ def _options_can_say(profile: Profile) -> bool:
     given = as_given(profile, Settings())
     # Older PowerShells drop empty arguments and double quotes on the way to a program.
     if all(word and word.isprintable() and '"' not in word for word in _words(given)):
-        with suppress(Refused):
+        with logged(Refused):
             return profile_to_toml(profile_with(Profile(), given)) == profile_to_toml(profile)
     return False
 
@@ -93,7 +92,7 @@ def _saved(profile: Profile) -> Path:
     """Named after its content, so that a later command never changes what an earlier one does."""
     digest = hashlib.sha256(profile_to_toml(profile).encode()).hexdigest()[:12]
     path = home() / "commands" / f"{digest}.toml"
-    with suppress(OSError):  # saving says why
+    with logged(OSError):  # saving says why
         make_home(path.parent.name)
     return save_profile(path, profile).path
 

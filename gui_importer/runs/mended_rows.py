@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan, Rule, choose_key
-from gui_importer.runs.before.preparation import Prepared, Request, existing_name, prepare_planned
+from gui_importer.runs.before.preparation import Prepared, Request, existing_name, with_database_checks
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.launch import open_session, refuse_staged, start
 from gui_importer.runs.past_address import address_of
@@ -45,14 +45,14 @@ def reimport(
         run = _mendable(entry)
         plan = _with_rules(run.plan, rules or {})
         if run.rolled_back:
-            prepared = _for_real(
-                entry, plan, mode, key, address_of(entry.header, password, anyway), file_password, watcher
-            )
+            started, address = time.monotonic(), address_of(entry.header, password, anyway)
+            planned = _as_new_run(entry, address, file_password, watcher)
+            plan = _with_mode(plan, planned.table, mode, key)
+            prepared = with_database_checks(replace(planned, plan=plan), started, watcher)
             return start(prepared, watcher, entry.journal.edits(entry.id))
         with open_session(entry, password, watcher, plan.columns, anyway=anyway) as session:
             entry.set_plan(plan)
-            if mode:
-                plan = _with_mode(plan, session.records.table, mode, key)
+            plan = _with_mode(plan, session.records.table, mode, key)
             file = FileSupply(entry, session, *reopen(entry, file_password)) if plan.compares_whole_rows else None
             settings = replace(run.settings, all_or_nothing=False, max_failures=None)
             audit = Audit(entry, session, None, since=entry.last_commit())
@@ -97,8 +97,8 @@ def _with_rules(plan: Plan, rules: Mapping[str, tuple[Rule, ...]]) -> Plan:
     return replace(plan, feeds=tuple(feeds))
 
 
-def _with_mode(plan: Plan, table: Table, mode: Mode, key: Names) -> Plan:
-    return replace(plan, mode=mode, key=choose_key(table, list(plan.columns), mode, key))
+def _with_mode(plan: Plan, table: Table, mode: Mode | None, key: Names) -> Plan:
+    return replace(plan, mode=mode, key=choose_key(table, plan.columns, mode, key)) if mode else plan
 
 
 class _MendedRows:
@@ -148,22 +148,14 @@ class _MendedRows:
                 yield rows
 
 
-def _for_real(
-    entry: JournalEntry,
-    plan: Plan,
-    mode: Mode | None,
-    key: Names,
-    address: Address,
-    file_password: str | None,
-    watcher: Watcher,
-) -> Prepared:
-    started, run = time.monotonic(), entry.run()
+def _as_new_run(entry: JournalEntry, address: Address, file_password: str | None, watcher: Watcher) -> Prepared:
+    """The file of a run that was rolled back, to be imported for good."""
+    run = entry.run()
     source, file = reopen(entry, file_password)
     request = Request(run.file, address, run.table, settings=replace(run.settings, dry_run=False))
-    if (new := plan.new_table) and not existing_name(new.name, address, watcher):
+    if (new := run.plan.new_table) and not existing_name(new.name, address, watcher):
         request, table = replace(request, table=new.name, create=new), new.shape()
     else:
         with connect(address, watcher) as database:
             table = database.table(run.table)
-    plan = _with_mode(plan, table, mode, key) if mode else plan
-    return prepare_planned(request, table, source, plan, entry.journal.notes(entry.id), file, started, watcher)
+    return Prepared(request, table, source, run.plan, entry.journal.notes(entry.id), file)

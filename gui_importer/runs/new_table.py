@@ -1,17 +1,17 @@
-"""Making the table that a run is to fill, and removing it again if the run leaves nothing in it."""
+"""TableMaking the table that a run is to fill, and removing it again if the run leaves nothing in it."""
 
 import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from gui_importer.errors import Refused
-from gui_importer.files import cannot_write
+from gui_importer.errors import Refused, logged
+from gui_importer.files import writing
 from gui_importer.language import tr
 from gui_importer.runs.before.finder import choose_finder, why_no_undo
-from gui_importer.runs.before.leftover_table import Making
+from gui_importer.runs.before.leftover_table import TableMaking
 from gui_importer.runs.before.preparation import Prepared
+from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Run, State, Watcher
 from gui_importer.targets import Address, Database, Fault, Interrupted, NewTable, connect, records_of, refusing
 
@@ -20,12 +20,14 @@ def into_new_table(prepared: Prepared, watcher: Watcher, start: Callable[[Prepar
     """Make the plan's new table, and `start` the run. MySQL cannot roll a new table back, so it is dropped."""
     new = prepared.plan.new_table
     assert new
-    making = Making(prepared.request.address, new.name)
-    with making.claimed():
+    making = TableMaking(prepared.request.address, new.name)
+    with Journal() as journal, journal.claim(making.token):
         return _fill(new, making, prepared, watcher, start)
 
 
-def _fill(new: NewTable, making: Making, prepared: Prepared, watcher: Watcher, start: Callable[[Prepared], Run]) -> Run:
+def _fill(
+    new: NewTable, making: TableMaking, prepared: Prepared, watcher: Watcher, start: Callable[[Prepared], Run]
+) -> Run:
     request = prepared.request
     address = request.address
     new_file = _make_file(address)
@@ -55,11 +57,11 @@ def _fill(new: NewTable, making: Making, prepared: Prepared, watcher: Watcher, s
         if dropped := made and not keep and _drop_if_empty(new, address, watcher):
             making.forget()
         if new_file and (dropped or not made):
-            with suppress(OSError):
+            with logged(OSError):
                 new_file.unlink()
 
 
-def _make(new: NewTable, making: Making, database: Database) -> None:
+def _make(new: NewTable, making: TableMaking, database: Database) -> None:
     """Make the table, or take over one that an unfinished import made and left empty."""
     try:
         there = database.table(new.name)
@@ -80,15 +82,13 @@ def _make_file(address: Address) -> Path | None:
     path = Path(address.database)
     if not address.lacks_file:
         return None
-    try:
+    with writing(path):
         path.touch(exist_ok=False)
-    except OSError as error:
-        raise cannot_write(path, error) from None
     return path
 
 
 def _drop_if_empty(new: NewTable, address: Address, watcher: Watcher) -> bool:
-    with suppress(Fault, Refused), connect(address, watcher) as database:
+    with logged(Fault, Refused), connect(address, watcher) as database:
         if records_of(database, database.table(new.name)).is_empty():
             database.execute(new.drop_sql)
             return True

@@ -13,6 +13,8 @@ from gui_importer.targets import TableName, Wires
 
 
 class Outcome(StrEnum):
+    """What became of one row."""
+
     INSERTED = "inserted"
     UPDATED = "updated"
     UNCHANGED = "unchanged"
@@ -24,6 +26,8 @@ GOT_IN = (Outcome.INSERTED, Outcome.UPDATED, Outcome.UNCHANGED)
 
 
 class State(StrEnum):
+    """How a run stands."""
+
     RUNNING = "running"
     FINISHED = "finished"
     INTERRUPTED = "interrupted"

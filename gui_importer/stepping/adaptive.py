@@ -15,7 +15,7 @@ SUDDEN_DROP = 1 / 16
 
 
 class Adaptive(SizeStrategy):
-    """Clean stretches run at `top` (rounded down to a power of two) and hopeless ones at size 1."""
+    """The default strategy. Clean stretches run at `top`, rounded down to a power of two, and hopeless ones at 1."""
 
     def __init__(self, top: int = 8192) -> None:
         super().__init__(top)

@@ -4,7 +4,7 @@ from gui_importer.stepping.strategy import SizeStrategy
 
 
 class Classic(SizeStrategy):
-    """Sizes 128 to 1: double while all is well, and halve after every try from a failure until its item is found.
+    """The published strategy, with sizes 128 to 1: double while all is well, and after a failure halve at every try.
 
     Unlike the published form, it also leaves the error state once the failed range has all gone in.
     A failure that does not come back would otherwise hold it at size 1 to the end.

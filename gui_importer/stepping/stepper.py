@@ -34,7 +34,7 @@ class _Unsettled(Generic[T]):
 
 
 class Stepper(Generic[T]):
-    """Settles items strictly in order, and keeps no list of results.
+    """The algorithm as a stream: it settles items strictly in order, and keeps no list of results.
 
     `batch(items)` is all or nothing, and raises on failure. `repair(item, error)` gets an item that failed alone;
     it returns if it has dealt with the item, else raises. `explain(error)` says whose fault an error of either is;

@@ -18,6 +18,8 @@ class Blame(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
+    """What `explain` makes of an error."""
+
     blame: Blame
     index: int | None = None  # the item of the batch that the error names; only a hint
     kept: int = 0  # leading items that stayed in, where a batch cannot be rolled back
@@ -40,6 +42,8 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Failed(Generic[T]):
+    """An item that failed alone, and its error."""
+
     item: T
     error: Exception
 
@@ -56,6 +60,8 @@ class Settled(Generic[T]):
 
 @dataclass(slots=True)
 class Processed(Generic[T]):
+    """What `process` made of all the items."""
+
     succeeded: list[T] = field(default_factory=list)
     corrected: list[T] = field(default_factory=list)
     failed: list[Failed[T]] = field(default_factory=list)

@@ -12,7 +12,7 @@ from pathlib import Path
 import tomli_w
 
 from gui_importer.errors import Question, Refused, Topic
-from gui_importer.files import cannot_read, home, locked, write_private
+from gui_importer.files import cannot_read, home, locked, store
 from gui_importer.language import tr
 from gui_importer.targets.address import Address
 
@@ -123,4 +123,4 @@ def _write(name: str, protection: Protection, refused: bool) -> None:
     with locked(_path()):
         known = _read() | {name: (protection, refused)}
         servers = {each: {"last": last.name.lower(), "refused": since} for each, (last, since) in known.items()}
-        write_private(_path(), tomli_w.dumps({"version": VERSION, "servers": servers}))
+        store(_path(), tomli_w.dumps({"version": VERSION, "servers": servers}).encode(), private=True)

@@ -3,11 +3,10 @@
 import glob
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.jobs.folder.receipts import FOLDER, read_receipt
 from gui_importer.jobs.job import Files
 from gui_importer.language import tr
@@ -18,6 +17,8 @@ _NEVER = re.compile(r"^\.|^~\$|\.(?:tmp|part|partial|filepart|crdownload|report\
 
 
 class Arrival(NamedTuple):
+    """A file in a job's folder, as it was at one moment. Arrivals sort by age."""
+
     modified: int
     path: Path
     size: int
@@ -25,7 +26,7 @@ class Arrival(NamedTuple):
 
     @classmethod
     def of(cls, path: Path) -> "Arrival | None":
-        with suppress(OSError):
+        with logged(OSError):
             stat = path.stat()
             return cls(stat.st_mtime_ns, path, stat.st_size, stat.st_ctime_ns) if path.is_file() else None
         return None
@@ -43,7 +44,7 @@ def arrivals(job: str, files: Files, should_stop: Callable[[], bool]) -> list[Ar
 
 
 def _is_done(job: str, arrival: Arrival) -> bool:
-    with suppress(Refused):  # it is said when the file's turn comes
+    with logged(Refused):  # it is said when the file's turn comes
         receipt = read_receipt(job, arrival.path)
         return bool(
             receipt and receipt.finished and (receipt.size, receipt.modified) == (arrival.size, arrival.modified)

@@ -3,18 +3,17 @@
 import hashlib
 import socket
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from gui_importer import reports
-from gui_importer.errors import Cancelled, Refused
+from gui_importer.errors import Cancelled, Refused, logged
+from gui_importer.files import store
 from gui_importer.jobs.folder.inbox import Arrival, arrivals
 from gui_importer.jobs.folder.receipts import Receipt, read_receipt, receipt_path, write_receipt
 from gui_importer.jobs.job import Files, Job
 from gui_importer.jobs.job_file import advised
 from gui_importer.jobs.results import Ending
-from gui_importer.jobs.small_files import store
 from gui_importer.language import tr
 from gui_importer.runs import Journal, ListedRow, Progress, Request, Run, State, Watcher, prepare, resume, start
 from gui_importer.runs.rows.file_supply import FileState
@@ -33,17 +32,17 @@ def take_files(job: Job, files: Files, watcher: Watcher) -> Iterator[Ending]:
         path = arrival.path
         refusal = path.with_name(f"{path.name}.report.txt")
         try:
-            run = _Taking(job, arrival, watcher).run()
+            run = _Intake(job, arrival, watcher).run()
         except Cancelled:
             return
         except _Unfit as unfit:
-            with suppress(Refused):
+            with logged(Refused):
                 store(refusal, f"{unfit}\n".encode(errors="replace"))
             yield Ending(None, str(unfit), path)
             continue
         if run is None:
             continue
-        with suppress(OSError):
+        with logged(OSError):
             refusal.unlink()
         yield Ending(run, _conclude(job, files, path, run), path)
         if run.state is not State.FINISHED:
@@ -62,7 +61,9 @@ def _conclude(job: Job, files: Files, path: Path, run: Run) -> str | None:
     return None
 
 
-class _Taking(Watcher):
+class _Intake(Watcher):
+    """Imports one file. It watches its own run, so as to sign the file's receipt before the first row goes in."""
+
     def __init__(self, job: Job, arrival: Arrival, watcher: Watcher) -> None:
         self._job, self._arrival, self._path, self._watcher = job, arrival, arrival.path, watcher
         self._signed = self._beaten = False
@@ -127,20 +128,19 @@ class _Taking(Watcher):
     def _resume(self, receipt: Receipt) -> Run:
         with Journal() as journal:
             try:
-                ours = journal.header(receipt.run).token == receipt.token
+                run = journal.run(receipt.run) if journal.header(receipt.run).token == receipt.token else None
             except Refused:
-                ours = False
-        if not ours:
+                run = None
+        if not run:
             text = tr(
                 "{file} was begun as run {run} on {machine}, and only there can it be finished."
                 " To import it from the start, delete {receipt}."
             )
             path = receipt_path(receipt.job, self._path)
             raise Refused(text.format(file=self._path.name, run=receipt.run, machine=receipt.machine, receipt=path))
-        with Journal() as journal:
-            if journal.run(receipt.run).state is State.UNDONE:  # a person has decided
-                write_receipt(replace(receipt, finished=True), self._path)
-                return journal.run(receipt.run)
+        if run.state is State.UNDONE:  # a person has decided
+            write_receipt(replace(receipt, finished=True), self._path)
+            return run
         self._signed = True
         return resume(receipt.run, self, self._job.unlocked().password)
 
@@ -149,7 +149,7 @@ class _Taking(Watcher):
         if not self._before or self._arrival.size <= self._before.size:
             return False
         digest, left = hashlib.sha256(), self._before.size
-        with suppress(OSError), self._path.open("rb") as file:
+        with logged(OSError), self._path.open("rb") as file:
             while left and (block := file.read(min(left, 1 << 20))):
                 digest.update(block)
                 left -= len(block)

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from gui_importer.errors import Refused
-from gui_importer.jobs.small_files import file_name, store
+from gui_importer.files import digest_name, store
 from gui_importer.language import tr
 
 FOLDER = ".gui-importer"
@@ -15,7 +15,7 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Receipt:
-    """It is written before the run's first row is."""
+    """A note that a job has taken a file. It is written before the run's first row is."""
 
     job: str
     file: str
@@ -48,4 +48,4 @@ def write_receipt(receipt: Receipt, file: Path) -> None:
 
 
 def receipt_path(job: str, file: Path) -> Path:
-    return file.parent / FOLDER / file_name(job, file.name)
+    return file.parent / FOLDER / digest_name(job, file.name)

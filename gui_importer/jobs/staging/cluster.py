@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from gui_importer import __version__
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.jobs.staging.route import Route
 from gui_importer.jobs.staging.worker import FlagCommits, Moved, Piece, WorkerSession
 from gui_importer.language import tr
@@ -39,6 +39,8 @@ def move_piece(task: _Task) -> Moved:
 
 
 class Cluster:
+    """The crew of a Dask cluster's workers."""
+
     def __init__(self, address: str, route: Route, header: Header, watcher: Watcher) -> None:
         """Raises `Refused`."""
         try:
@@ -73,7 +75,7 @@ class Cluster:
         return self._gather(futures)
 
     def close(self) -> None:
-        with suppress(OSError):
+        with logged(OSError):
             self._client.close()
 
     def _threads(self) -> int:
@@ -86,7 +88,7 @@ class Cluster:
         manned = unstopped = time.monotonic()
         said = False
         while futures:
-            with suppress(Exception):  # a timeout, or a task's own error, which `_result` tells
+            with suppress(Exception):  # the usual timeout, or a task's own error, which `_result` tells
                 self._dask.wait(futures, timeout=1, return_when="FIRST_COMPLETED")
             for future in [future for future in futures if future.done()]:
                 if moved := self._result(future):

@@ -3,10 +3,10 @@
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.home.passwords import unlocked
 from gui_importer.jobs.staging.crews import Alone, Crew, Threads
 from gui_importer.jobs.staging.integration import Integration
@@ -112,7 +112,7 @@ def _end_hooks(session: Session) -> list[str]:
 
 
 class _History:
-    """The staging table is what says how far the work has got. The journal only tells of it afterwards."""
+    """The job's entry in the journal. It only tells of the work afterwards: the flags say how far that has got."""
 
     def __init__(self, entry: JournalEntry, watcher: Watcher, started: float) -> None:
         self._entry, self._watcher = entry, watcher
@@ -143,7 +143,7 @@ class _History:
 
     def close(self, stop: str | None, notes: list[str]) -> Run:
         state = State.INTERRUPTED if stop else State.FINISHED
-        with suppress(JournalError):  # a full disk: the rows are in all the same
+        with logged(JournalError):  # a full disk: the rows are in all the same
             self._entry.add_notes([*self._notes(), *notes])
             self._entry.add_seconds(time.monotonic() - self._journalled)
             self._entry.set_state(state, stop)
@@ -171,6 +171,8 @@ class _History:
 
 
 class _Coordinator:
+    """Hands each wave to the crew, and reads the next meanwhile."""
+
     def __init__(self, pager: Pager, crew: Crew, shards: int | None, history: _History, session: Session) -> None:
         self._pager, self._crew, self._history, self._session = pager, crew, history, session
         self._shards = shards

@@ -13,6 +13,8 @@ from gui_importer.runs.journal.format import Header
 
 
 class Crew(Protocol):
+    """The workers that move the pieces of a wave."""
+
     def size(self) -> int:
         """How many pieces keep it busy."""
 
@@ -23,6 +25,8 @@ class Crew(Protocol):
 
 
 class Alone:
+    """The crew of one, on the coordinator's own connection."""
+
     def __init__(self, session: WorkerSession) -> None:
         self._commits = FlagCommits(session)
 
@@ -40,6 +44,8 @@ class Alone:
 
 
 class Threads:
+    """The crew of threads on this machine, with a connection each."""
+
     def __init__(self, workers: int, route: Route, header: Header, watcher: Watcher) -> None:
         self._workers, self._route, self._header, self._watcher = workers, route, header, watcher
         self._pool = ThreadPoolExecutor(workers, "worker")

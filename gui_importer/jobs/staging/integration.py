@@ -29,7 +29,7 @@ WriteStep: TypeAlias = Callable[[Database, Sequence[Written]], None]
 
 @dataclass(frozen=True)
 class Integration:
-    """Upsert the waiting rows of `source` into `table`. Of `profile`, mode, key and blank are not used."""
+    """A job that upserts the waiting rows of `source` into `table`. It ignores the profile's mode, key and blank."""
 
     address: Address
     source: TableName | str

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 from gui_importer.jobs.staging.route import Route
 from gui_importer.jobs.staging.translator import Translator, is_plain
@@ -28,16 +27,13 @@ def loosely(text: str) -> str:
 
 
 class Keys:
+    """The keys of staged rows, compared as the real table would compare them."""
+
     def __init__(self, route: Route, records: Records) -> None:
         self._route, self._records = route, records
         self._feeds = [next(feed for feed in route.plan.feeds if feed.column == name) for name in route.plan.key]
         self._targets = [route.table.column(name) for name in route.plan.key]
-        self._translator = Translator(route, records, self._feeds)
-        self.columns = self._translator.columns
-
-    def rows(self, found: Sequence[Sequence[Any]], skip: int) -> list[Row]:
-        """Rows whose values are their keys, as the real table would get them."""
-        return self._translator.rows(found, skip=skip)
+        self.translator = Translator(route, records, self._feeds)  # its rows' values are their keys
 
     def likenesses(self, rows: Sequence[Row]) -> list[Hashable]:
         """Equal wherever the real table may hold two rows' keys equal."""
@@ -53,8 +49,10 @@ class Keys:
         for row, likeness in zip(rows, self.likenesses(rows), strict=True):
             asking[likeness].append(row)
         latest: dict[Hashable, dict[Wires, int]] = defaultdict(dict)
-        for found in staging.done_after(min(row.number for row in rows), self.columns, self._narrowing(rows)):
-            done = list(filter(_has_key, self.rows(found, skip=1)))
+        for found in staging.done_after(
+            min(row.number for row in rows), self.translator.columns, self._narrowing(rows)
+        ):
+            done = list(filter(_has_key, self.translator.rows(found, skip=1)))
             for row, likeness in zip(done, self.likenesses(done), strict=True):
                 if likeness in asking:
                     latest[likeness][row.values] = row.number

@@ -30,11 +30,15 @@ MOST_ROWS = 4 * CHUNK_ROWS  # in one wave
 
 @dataclass(frozen=True)
 class Wave:
+    """One page of staged rows, dealt into pieces that can be moved at the same time."""
+
     shards: list[Piece]
     last: Piece | None  # to be moved alone, after the shards
 
 
 class Pager:
+    """The reader of a staging table's ids: first the rows that wait, then those whose retry is due."""
+
     def __init__(self, session: Session, route: Route, clock: Callable[[], float]) -> None:
         self._session, self._route, self._clock = session, route, clock
         self._began = int(clock())
@@ -110,7 +114,7 @@ class Pager:
         stamps = {int(row[0]): row[1] for row in found}
         ids, now = list(stamps), int(self._clock())
         out_of_turn = len(ids) if last_done is None else sum(row_id < last_done for row_id in ids)
-        keys = self._keys.rows(found if shards > 1 else found[:out_of_turn], skip=2)
+        keys = self._keys.translator.rows(found if shards > 1 else found[:out_of_turn], skip=2)
         overtaken = self._keys.overtaken(keys[:out_of_turn], self._staging)
 
         def piece(own: list[int]) -> Piece:
@@ -141,7 +145,7 @@ class Pager:
         self._staging = Staging(session.database, route.staging)
         self._retries = Retries(session.database, route.staging.table)
         self._keys = Keys(route, session.records)
-        self._columns = (*self._keys.columns, *filter(None, [route.shard_by]))
+        self._columns = (*self._keys.translator.columns, *filter(None, [route.shard_by]))
         self._records = session.records
 
 

@@ -24,7 +24,7 @@ _SHARD_COLUMN = re.compile(r"(?:^|_)shard(?:ing)?(?:_|$|id$|no$)", re.IGNORECASE
 
 @dataclass(frozen=True)
 class Route:
-    """All that a worker needs to know, on whichever machine it is."""
+    """An integration with everything settled: all that a worker needs to know, on whichever machine it is."""
 
     address: Address
     staging: StagingShape
@@ -37,7 +37,7 @@ class Route:
     notes: tuple[str, ...]
 
     def origin(self, feed: Feed) -> Column | None:
-        return origin(feed, self.plan, self.staging.table)
+        return _origin(feed, self.plan, self.staging.table)
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def find_route(job: Integration, database: Database) -> Route:
     return Route(database.address, shape, table, plan, finder, job.ladder, job.steps, shard_by, tuple(surveyed.notes))
 
 
-def origin(feed: Feed, plan: Plan, staging: Table) -> Column | None:
+def _origin(feed: Feed, plan: Plan, staging: Table) -> Column | None:
     """The staging column behind a feed. A constant has none."""
     return staging.column(plan.layout.headers[feed.index]) if feed.constant is None else None
 
@@ -131,14 +131,14 @@ def _data_columns(staging: Table, own: set[str], profile: Profile) -> Names:
 
 def _typed(feed: Feed, plan: Plan, staging: Table) -> Feed:
     """The profile's decimal mark is for text: the database's numbers always have a point."""
-    column = origin(feed, plan, staging)
+    column = _origin(feed, plan, staging)
     return replace(feed, decimal=DecimalMark.POINT) if column and column.kind in NUMBERS else feed
 
 
 def _instants(plan: Plan, staging: Table, table: Table, dialect: Dialect) -> Names:
     names = []
     for feed in plan.feeds:
-        column, target = origin(feed, plan, staging), table.column(feed.column)
+        column, target = _origin(feed, plan, staging), table.column(feed.column)
         if not (column and column.zoned):
             continue
         if dialect.zoned_on_server_clock:

@@ -1,6 +1,7 @@
 """Putting rows into a staging table, and mending the parked ones."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
@@ -35,24 +36,16 @@ class Parked:
 def stage(job: Integration, rows: Iterable[Mapping[str, Value]]) -> int:
     """Add rows to the job's staging table, all or none, and say how many. Raises `Refused`."""
     count, unread = 0, iter(rows)
-    with connect(unlocked(job.address)) as database, refusing():
-        shape = find_route(job, database).staging
-        records = records_of(database, shape.table)
-        try:
-            database.begin()
-            while part := list(islice(unread, CHUNK_ROWS)):
-                given = list(dict.fromkeys(name for row in part for name in row))
-                names = (*(column_name(name, shape.table) for name in given), shape.flag)
-                cells: list[list[Cell]] = [[*(value_text(row.get(name)) for name in given), "0"] for row in part]
-                plan = _own_plan(names)
-                made = _checked(plan, records, range(count + 1, count + len(part) + 1), cells)
-                defaults = places_of_defaults(plan, [records.columns[name] for name in names])
-                records.insert(names, [row.values for row in made], defaults, ())
-                count += len(part)
-            records.before_commit()
-            database.commit()
-        except Fault as fault:
-            raise _not_stored(fault) from None
+    with _changing(job) as (route, records):
+        while page := list(islice(unread, CHUNK_ROWS)):
+            given = list(dict.fromkeys(name for row in page for name in row))
+            names = (*(column_name(name, records.table) for name in given), route.staging.flag)
+            cells: list[list[Cell]] = [[*(value_text(row.get(name)) for name in given), "0"] for row in page]
+            plan = _own_plan(names)
+            made = _checked(plan, records, range(count + 1, count + len(page) + 1), cells)
+            defaults = places_of_defaults(plan, [records.columns[name] for name in names])
+            records.insert(names, [row.values for row in made], defaults, ())
+            count += len(page)
     return count
 
 
@@ -68,18 +61,28 @@ def parked(job: Integration) -> Parked:
 
 def send_again(job: Integration, rows: Sequence[ListedRow], edits: Mapping[int, list[Cell]]) -> None:
     """Store the edited cells in the staging table, and make `rows` due at once: all or none. Raises `Refused`."""
+    with _changing(job) as (route, records):
+        staging = Staging(records.database, route.staging)
+        for row in rows:
+            if values := _edited(row, edits.get(row.number), route, records):
+                staging.mend(row.number, values)
+        Retries(records.database, records.table).make_due([row.number for row in rows])
+
+
+@contextmanager
+def _changing(job: Integration) -> Iterator[tuple[Route, Records]]:
+    """One transaction on the records of the job's staging table."""
     with connect(unlocked(job.address)) as database, refusing():
         route = find_route(job, database)
-        staging, records = Staging(database, route.staging), records_of(database, route.staging.table)
+        records = records_of(database, route.staging.table)
         try:
             database.begin()
-            for row in rows:
-                if values := _edited(row, edits.get(row.number), route, records):
-                    staging.mend(row.number, values)
-            Retries(database, route.staging.table).make_due([row.number for row in rows])
+            yield route, records
+            records.before_commit()
             database.commit()
         except Fault as fault:
-            raise _not_stored(fault) from None
+            text = tr("The staging table could not be written to: {message}.")
+            raise Refused(text.format(message=fault.headline)) from None
 
 
 def _edited(row: ListedRow, cells: list[Cell] | None, route: Route, records: Records) -> dict[str, Wire]:
@@ -102,7 +105,3 @@ def _checked(plan: Plan, records: Records, numbers: Sequence[int], cells: list[l
             text = tr("The staging table cannot hold row {row} ({reason}), so nothing was stored.")
             raise Refused(text.format(row=row.number, reason=row.failures[0].reason))
     return rows
-
-
-def _not_stored(fault: Fault) -> Refused:
-    return Refused(tr("The staging table could not be written to: {message}.").format(message=fault.headline))

@@ -18,6 +18,8 @@ _NOT_TEXT = ErrorCell("#NOT_TEXT")
 
 
 class Translator:
+    """The converter of a staging table's values into rows for the real table."""
+
     def __init__(self, route: Route, records: Records, feeds: Sequence[Feed] | None = None) -> None:
         """With `feeds`, only their columns are read, and rows have only their values."""
         headers = route.plan.layout.headers

@@ -50,7 +50,7 @@ def why_no_undo(finder: Finder, records: Records, settings: Settings) -> str | N
 def undo_gap(finder: Finder, plan: Plan, source: Source, table: Table) -> str | None:
     """A sentence, if some rows will make records that no key finds."""
     columns = [table.column(name) for name in finder.columns]
-    # Outside `insert`, a row with a blank key fails.
+    # Where records are looked up by a key, a row with a blank in it fails.
     if plan.key or all(not column.nullable or column.has_default for column in columns):
         return None
     if not (count := sum(blank_keys(finder.columns, plan, source, table))):

@@ -19,6 +19,8 @@ EXAMPLES = 5
 
 @dataclass(frozen=True)
 class Example:
+    """One value that will fail, with its row's number."""
+
     row: int
     value: str
     reason: str
@@ -34,6 +36,8 @@ class Trouble:
 
 @dataclass
 class ColumnCheck:
+    """What the import will make of one column's values."""
+
     troubles: dict[str, Trouble] = field(default_factory=dict)  # by `Failure.kind`
     corrected: int = 0
     obstacle: str | None = None  # why the import would be refused, on this column's account
@@ -46,7 +50,7 @@ class ColumnCheck:
 
 @dataclass
 class Checked:
-    """What only writing can tell is not here: duplicate keys, foreign keys, and the table's own rules."""
+    """The forecast for a file. It lacks what only writing can tell: duplicate keys, foreign keys, the table's rules."""
 
     plan: Plan  # as far as it is settled; good for `check_row`
     table: Table

@@ -1,12 +1,11 @@
 """Telling a new table that an unfinished import left empty from somebody's own table, which is never touched."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 
 import msgspec
 
-from gui_importer.files import cannot_write, home, make_home
+from gui_importer.errors import logged
+from gui_importer.files import home, store
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Run, State
@@ -19,30 +18,21 @@ class _Note(msgspec.Struct):
     last_run: int  # in the journal, before the table was made
 
 
-class Making:
-    """A note that we are making a table. It is written first, since a kill may come before the run is journalled."""
+class TableMaking:
+    """A note that we are making a table. It comes first, since a kill may come before the run is journalled."""
 
     def __init__(self, address: Address, name: TableName) -> None:
         self._place = address.place
         self.token = hashlib.sha256(f"{address.place} {name}".encode()).hexdigest()[:24]
         self._path = home() / "making" / self.token
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
-        with Journal() as journal, journal.claim(self.token):
-            yield
-
     def note(self, new: NewTable) -> None:
         with Journal() as journal:
             [(last_run,)] = journal.query("SELECT coalesce(max(id), 0) FROM runs")
-        try:
-            make_home("making")
-            self._path.write_bytes(msgspec.json.encode(_Note(new.sql, _names(new.shape()), last_run)))
-        except OSError as error:
-            raise cannot_write(self._path, error) from None
+        store(self._path, msgspec.json.encode(_Note(new.sql, _names(new.shape()), last_run)), private=True)
 
     def forget(self) -> None:
-        with suppress(OSError):
+        with logged(OSError):
             self._path.unlink()
 
     def left_empty(self, table: Table, database: Database) -> str | None:
@@ -58,7 +48,7 @@ class Making:
         return runs[0] if runs and runs[0].state is State.INTERRUPTED else None
 
     def _read(self, table: Table) -> _Note | None:
-        with suppress(OSError, msgspec.DecodeError):
+        with logged(OSError, msgspec.DecodeError):
             note = msgspec.json.decode(self._path.read_bytes(), type=_Note)
             return note if note.columns == _names(table) else None
         return None

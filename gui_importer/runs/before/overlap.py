@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from itertools import chain, islice
 
 from gui_importer.errors import Cancelled
 from gui_importer.mapping import Plan
 from gui_importer.runs.results import Watcher
-from gui_importer.runs.rows.row import RowMaker
+from gui_importer.runs.rows.row import sound_rows
 from gui_importer.runs.write.decider import places_of_defaults
 from gui_importer.sources import CHUNK_ROWS, Source
 from gui_importer.targets import Names, Records, Wires, comparable
@@ -23,20 +22,18 @@ class Overlap:
 
     def __init__(self, names: Names, plan: Plan, source: Source, records: Records, watcher: Watcher, start: int = 0):
         """The rows before the position `start` are known to be in, so neither they nor their twins count."""
-        plan = replace(plan, feeds=tuple(feed for feed in plan.feeds if feed.column in names))
-        self._names, self._records, self._watcher = plan.columns, records, watcher
-        maker, columns = RowMaker(plan, records), [records.columns[name] for name in plan.columns]
-        rows = (row for chunk in source.chunks() for row in maker.make(chunk, range(len(chunk.rows)), {}))
-        sound = ((position, row.values) for position, row in enumerate(rows) if not row.settled)
+        self._names, self._records, self._watcher = names, records, watcher
+        columns = [records.columns[name] for name in names]
+        sound = chain.from_iterable(sound_rows(names, plan, source, records, watcher))
         head = list(islice(sound, _MOST_ALIKE))
-        filled_in = [at for at in places_of_defaults(plan, columns) if any(wires[at] is None for _, wires in head)]
+        filled_in = [at for at in places_of_defaults(plan, columns) if any(row.values[at] is None for row in head)]
         self._compared = [(place, column) for place, column in enumerate(columns) if place not in filled_in]
         self._first: list[Sequence[int]] = []
         self._whole: Counter[int] = Counter()
         known = set()
-        for position, wires in chain(head, sound):
-            total = sum(digests := self._digests(position, wires))
-            if position < start:
+        for row in chain(head, sound):
+            total = sum(digests := self._digests(row.values))
+            if row.position < start:
                 known.add(total)
             elif total not in known:
                 self._whole[total] += 1
@@ -53,8 +50,10 @@ class Overlap:
         self._records.database.lift_timeout()
         try:
             with closing(record for record in self._records.scan(self._names)) as stored:
-                for each in enumerate(stored):
-                    if whole.get(total := sum(digests := self._digests(*each))):
+                for count, record in enumerate(stored):
+                    if not count % CHUNK_ROWS and self._watcher.should_stop():
+                        raise Cancelled
+                    if whole.get(total := sum(digests := self._digests(record))):
                         whole[total] -= 1
                         if (wanted := wanted - 1) <= 0:
                             return True
@@ -64,8 +63,6 @@ class Overlap:
             self._records.database.rollback()
         return any(len(alike) >= max(_MOST * len(head), _FEWEST_ALIKE) for alike in found.values())
 
-    def _digests(self, count: int, wires: Wires) -> Sequence[int]:
+    def _digests(self, wires: Wires) -> Sequence[int]:
         """A row's digest is the sum of these, so one subtraction gives that of all its values but one."""
-        if not count % CHUNK_ROWS and count and self._watcher.should_stop():
-            raise Cancelled
         return [hash(f"{place} {hash(comparable(column, wires[place]))}") for place, column in self._compared]

@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.home.passwords import open_file, unlocked
 from gui_importer.language import tr
 from gui_importer.mapping import (
@@ -24,7 +23,7 @@ from gui_importer.mapping import (
 )
 from gui_importer.options import Settings
 from gui_importer.runs.before.finder import cannot_undo, choose_finder, undo_gap, why_no_undo
-from gui_importer.runs.before.leftover_table import Making
+from gui_importer.runs.before.leftover_table import TableMaking
 from gui_importer.runs.before.repeat_guard import RepeatGuard
 from gui_importer.runs.journal.format import Finder
 from gui_importer.runs.journal.store import Journal
@@ -48,6 +47,8 @@ from gui_importer.targets import (
 
 @dataclass(frozen=True)
 class Request:
+    """An import as the user asked for it: a file, a table, and the options."""
+
     file: Path
     address: Address
     table: TableName | str
@@ -59,15 +60,17 @@ class Request:
 
 @dataclass(frozen=True)
 class Prepared:
+    """A request that has passed its survey, with all that `start` needs to run it."""
+
     request: Request
     table: Table
     source: Source
     plan: Plan
     notes: list[str]  # sentences for the summary
-    no_undo: str | None  # a sentence to show before the import
     file: FileState
-    finder: Finder
-    seconds: float
+    finder: Finder = field(default_factory=Finder)
+    seconds: float = 0  # that preparing took
+    no_undo: str | None = None  # a sentence to show before the import
     undo_gap: str | None = None  # a sentence to show before the import, if only some of its rows can be undone
 
 
@@ -88,20 +91,13 @@ def prepare(request: Request, watcher: Watcher | None = None, book: Book | None 
     plan = replace(surveyed.plan, new_table=new)
     file.check()
     notes = [*source.notes(), *surveyed.notes]
-    return prepare_planned(replace(request, create=new or False), table, source, plan, notes, file, started, watcher)
+    planned = Prepared(replace(request, create=new or False), table, source, plan, notes, file)
+    return with_database_checks(planned, started, watcher)
 
 
-def prepare_planned(
-    request: Request,
-    table: Table,
-    source: Source,
-    plan: Plan,
-    notes: list[str],
-    file: FileState,
-    started: float,
-    watcher: Watcher,
-) -> Prepared:
-    """What is left to ask the database once the plan is settled. `started` is on the monotonic clock."""
+def with_database_checks(planned: Prepared, started: float, watcher: Watcher) -> Prepared:
+    """Ask the database what is left once the plan is settled. `started` is on the monotonic clock."""
+    request, table, source, plan = planned.request, planned.table, planned.source, planned.plan
     settings = request.settings
     if request.create:
         if any(feed.lookup for feed in plan.feeds):
@@ -118,12 +114,12 @@ def prepare_planned(
             no_undo = why_no_undo(finder, records, settings)
             if not (settings.again or settings.dry_run):
                 with Journal() as journal:
-                    guard = RepeatGuard(journal, file, plan, source, records, watcher)
+                    guard = RepeatGuard(journal, planned.file, plan, source, records, watcher)
                     guard.refuse_same()
                     guard.refuse_mended()
     gap = None if no_undo else undo_gap(finder, plan, source, table)
-    notes = [*notes, gap] if gap else notes
-    return Prepared(request, table, source, plan, notes, no_undo, file, finder, time.monotonic() - started, gap)
+    notes, seconds = [*planned.notes, gap] if gap else planned.notes, time.monotonic() - started
+    return replace(planned, notes=notes, finder=finder, seconds=seconds, no_undo=no_undo, undo_gap=gap)
 
 
 def current_book(request: Request, book: Book | None) -> Book:
@@ -180,7 +176,7 @@ def existing_name(name: TableName, address: Address, watcher: Watcher | None = N
     """The table that `name` would be taken for, if there is one."""
     if address.lacks_file:
         return None
-    with connect(address, watcher) as database, suppress(Refused):
+    with connect(address, watcher) as database, logged(Refused):
         return database.table(name).name
     return None
 
@@ -188,7 +184,7 @@ def existing_name(name: TableName, address: Address, watcher: Watcher | None = N
 def _refuse_taken(name: TableName, address: Address, watcher: Watcher | None) -> None:
     if not (there := existing_name(name, address, watcher)):
         return
-    making = Making(address, name)
+    making = TableMaking(address, name)
     with connect(address, watcher) as database, refusing():
         table = database.table(there)
         if making.left_empty(table, database):
@@ -206,7 +202,7 @@ def report_reading(book: Book, options: ReadOptions) -> ReadOptions | None:
     """How to read a report workbook whose sheet is not named: its rows to import are on the Failed sheet."""
     if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
         failed = replace(options, sheet=FAILED_SHEET)
-        with suppress(Refused):  # someone's own sheet of that name, which may be empty
+        with logged(Refused):  # someone's own sheet of that name, which may be empty
             if REASON_HEADER in book.head(failed).layout.headers:
                 return failed
     return None

@@ -168,6 +168,8 @@ class Intent:
 
 @dataclass
 class Commit:
+    """One transaction of a run, as the journal gets it."""
+
     position: int
     last_try: int
     counts: Counts

@@ -1,9 +1,8 @@
 """Bringing a journal that an earlier release wrote up to today's format."""
 
 import sqlite3
-from contextlib import suppress
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.targets import Address, dialect_for
 
 # By the version that each one starts from. They are never changed: each leads to its own next version.
@@ -43,7 +42,7 @@ def add_functions(connection: sqlite3.Connection) -> None:
 
 
 def _server(url: str) -> Address | None:
-    with suppress(Refused):
+    with logged(Refused):
         return None if dialect_for(url).is_file else Address.as_written(url)
     return None
 

@@ -3,14 +3,14 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.files import home, make_home
 from gui_importer.language import tr
 from gui_importer.mapping import plan_from_json
@@ -43,7 +43,7 @@ class JournalError(Refused):
 
 
 class Journal:
-    """One thread may use one Journal; any number of them may be open on the same file."""
+    """The SQLite file that records every run. Each thread opens its own; any number may be open at once."""
 
     def __init__(self) -> None:
         self.path = home() / "journal.sqlite"
@@ -166,7 +166,7 @@ class Journal:
         folder = self.path.parent / KEPT_FOLDER
         kept = {path.name for path in folder.glob("*")}
         for name in kept and kept - used():
-            with suppress(Refused, OSError), self.claim(name, wait=0):
+            with logged(Refused, OSError), self.claim(name, wait=0):
                 if name not in used():  # its run may have begun meanwhile
                     (folder / name).unlink()
 

@@ -51,6 +51,8 @@ def reopen(entry: JournalEntry, password: str | None) -> tuple[Source, FileState
 
 
 class FileSupply:
+    """The rows of a run's file, converted chunk by chunk from where the journal says that the run has got to."""
+
     def __init__(self, entry: JournalEntry, session: Session, source: Source, file: FileState) -> None:
         self.total = entry.header.total
         self._entry, self._session, self.source, self.file = entry, session, source, file

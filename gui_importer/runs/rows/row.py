@@ -1,20 +1,25 @@
 """Rows on their way to the table: checked, and in wire values."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+import msgspec
+
+from gui_importer.errors import Cancelled
 from gui_importer.mapping import Converter, Correction, Failure, Plan, value_text
-from gui_importer.runs.results import GOT_IN, ListedRow, Outcome, Try
+from gui_importer.runs.results import GOT_IN, ListedRow, Outcome, Try, Watcher
 from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.lookups import NameFinder
-from gui_importer.sources import Cell, Chunk, Flaw, cell_text
+from gui_importer.sources import Cell, Chunk, Flaw, Source, cell_text
 from gui_importer.stepping import Step
-from gui_importer.targets import Column, Fault, FoundRecord, Records, Value, Wire, Wires
+from gui_importer.targets import Column, Fault, FoundRecord, Names, Records, Value, Wire, Wires
 
 
-@dataclass(slots=True, eq=False)
-class Row:
-    """One item of the write loop: the values for one record, and then what became of them."""
+class Row(msgspec.Struct, eq=False, gc=False):
+    """One item of the write loop: the values for one record, and then what became of them.
+
+    It is a struct so that a chunk's rows are made from its columns in one call, with no Python run for each.
+    """
 
     number: int
     position: int
@@ -158,3 +163,13 @@ class RowMaker:
         for index, fault in faults.items():
             failures.setdefault(index, []).append(reasons.unstorable(column.name, value_text(values[index]), fault))
         return wires
+
+
+def sound_rows(names: Names, plan: Plan, source: Source, records: Records, watcher: Watcher) -> Iterator[list[Row]]:
+    """Chunk by chunk, the rows that pass their checks in these columns, with only those values. Raises `Cancelled`."""
+    maker, first = RowMaker(replace(plan, feeds=tuple(plan.feeds[plan.columns.index(n)] for n in names)), records), 0
+    for chunk in source.chunks():
+        if watcher.should_stop():
+            raise Cancelled
+        yield [row for row in maker.make(chunk, range(first, first + len(chunk.rows)), {}) if not row.settled]
+        first += len(chunk.rows)

@@ -20,6 +20,8 @@ _ANY = object()  # a blank that the database fills in
 
 
 class Twins:
+    """A count of the table's records that equal rows of a file, from which each row may claim one."""
+
     def __init__(self, plan: Plan, session: Session, chunks: Iterable[list[Row]], settled_until: int = 0) -> None:
         """The rows before the position `settled_until` are known to be in the table, and so choose first."""
         self._columns = [session.records.columns[name] for name in plan.columns]

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 from itertools import chain
 
+from msgspec.structs import replace
+
+from gui_importer.errors import logged
 from gui_importer.runs.results import Outcome
 from gui_importer.runs.rows.row import Row
 from gui_importer.runs.write.writer import Writer, written
@@ -88,7 +89,7 @@ class Blamer:
 
     def _stored(self) -> list[Wires]:
         records = self._records
-        with suppress(Fault):  # this user may only write
+        with logged(Fault):  # this user may only write
             try:
                 wanted = ", ".join(map(records.read_sql, self._columns))
                 return records.database.execute(f"SELECT {wanted} FROM {records.name} t LIMIT {_MODELS}")

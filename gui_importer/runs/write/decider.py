@@ -67,10 +67,8 @@ class Decider:
 
     def pick(self, columns: Names, rows: Sequence[Row]) -> list[Wires]:
         """Each row's values for these mapped columns."""
-        places = [self._names.index(name) for name in columns]
-        if len(places) == 1:
-            return [(row.values[places[0]],) for row in rows]
-        return list(map(itemgetter(*places), (row.values for row in rows)))
+        values = [row.values for row in rows]
+        return list(zip(*(map(itemgetter(self._names.index(name)), values) for name in columns), strict=True))
 
     def stretches(self, rows: list[Row]) -> Iterator[list[Row]]:
         """Decide `rows` in stretches within which no row depends on another. Write each before taking the next."""

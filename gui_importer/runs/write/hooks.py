@@ -9,11 +9,11 @@ from gui_importer.targets import Names, Records, Wire, Wires
 from gui_importer.targets.rollup_sql import rollup_sql
 
 # A record's handle, and the values that it is to get back; None if it is to be deleted.
-Reversal: TypeAlias = tuple[Wires, Mapping[str, Wire] | None]
+Restoration: TypeAlias = tuple[Wires, Mapping[str, Wire] | None]
 
 
 class Hook:
-    """One is made for each connection. A fault that it raises is treated like one of the run's own."""
+    """Extra work in a run's transactions, made anew for each connection. Its faults count as the run's own."""
 
     def started(self) -> None:
         """The run is about to write, or to go on after a fault. No transaction is open."""
@@ -21,7 +21,7 @@ class Hook:
     def before_commit(self, columns: Names, by: Names, rows: Sequence[Row]) -> None:
         """`rows` are settled in the open transaction: their values are for `columns`, their handles for `by`."""
 
-    def before_undo(self, by: Names, reversals: Sequence[Reversal]) -> None:
+    def before_undo(self, by: Names, restorations: Sequence[Restoration]) -> None:
         """These records are about to be changed back, in the open try."""
 
     def ended(self) -> list[str]:

@@ -3,16 +3,16 @@
 A lookup costs about as much as the insert, so each begins only after the database has refused a row for its cause.
 """
 
-from contextlib import suppress
-
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.mapping import Plan
 from gui_importer.runs.rows.row import Row
 from gui_importer.runs.write.decider import Decider
 from gui_importer.targets import Cause, Fault, Names, Records, Reference, Wires, records_of
 
 
-class Screen:
+class KeyScreen:
+    """A check before a try, which fails the rows whose key is taken or whose parent is missing."""
+
     def __init__(self, plan: Plan, records: Records, decider: Decider, readable: bool) -> None:
         self._records, self._decider = records, decider
         table, fed = records.table, set(plan.columns)
@@ -21,16 +21,16 @@ class Screen:
         whole = sound and readable and not table.has_other_uniques
         self._keys = [key.columns for key in table.keys if whole and set(key.columns) <= fed]
         # A self-reference may be to an earlier row of the same batch.
-        self._unused = [r for r in table.references if sound and r.parent != table.name and set(r.columns) <= fed]
-        self._clashed = False
-        self._broken: list[Reference] = []
+        self._unbroken = [r for r in table.references if sound and r.parent != table.name and set(r.columns) <= fed]
+        self._clashed = False  # the table has refused a row for its key
+        self._broken: list[Reference] = []  # the foreign keys for which it has refused one
         self._parents: dict[Reference, Records | None] = {}
 
     def learn(self, fault: Fault) -> None:
         self._clashed |= fault.cause is Cause.DUPLICATE
         if fault.cause is Cause.NO_PARENT:
-            self._broken += [each for each in self._unused if each.name == fault.constraint]
-            self._unused = [each for each in self._unused if each not in self._broken]
+            self._broken += [each for each in self._unbroken if each.name == fault.constraint]
+            self._unbroken = [each for each in self._unbroken if each not in self._broken]
 
     def apply(self, batch: list[Row]) -> None:
         if not (self._clashed and self._keys) and not self._broken:
@@ -65,7 +65,7 @@ class Screen:
         if reference not in self._parents:
             self._parents[reference] = None
             database, own = self._records.database, self._records.columns
-            with suppress(Refused):
+            with logged(Refused):
                 parent = records_of(database, database.table(reference.parent))
                 pairs = zip(reference.columns, reference.parent_columns, strict=True)
                 alike = all(own[child].kind is parent.columns[name].kind for child, name in pairs)

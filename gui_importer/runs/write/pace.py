@@ -29,7 +29,7 @@ class Pace:
         self.rows = self._first = first
         self._growth = _GROWTH
         self._slowest = self._before = _NO_TRY  # in this portion, and in the last
-        # What a try takes however few its rows, as on a far server or a scanned table: small tries only repeat it.
+        # What a try takes however few its rows, as on a far server. Smaller tries would not save it, but pay it again.
         self._overhead: float | None = None
 
     @property
@@ -55,10 +55,11 @@ class Pace:
             self._slowest = max(self._slowest, _Timed(time.monotonic() - began, count, count == len(rows)))
 
     def fit(self, portion: int) -> None:
-        """A portion of so many rows has ended."""
+        """A portion of so many rows has ended: size the next, so that its slowest try takes half the limit."""
         seconds, rows, _ = self._slowest
         small, large = sorted([self._slowest, self._before], key=lambda each: each.rows)
         self._before, self._slowest = self._slowest, _NO_TRY
+        # Two tries of different sizes tell the time for each row apart from the overhead.
         if small.whole and large.whole and large.rows >= 2 * small.rows:
             per_row = max(large.seconds - small.seconds, 0) / (large.rows - small.rows)
             self._overhead = max(min(small.seconds, large.seconds) - small.rows * per_row, 0)

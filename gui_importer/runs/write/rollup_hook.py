@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from gui_importer.rollup import Follower, Tracker, trackers, warn_builders
 from gui_importer.runs.results import Outcome, Watcher
 from gui_importer.runs.rows.row import Row
-from gui_importer.runs.write.hooks import Hook, Reversal
+from gui_importer.runs.write.hooks import Hook, Restoration
 from gui_importer.targets import Column, Names, Records, TableName, Wire, Wires
 from gui_importer.targets.rollup_sql import RollupSql
 
@@ -26,6 +26,8 @@ class _Following(Follower):
 
 
 class RollupHook(Hook):
+    """The hook for a table that has roll-ups, or may get one while a job writes to it."""
+
     def __init__(
         self, sql: RollupSql, records: Records, rolled_up: list[TableName], watcher: Watcher, locked: bool
     ) -> None:
@@ -51,9 +53,9 @@ class RollupHook(Hook):
         if self._trackers and self._table.transactional:
             self._records.database.keep()  # the transaction may go on, and a failed try must not take the marks back
 
-    def before_undo(self, by: Names, reversals: Sequence[Reversal]) -> None:
+    def before_undo(self, by: Names, restorations: Sequence[Restoration]) -> None:
         for tracker in self._trackers:
-            tracker.mark(self._times_undone(tracker, by, reversals))
+            tracker.mark(self._times_undone(tracker, by, restorations))
 
     def ended(self) -> list[str]:
         problems = (tracker.refresh(_Following(self._watcher)) for tracker in self._trackers)
@@ -94,12 +96,12 @@ class RollupHook(Hook):
         stored = self._stored_times(column, by, unread)
         return None if stored is None else times | stored
 
-    def _times_undone(self, tracker: Tracker, by: Names, reversals: Sequence[Reversal]) -> set[Wire] | None:
+    def _times_undone(self, tracker: Tracker, by: Names, restorations: Sequence[Restoration]) -> set[Wire] | None:
         column = tracker.time
-        olds = [old for _, old in reversals if old is not None]
+        olds = [old for _, old in restorations if old is not None]
         if column is None or tracker.is_blind(updating=bool(olds), deleting=True) or _unspelt(column, olds):
             return None
-        handles = [handle for handle, old in reversals if old is None or tracker.is_changed_by(old)]
+        handles = [handle for handle, old in restorations if old is None or tracker.is_changed_by(old)]
         stored = self._stored_times(column, by, handles)
         return None if stored is None else stored | {old[column.name] for old in olds if column.name in old}
 

@@ -12,7 +12,7 @@ from gui_importer.runs.journal.format import Finder, as_handle
 from gui_importer.runs.results import Outcome
 from gui_importer.runs.rows.row import Row
 from gui_importer.runs.write.decider import Decider
-from gui_importer.runs.write.key_screen import Screen
+from gui_importer.runs.write.key_screen import KeyScreen
 from gui_importer.runs.write.read_back import ReadBack, TryAgain
 from gui_importer.stepping import Blame
 from gui_importer.targets import Cause, Fault, Names, Records, Update, Wires
@@ -43,7 +43,7 @@ class Writer:
         self._linked = {name for key in table.keys for name in key.columns} | {
             name for reference in table.references if reference.parent == table.name for name in reference.columns
         }
-        self._screen = Screen(plan, records, self._decider, readable=finder.lasting)
+        self._screen = KeyScreen(plan, records, self._decider, readable=finder.lasting)
         self._places = {name: place for place, name in enumerate(self.columns)}
         self._brings_handle = bool(finder.columns) and self._places.keys() >= set(finder.columns)
 

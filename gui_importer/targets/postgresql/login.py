@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import psycopg
 
 from gui_importer.errors import Refused
-from gui_importer.files import home, locked, write_private
+from gui_importer.files import home, locked, store
 from gui_importer.targets import protection
 from gui_importer.targets.address import Address
 from gui_importer.targets.login import cannot_connect, clear_text_refused, login_refused, negotiate
@@ -145,5 +145,5 @@ def _system_authorities() -> str:
     text = "".join(map(ssl.DER_cert_to_PEM_cert, ssl.create_default_context().get_ca_certs(binary_form=True)))
     with locked(path):
         if not path.exists() or path.read_text("utf-8") != text:
-            write_private(path, text)
+            store(path, text.encode(), private=True)
     return str(path)

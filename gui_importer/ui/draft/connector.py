@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from gui_importer.errors import Refused, Topic
-from gui_importer.home.passwords import give_ssh_secret, save_password, save_ssh_secret, unlocked
+from gui_importer.home.passwords import give_ssh_secret, save_password, save_secret, unlocked
 from gui_importer.language import tr
 from gui_importer.targets import Address, Database, Table, TableName, connect
 from gui_importer.ui.common.tasks import Lane, Tasks
@@ -144,4 +144,4 @@ def _remember(address: Address) -> bool:
     """False if the keyring did not take a password."""
     tunnel = address.tunnel
     kept = not address.password or save_password(address, address.password)
-    return kept and (not (tunnel and tunnel.secret) or save_ssh_secret(tunnel.account, tunnel.secret))
+    return kept and (not (tunnel and tunnel.secret) or save_secret(tunnel.account, tunnel.secret))
