@@ -7,10 +7,10 @@ import threading
 
 from gui_importer import runs
 from gui_importer.runs.journal.entry import JournalEntry
-from gui_importer.targets import Database
+from gui_importer.runs.write.session import Session
 
 # Each is a step twice: before the call, and after it.
-STEPS = [(JournalEntry, "add"), (Database, "commit"), (JournalEntry, "land"), (JournalEntry, "set_undoing")]
+STEPS = [(JournalEntry, "add"), (Session, "commit"), (JournalEntry, "land"), (JournalEntry, "set_undoing")]
 
 
 def killed(work, step, delay=None):
