@@ -7,7 +7,9 @@ from operator import length_hint
 from typing import Any, NamedTuple, Protocol
 
 from gui_importer.sources import limits
+from gui_importer.sources.area import Area, Named
 from gui_importer.sources.cells import PICTURE, Cell
+from gui_importer.sources.marks import Mark, Marks
 
 BLOCK_ROWS = 512
 
@@ -16,15 +18,6 @@ BLOCK_ROWS = 512
 class SheetInfo:
     name: str
     hidden: bool = False
-
-
-class Merge(NamedTuple):
-    """A merged range, ends included. Rows count from 1 and columns from 0, here as everywhere."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
 
 
 class Line(NamedTuple):
@@ -39,7 +32,8 @@ class Grid:
 
     def __init__(self) -> None:
         self.hidden: set[int] = set()
-        self.merges: list[Merge] = []
+        self.merges: list[Area] = []
+        self.marks = Marks()
         self.whole = True  # false when the reader stopped after the first rows
         self._blocks: dict[int, dict[int, Any]] = {}  # lists of cells, and tuples once finished
         self._size = 0
@@ -128,6 +122,7 @@ class Grid:
                         cells[start:stop] = [None] * (stop - start)
             if value is not None:
                 self.put(merge.top, merge.left, value)
+                self.marks.add(merge.top, merge.left, Mark.WIDE if merge.right > merge.left else 0)
         filled: dict[int, list[bool]] = {}
         for merge, value in zip(self.merges, values, strict=True):
             for index, start, stop in self._parts(merge) if merge.bottom > merge.top else ():
@@ -135,10 +130,14 @@ class Grid:
                     rows = zip(*self._blocks[index].values(), strict=True)
                     filled[index] = [row.count(None) < len(row) for row in rows]
                 for offset in range(start, stop):
-                    if filled[index][offset]:
-                        self.put(index * BLOCK_ROWS + offset + 1, merge.left, value)
+                    if filled[index][offset] and (row := index * BLOCK_ROWS + offset + 1) > merge.top:
+                        self.put(row, merge.left, value)
+                        self.marks.add(row, merge.left, Mark.REPEATED)
+                        if standing := self.marks.standing.get((merge.top, merge.left)):
+                            self.marks.standing[row, merge.left] = standing
+                            self.marks.add(row, merge.left, Mark.PARTLY_STRUCK)
 
-    def _parts(self, merge: Merge) -> Iterator[tuple[int, int, int]]:
+    def _parts(self, merge: Area) -> Iterator[tuple[int, int, int]]:
         """The blocks that a range touches, each with the offsets that it covers."""
         indexes = range((merge.top - 1) // BLOCK_ROWS, (merge.bottom - 1) // BLOCK_ROWS + 1)
         for index in indexes if len(indexes) <= len(self._blocks) else list(self._blocks):
@@ -156,6 +155,9 @@ class Workbook(Protocol):
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
         """The sheet's cells. Given `rows`, it may stop once that many rows hold something."""
+
+    def names(self) -> list[Named]:
+        """The ranges that have a name."""
 
 
 def formula_text(text: str) -> Cell:

@@ -6,12 +6,17 @@ from pathlib import Path
 from lxml import etree
 
 from gui_importer.sources import limits
+from gui_importer.sources.area import Area, Named
 from gui_importer.sources.formats.decoding import markup_pieces
-from gui_importer.sources.grid import Grid, Merge, SheetInfo
+from gui_importer.sources.grid import Grid, SheetInfo
+from gui_importer.sources.marks import Mark, font_marks
 
 _UNSEEN = frozenset(("script", "style", "title", "xml", "rt", "select", "noscript"))
 _BREAKS = frozenset(("br", "p", "div", "li", "caption", "tr", "h1", "h2", "h3", "h4", "h5", "h6"))
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
+_BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.I)
+_CLASS_RULE = re.compile(r"\.([\w-]{1,60})\s*\{([^{}]*)")
+_FONT_TAGS = {**dict.fromkeys(("b", "strong", "th"), Mark.BOLD), **dict.fromkeys(("s", "del", "strike"), Mark.STRUCK)}
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
 _BREAK = "\0"  # stands for a line break until the white space around it is collapsed
 
@@ -23,6 +28,9 @@ class HtmlTable:
     def __init__(self, content: bytes, path: Path) -> None:
         self._content, self._file_name = content, path.name
         self.sheets = [SheetInfo(path.stem)]
+
+    def names(self) -> list[Named]:
+        return []
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
         walk = _PageWalk()
@@ -45,13 +53,22 @@ class _PageWalk:
         self.has_cells = False
         self._row = self._column = self._last_filled = 0
         self._in_row = False
-        self._cell: Merge | None = None
+        self._cell: Area | None = None
         self._parts: list[str] = []
+        self._fonts = [0]  # the marks in force within each open element
+        self._part_fonts: dict[int, int] = {}  # and those of the parts that have some
+        self._classes: dict[str, int] = {}
         self._unseen = 0
         self._inner_tables = 0  # depth of tables that are part of a cell's text
         self._taken: dict[int, int] = {}  # by column, the last row that a cell from above reaches
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        marks = self._fonts[-1] | _FONT_TAGS.get(tag, 0)
+        if attributes:
+            marks |= _style_marks(attributes.get("style", ""))
+            for name in attributes.get("class", "").split():
+                marks |= self._classes.get(name, 0)
+        self._fonts.append(marks)
         if tag in _UNSEEN:
             self._unseen += 1
         elif tag == "table" and (self._inner_tables or (self._cell and self._cell.left)):
@@ -71,10 +88,15 @@ class _PageWalk:
             self._parts.append(_BREAK if tag in _BREAKS else " ")
 
     def data(self, text: str) -> None:
-        if not self._unseen:
-            self._parts.append(text)
+        if self._unseen:
+            self._classes |= {name: _style_marks(style) for name, style in _CLASS_RULE.findall(text)}
+            return
+        if self._fonts[-1] and text.strip():
+            self._part_fonts[len(self._parts)] = self._fonts[-1]
+        self._parts.append(text)
 
     def end(self, tag: str) -> None:
+        del self._fonts[max(len(self._fonts) - 1, 1) :]
         if tag in _UNSEEN:
             self._unseen -= 1
         elif self._inner_tables:
@@ -97,7 +119,7 @@ class _PageWalk:
         while self._taken.get(self._column, 0) >= self._row:
             self._column += 1
         high, wide = _span(attributes.get("rowspan"), 65534), _span(attributes.get("colspan"), 1000)
-        self._cell = Merge(self._row, self._column, self._row + high - 1, self._column + wide - 1)
+        self._cell = Area(self._row, self._column, self._row + high - 1, self._column + wide - 1)
         if high > 1 or wide > 1:
             self.grid.merges.append(self._cell)
             self._taken |= dict.fromkeys(range(self._column, self._column + wide), self._cell.bottom)
@@ -107,7 +129,9 @@ class _PageWalk:
     def _flush(self) -> None:
         """Put the text so far in its cell. Outside the tables, each line takes a row."""
         cell, text = self._cell, "".join(self._parts)
-        self._cell, self._parts = None, []
+        if cell and self._part_fonts:
+            self._mark(cell)
+        self._cell, self._parts, self._part_fonts = None, [], {}
         lines = [line.strip(" ") for line in _WHITE_SPACE.sub(" ", text).split(_BREAK)]
         if cell:
             self._put(cell.top, cell.left, "\n".join(lines).strip("\n"))
@@ -116,11 +140,21 @@ class _PageWalk:
                 self._row += 1
                 self._put(self._row, 0, line)
 
+    def _mark(self, cell: Area) -> None:
+        fonts = [(_WHITE_SPACE.sub(" ", part), self._part_fonts.get(at, 0)) for at, part in enumerate(self._parts)]
+        bold = all(marks & Mark.BOLD for part, marks in fonts if part.strip(f" {_BREAK}"))
+        runs = [(part.replace(_BREAK, "\n"), bool(marks & Mark.STRUCK)) for part, marks in fonts]
+        self.grid.marks.add_runs(cell.top, cell.left, font_marks(bold, False), runs)
+
     def _put(self, row: int, column: int, text: str) -> None:
         if text.strip():  # &nbsp; is how a page draws an empty cell
             self.grid.put(row, column, text)
             self.filled_rows += row != self._last_filled
             self._last_filled = row
+
+
+def _style_marks(style: str) -> int:
+    return font_marks(_BOLD.search(style), "line-through" in style) if style else 0
 
 
 def _span(text: str | None, most: int) -> int:

@@ -2,18 +2,23 @@
 
 import html
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from gui_importer.sources import limits
+from gui_importer.sources.area import Area, Named, named
+from gui_importer.sources.cell_forms import column_letter
 from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
 from gui_importer.sources.formats.archive import Archive, walk_sheet
 from gui_importer.sources.formats.dates import from_iso
+from gui_importer.sources.formats.formulas import adds_own_column
 from gui_importer.sources.formats.number_formats import number_cell, temporal_kind
 from gui_importer.sources.formats.ods_styles import Styles
-from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
+from gui_importer.sources.grid import Grid, SheetInfo, formula_text
+from gui_importer.sources.marks import Mark
 
 _CONTENT = "content.xml"
-_TABLE = re.compile(rb"""<table:table\s(?:[^>"']|"[^"]*"|'[^']*')*+>""")
+_TAG = rb"""<table:(?:%s)\s(?:[^>"']|"[^"]*"|'[^']*')*+>"""
 _ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(["'])(.*?)\2""", re.S)
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
@@ -34,11 +39,22 @@ class Ods:
             if part in archive:
                 self._styles.read(archive.pieces(part))
         self.sheets = []
-        for piece in archive.pieces_ending(_CONTENT, b"</"):
-            for tag in _TABLE.findall(piece):
-                attributes = {name: html.unescape(value) for name, _, value in _ATTRIBUTE.findall(tag.decode())}
-                hidden = attributes.get("table:style-name") in self._styles.hidden_tables
-                self.sheets.append(SheetInfo(attributes.get("table:name", ""), hidden))
+        for attributes in self._tags(b"table"):
+            hidden = attributes.get("table:style-name") in self._styles.hidden_tables
+            self.sheets.append(SheetInfo(attributes.get("table:name", ""), hidden))
+
+    def names(self) -> list[Named]:
+        found = []
+        for attributes in self._tags(b"named-range|database-range"):
+            address = attributes.get("table:cell-range-address") or attributes.get("table:target-range-address", "")
+            reference = re.sub(r"^\$?(.+?)\.([$\w]+):.*\.([$\w]+)$", r"\1!\2:\3", address)  # $Sheet.$A$1:.$C$9
+            found += named(attributes.get("table:name", ""), reference)
+        return found
+
+    def _tags(self, names: bytes) -> Iterator[dict[str, str]]:
+        for piece in self._archive.pieces_ending(_CONTENT, b"</"):
+            for tag in re.findall(_TAG % names, piece):
+                yield {name: html.unescape(value) for name, _, value in _ATTRIBUTE.findall(tag.decode())}
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
         return walk_sheet(self._archive.pieces(_CONTENT), _SheetWalk(sheet, self._styles), rows)
@@ -50,6 +66,7 @@ class _SheetWalk:
         self.done = False
         self.filled_rows = 0
         self._name, self._code = name, cache(styles.code)
+        self._marks, self._struck = cache(styles.marks), styles.struck
         self._mixed = styles.mixes_currencies()
         self._in_sheet = self._in_paragraph = False
         self._aside = 0  # depth within a comment, a drawing or a phonetic guide
@@ -59,6 +76,8 @@ class _SheetWalk:
         self._attributes: dict[str, str] = {}
         self._cells: list[tuple[int, Cell]] = []
         self._parts: list[str] = []
+        self._spans: list[bool | None] = [None]  # for each open span, whether it is struck through
+        self._span_parts: dict[int, bool | None] = {}  # the same for each part within a span
         self._paragraphs = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -68,6 +87,8 @@ class _SheetWalk:
             self._aside += 1
         elif tag in _CELLS:
             self._attributes, self._parts, self._paragraphs = attributes, [], 0
+        elif tag == "text:span":
+            self._spans.append(self._struck.get(attributes.get("text:style-name", ""), self._spans[-1]))
         elif tag == "text:p":
             if self._paragraphs:
                 self._parts.append("\n")
@@ -85,6 +106,8 @@ class _SheetWalk:
 
     def text(self, text: str) -> None:
         if self._in_paragraph and not self._aside:
+            if self._spans[-1] is not None:
+                self._span_parts[len(self._parts)] = self._spans[-1]
             self._parts.append(text)
 
     def end(self, tag: str) -> None:
@@ -94,6 +117,8 @@ class _SheetWalk:
             self._aside -= 1
         elif tag == "text:p":
             self._in_paragraph = False
+        elif tag == "text:span":
+            self._spans.pop()
         elif tag in _CELLS:
             self._end_cell()
         elif tag == "table:table-row":
@@ -108,10 +133,24 @@ class _SheetWalk:
             if self._column + count > limits.MAX_COLUMNS:
                 raise limits.too_wide(self._row)
             self._cells += [(self._column + offset, cell) for offset in range(count)]
+            for column in range(self._column, self._column + count):
+                self._mark(column, cell)
+        self._span_parts.clear()
         high, wide = int(get("table:number-rows-spanned", 1)), int(get("table:number-columns-spanned", 1))
         if high > 1 or wide > 1:
-            self.grid.merges.append(Merge(self._row, self._column, self._row + high - 1, self._column + wide - 1))
+            self.grid.merges.append(Area(self._row, self._column, self._row + high - 1, self._column + wide - 1))
         self._column += count
+
+    def _mark(self, column: int, cell: Cell) -> None:
+        marks = self._marks(self._style())
+        if formula := self._attributes.get("table:formula"):
+            marks |= Mark.SUM if adds_own_column(formula, column_letter(column)) else 0
+            marks |= Mark.ZERO if getattr(cell, "value", cell) == 0 else 0
+        if marks or self._span_parts:
+            runs = [(part, self._span_parts.get(index)) for index, part in enumerate(self._parts)] or [("-", None)]
+            repeats = min(int(self._row_attributes.get("table:number-rows-repeated", 1)), limits.SHEET_ROWS)
+            for row in range(self._row, self._row + repeats):
+                self.grid.marks.add_runs(row, column, marks, runs)
 
     def _end_row(self) -> None:
         rows = range(self._row, self._row + int(self._row_attributes.get("table:number-rows-repeated", 1)))
@@ -146,5 +185,8 @@ class _SheetWalk:
         return formula_text(get("office:string-value") or text)
 
     def _format(self) -> str:
+        return self._code(self._style())
+
+    def _style(self) -> str:
         style = self._attributes.get("table:style-name") or self._row_attributes.get("table:default-cell-style-name")
-        return self._code(style or "".join(self._column_styles[self._column : self._column + 1]))
+        return style or "".join(self._column_styles[self._column : self._column + 1])

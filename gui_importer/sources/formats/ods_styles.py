@@ -1,9 +1,10 @@
 """An OpenDocument spreadsheet's styles, with its number styles put as Excel's format codes."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from gui_importer.sources.formats.archive import walk_xml
 from gui_importer.sources.formats.number_formats import mixes_currencies
+from gui_importer.sources.marks import font_marks
 
 _PARTS = {
     "number:year": "yyyy",
@@ -25,6 +26,8 @@ class Styles:
         self._positive: dict[str, str] = {}  # a number style's variant for numbers from zero up
         self._number_styles: dict[str, str] = {}  # by cell style
         self._parents: dict[str, str] = {}
+        self._bold: dict[str, bool] = {}  # by cell or text style, where it says
+        self.struck: dict[str, bool] = {}
         self._name = ""
         self._code = ""
         self._in_text = self._done = False
@@ -39,12 +42,19 @@ class Styles:
     def mixes_currencies(self) -> bool:
         return mixes_currencies(map(self.code, self._number_styles))
 
-    def code(self, cell_style: str) -> str:
+    def marks(self, cell_style: str) -> int:
+        return font_marks(*(said.get(self._source(cell_style, said)) for said in (self._bold, self.struck)))
+
+    def _source(self, cell_style: str, said: Container[str]) -> str:
+        """The style itself, or its nearest parent that has a say."""
         for _ in self._parents:  # bounded, should the parents form a ring
-            if cell_style in self._number_styles or cell_style not in self._parents:
+            if cell_style in said or cell_style not in self._parents:
                 break
             cell_style = self._parents[cell_style]
-        name = self._number_styles.get(cell_style, "")
+        return cell_style
+
+    def code(self, cell_style: str) -> str:
+        name = self._number_styles.get(self._source(cell_style, self._number_styles), "")
         code = self._codes.get(name, "")
         return f"{self._codes.get(self._positive[name], '')};{code}" if name in self._positive else code
 
@@ -58,6 +68,13 @@ class Styles:
                 self._parents[self._name] = get("style:parent-style-name", "")
                 if number_style := get("style:data-style-name"):
                     self._number_styles[self._name] = number_style
+        elif tag == "style:default-style":
+            self._name = "(default)"
+        elif tag == "style:text-properties":
+            if weight := get("fo:font-weight"):
+                self._bold[self._name] = weight in ("bold", "600", "700", "800", "900")
+            if line := get("style:text-line-through-style"):
+                self.struck[self._name] = line != "none"
         elif tag == "style:table-properties" and get("table:display") == "false":
             self.hidden_tables.add(self._name)
         elif tag == "style:map" and get("style:condition") in ("value()>=0", "value()>0"):

@@ -1,6 +1,7 @@
 """Excel 2003 and earlier: .xls."""
 
 import io
+import struct
 from typing import Any
 
 import olefile
@@ -8,13 +9,18 @@ import xlrd
 
 from gui_importer.language import tr
 from gui_importer.sources import limits
+from gui_importer.sources.area import Area, Named
 from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
 from gui_importer.sources.formats.decoding import ask_encoding
+from gui_importer.sources.formats.formulas import adds_own_column_binary
 from gui_importer.sources.formats.number_formats import BUILT_IN, Show, mixes_currencies, show_by
-from gui_importer.sources.grid import Grid, Merge, SheetInfo, formula_text
+from gui_importer.sources.grid import Grid, SheetInfo, formula_text
+from gui_importer.sources.marks import Mark, Marks, font_marks, font_runs
 
 # The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
 _XLWT_SIGNATURE = b"\x5c\x00\x70\x00None    "
+_FORMULA, _END_OF_SHEET = 0x06, 0x0A  # record numbers of [MS-XLS]
+_RECORD = struct.Struct("<HH")
 _FAULTS = (xlrd.XLRDError, AssertionError, AttributeError)
 
 
@@ -43,6 +49,15 @@ class Xls:
             problem = tr("{file} is not {encoding} text.").format(file=self._file_name, encoding=encoding)
             raise ask_encoding(problem, io.BytesIO()) from None
 
+    def names(self) -> list[Named]:
+        found = []
+        for name in self._books[None].name_obj_list:
+            if name.result and name.result.kind == xlrd.oREF and len(name.result.value or ()) == 1:
+                sheet, _, top, bottom, left, right = name.result.value[0].coords
+                if 0 <= sheet < len(self.sheets):
+                    found.append(Named(name.name, self.sheets[sheet].name, Area(top + 1, left, bottom, right - 1)))
+        return found
+
     def _read(self, book: Any, index: int) -> Grid:
         try:
             stored = book.sheet_by_index(index)
@@ -54,15 +69,29 @@ class Xls:
         mixed = mixes_currencies(_code(book, style) for style in book.xf_list if not style.is_style)
         shows = {index: show_by(code, self.date_1904, mixed) for index, code in enumerate(codes)}
         empty_text = NO_RESULT if _XLWT_SIGNATURE in self._content else None
+        fonts = dict(enumerate(font_marks(font.weight > 500, font.struck_out) for font in book.font_list))
+        styles = {at: marks for at, style in enumerate(book.xf_list) if (marks := fonts.get(style.font_index))}
         grid = Grid()
+        rich = stored.rich_text_runlist_map
         for row in range(stored.nrows):
             for column, (kind, value) in enumerate(zip(stored.row_types(row), stored.row_values(row), strict=True)):
-                if kind == xlrd.XL_CELL_TEXT:
+                if kind in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+                    continue
+                style = stored.cell_xf_index(row, column)
+                if kind != xlrd.XL_CELL_TEXT:
+                    grid.put(row + 1, column, _cell(kind, value, shows.get(style)))
+                else:
                     grid.put(row + 1, column, formula_text(value) or empty_text)
-                elif kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
-                    grid.put(row + 1, column, _cell(kind, value, shows.get(stored.cell_xf_index(row, column))))
+                    if rich and (row, column) in rich:
+                        starts = [(at, bool(fonts.get(font, 0) & Mark.STRUCK)) for at, font in rich[row, column]]
+                        grid.marks.add_runs(row + 1, column, styles.get(style, 0), font_runs(value, starts))
+                        continue
+                if style in styles:
+                    grid.marks.add(row + 1, column, styles[style])
+        if book.biff_version >= 80:
+            _mark_formulas(self._content, book._sh_abs_posn[index], grid.marks)
         grid.hidden = {row + 1 for row, info in stored.rowinfo_map.items() if info.hidden}
-        grid.merges = [Merge(top + 1, left, bottom, right - 1) for top, bottom, left, right in stored.merged_cells]
+        grid.merges = [Area(top + 1, left, bottom, right - 1) for top, bottom, left, right in stored.merged_cells]
         return grid
 
     def _open(self, encoding: str | None) -> Any:
@@ -77,6 +106,19 @@ class Xls:
             )
         except _FAULTS as error:
             raise limits.unknown_encryption() if "encrypted" in str(error) else limits.not_a_table() from error
+
+
+def _mark_formulas(content: bytes, at: int, marks: Marks) -> None:
+    """xlrd gives only their results, so the sheet's records are walked once more."""
+    kind, end = 0, len(content) - _RECORD.size
+    while kind != _END_OF_SHEET and at <= end:
+        kind, size = _RECORD.unpack_from(content, at)
+        at += 4 + size
+        if kind == _FORMULA:
+            body = content[at - size : at]
+            row, column = _RECORD.unpack_from(body)
+            adds = adds_own_column_binary(body[22:], column, row_bytes=2)
+            marks.add(row + 1, column, (Mark.SUM if adds else 0) | (0 if any(body[6:14]) else Mark.ZERO))
 
 
 def _workbook_stream(content: bytes) -> bytes:

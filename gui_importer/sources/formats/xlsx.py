@@ -3,17 +3,20 @@
 Calamine reads the values and a scan of the bytes adds the rest. Previews and unusual sheets are walked instead.
 """
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
+from gui_importer.sources.area import Area, Named, named, parse_range
 from gui_importer.sources.formats.archive import Archive
 from gui_importer.sources.formats.number_formats import BUILT_IN
 from gui_importer.sources.formats.xlsx_scan import SheetScan, Unusual, check_extent, check_texts, find_merges
 from gui_importer.sources.formats.xlsx_walk import TRUE, Context, SharedStrings, SheetWalk
 from gui_importer.sources.grid import BLOCK_ROWS, Grid, SheetInfo
+from gui_importer.sources.marks import Mark, font_marks
 
 _SMALL_SHEET = 256 * 1024
 
@@ -35,8 +38,11 @@ class Xlsx:
                 self._parts[sheet.get("name")] = part
                 self.sheets.append(SheetInfo(sheet.get("name"), sheet.get("state", "visible") != "visible"))
         self.date_1904 = _is_set(root, "{*}workbookPr", "date1904")
+        self._defined = [(name.get("name"), name.text or "") for name in root.iterfind("{*}definedNames/*")]
+        styles = archive.tree(self._styles) if self._styles in archive else None
         self._context = Context(
-            formats=_formats(archive.tree(self._styles)) if self._styles in archive else {},
+            formats={} if styles is None else _formats(styles),
+            fonts={} if styles is None else _fonts(styles),
             date_1904=self.date_1904,
             uncalculated=_is_set(root, "{*}calcPr", "fullCalcOnLoad"),
             pictures=archive.has_cell_pictures(main),
@@ -47,9 +53,30 @@ class Xlsx:
         if rows:
             return self._first_rows(part, rows)
         try:
-            return self._read_quickly(sheet, part)
+            grid = self._read_quickly(sheet, part)
         except (Unusual, CalamineError):
-            return self._walk().read(self._archive.pieces(part), None)
+            grid = self._walk().read(self._archive.pieces(part), None)
+        return self._with_totals(grid, part)
+
+    def names(self) -> list[Named]:
+        tables = [
+            Named(name, sheet, area) for sheet, part in self._parts.items() for name, area, _ in self._tables(part)
+        ]
+        return tables + [each for name, reference in self._defined for each in named(name, reference)]
+
+    def _tables(self, part: str) -> Iterator[tuple[str, Area, bool]]:
+        """The name and range of each table that a sheet defines, and whether its last row holds totals."""
+        for kind, target in self._archive.relations(part).values():
+            if kind == "table" and target in self._archive:
+                table = self._archive.tree(target)
+                if found := parse_range(table.get("ref", "")):
+                    yield table.get("displayName", ""), found[1], table.get("totalsRowCount", "0") != "0"
+
+    def _with_totals(self, grid: Grid, part: str) -> Grid:
+        for _, area, has_totals in self._tables(part):
+            for column in area.columns if has_totals else ():
+                grid.marks.add(area.bottom, column, Mark.TOTALS)
+        return grid
 
     def _walk(self) -> SheetWalk:
         return SheetWalk(self._context, SharedStrings(self._archive, self._strings))
@@ -61,15 +88,18 @@ class Xlsx:
         if not grid.whole and grid.has_gaps_at_top():
             for piece in self._archive.pieces_ending(part, b"<"):
                 grid.merges += find_merges(piece)
-        return grid
+        return self._with_totals(grid, part)
 
     def _read_quickly(self, sheet: str, part: str) -> Grid:
         check_extent(self._archive.pieces_ending(part, b"row>"))
         with ThreadPoolExecutor(1) as worker:  # calamine lets go of the interpreter, so the scan runs beside it
             reading = worker.submit(self._values, sheet)
             scan = SheetScan(self._context, self._archive.pieces_ending(part, b"row>"))
+            struck = scan.has_struck_cells()
             for piece in self._archive.pieces_ending(self._strings, b"si>") if self._strings in self._archive else ():
                 check_texts(piece)
+                if struck and b"rPr>" in piece:  # a run of such a text may undo its cell's strike-through
+                    raise Unusual
         values = reading.result()
         grid = Grid()
         if values.start:
@@ -101,5 +131,20 @@ def _formats(styles: Any) -> dict[str, str]:
     """The number format of each style that has one."""
     own = {int(f.get("numFmtId")): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
     codes = BUILT_IN | own
-    ids = (int(style.get("numFmtId") or 0) for style in styles.iterfind("{*}cellXfs//{*}xf"))
+    ids = (int(style.get("numFmtId") or 0) for style in _cell_styles(styles))
     return {str(index): codes[number] for index, number in enumerate(ids) if number in codes}
+
+
+def _fonts(styles: Any) -> dict[str, int]:
+    """The marks of each style that has some."""
+
+    def has(font: Any, tag: str) -> bool:
+        return any(element.get("val", "1") in TRUE for element in font.iterfind(f".//{{*}}{tag}"))
+
+    fonts = dict(enumerate(font_marks(has(font, "b"), has(font, "strike")) for font in styles.iterfind("{*}fonts/*")))
+    marks = (fonts.get(int(style.get("fontId") or 0)) for style in _cell_styles(styles))
+    return {str(index): each for index, each in enumerate(marks) if each}
+
+
+def _cell_styles(styles: Any) -> Iterator[Any]:
+    yield from styles.iterfind("{*}cellXfs//{*}xf")

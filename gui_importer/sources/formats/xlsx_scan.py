@@ -1,4 +1,4 @@
-"""Searches an .xlsx sheet's bytes for what calamine does not tell: formats, errors, missing results, hidden rows."""
+"""Searches an .xlsx sheet's bytes for what calamine does not tell: styles, errors, formulas, hidden rows."""
 
 import re
 from array import array
@@ -6,16 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from gui_importer.sources.area import Area, column_index
 from gui_importer.sources.cell_forms import column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, ErrorCell
+from gui_importer.sources.formats.formulas import adds_own_column
 from gui_importer.sources.formats.number_formats import show_by
-from gui_importer.sources.formats.xlsx_walk import Context, column_index, merges_of
-from gui_importer.sources.grid import Grid, Merge
+from gui_importer.sources.formats.xlsx_walk import Context, merges_of
+from gui_importer.sources.grid import Grid
+from gui_importer.sources.marks import Mark
 
 _CELL = rb'<c r="([A-Z]+)(\d+)"'
 _FORMULA = _CELL + rb"([^>]*+)>\s*<f\b(?:[^>]*/>|[^>]*>[^<]*</f>)\s*"
 _NO_RESULT = re.compile(_FORMULA + rb"(<v\s*/>|<v></v>)?\s*</c>")
 _ZERO_RESULT = re.compile(_FORMULA + rb"<v>0</v>")
+_MAY_ADD = re.compile(rb"<f\b[^>]*+>((?:[^<]*?(?:SUM|SUBTOTAL|AGGREGATE)\(|\+?([A-Z]+)\d+\+\2\d)[^<]*+)")
+_CELL_START = re.compile(_CELL)
+_STRIKE = re.compile(rb"""strike(?! val=["'](?:0|false))[^>]*/>""")
 _PICTURE = re.compile(_FORMULA + rb"<v>=(?:_xlfn\.)?DISPIMG\(")
 _ERROR = re.compile(_CELL + rb'([^>]*\st="e"[^>]*)>(?:(?!</c>|<c ).)*?<v>([^<]+)', re.S)
 _HIDDEN = re.compile(rb'<row r="(\d+)"[^>]* hidden="(?:1|true)"')
@@ -34,7 +40,10 @@ class Unusual(Exception):
 
 
 def check_texts(piece: bytes) -> None:
-    """Calamine would drop outer spaces that are not marked as preserved, and split escaped surrogate pairs."""
+    """Calamine would drop outer spaces that are not marked as preserved, split escaped surrogate pairs, and
+    tell nothing of a part that is struck through."""
+    if _holds(piece, b"strike", b"k") and _STRIKE.search(piece):
+        raise Unusual
     if _holds(piece, b":t>", b":"):
         piece = re.sub(rb"<\w+:t>", b"<t>", piece)
     if _holds(piece, b"<!", b"!") or _holds(piece, b"_xD8", b"_") or _BARE_SPACE.search(piece):
@@ -46,7 +55,7 @@ def _holds(piece: bytes, word: bytes, rare_byte: bytes) -> bool:
     return rare_byte in piece and word in piece
 
 
-def find_merges(piece: bytes) -> list[Merge]:
+def find_merges(piece: bytes) -> list[Area]:
     return merges_of(reference.decode() for reference in _MERGE.findall(piece)) if _holds(piece, b"merge", b"m") else []
 
 
@@ -109,12 +118,17 @@ class SheetScan:
         ]
         if "0" in shown:
             raise Unusual
-        self._styled = re.compile(_CELL + rb'[^>]*?\ss="(%s)"[^>/]*+>' % "|".join(shown).encode()) if shown else None
+        styles = "|".join({*shown, *context.fonts}).encode()
+        self._styled = re.compile(_CELL + rb'[^>]*?\ss="(%s)"[^>/]*+>' % styles) if styles else None
+        # Most often only the header is bold, and looking for its style spares the search in all other pieces.
+        self._rare = [b's="%s"' % style.encode() for style in context.fonts] if len(context.fonts) < 4 else []
+        self._rare *= not shown
+        self._sums: list[tuple[bytes, int]] = []
         self._styled_rows: defaultdict[tuple[bytes, bytes], array[int]] = defaultdict(lambda: array("L"))
         self._errors: list[tuple[bytes, int, ErrorCell]] = []
-        self._zero_results: list[tuple[bytes, int, ErrorCell]] = []
+        self._zero_results: list[tuple[bytes, int]] = []
         self._hidden: set[int] = set()
-        self._merges: list[Merge] = []
+        self._merges: list[Area] = []
         self._results = 0
         self._scan(pieces)
 
@@ -122,21 +136,30 @@ class SheetScan:
         """Add the findings to the plain values that calamine read."""
         grid.hidden, grid.merges = self._hidden, self._merges
         for (letters, style), rows in self._styled_rows.items():
-            if show := show_by(
-                self._context.formats[style.decode()], self._context.date_1904, self._context.currencies
-            ):
-                grid.show_numbers(column_index(letters.decode()), rows, show)
+            column, code = column_index(letters.decode()), self._context.formats.get(style.decode(), "")
+            if show := show_by(code, self._context.date_1904, self._context.currencies):
+                grid.show_numbers(column, rows, show)
+            for row in rows if (marks := self._context.fonts.get(style.decode(), 0)) else ():
+                grid.marks.add(row, column, marks)
+        for mark, cells in ((Mark.SUM, self._sums), (Mark.ZERO, self._zero_results)):
+            for letters, row in cells:
+                grid.marks.add(row, column_index(letters.decode()), mark)
         # Programs that cannot calculate save 0 for every formula, and ask Excel to calculate on opening.
-        placeholders = self._zero_results if len(self._zero_results) == self._results else []
-        for letters, row, error in self._errors + placeholders:
+        if self._context.uncalculated and len(self._zero_results) == self._results:
+            self._errors += [(letters, row, NO_RESULT) for letters, row in self._zero_results]
+        for letters, row, error in self._errors:
             grid.put(row, column_index(letters.decode()), error)
+
+    def has_struck_cells(self) -> bool:
+        return any(self._context.fonts.get(style.decode(), 0) & Mark.STRUCK for _, style in self._styled_rows)
 
     def _scan(self, pieces: Iterable[bytes]) -> None:
         for piece in _without_prefix(pieces):
             self._check_spelling(piece)
             self._find_errors(piece)
-            for letters, row, style in self._styled.findall(piece) if self._styled else ():
-                self._styled_rows[letters, style].append(int(row))
+            if self._styled and (not self._rare or any(style in piece for style in self._rare)):
+                for letters, row, style in self._styled.findall(piece):
+                    self._styled_rows[letters, style].append(int(row))
             if _holds(piece, b"hidden", b"h"):
                 self._hidden.update(map(int, _HIDDEN.findall(piece)))
             self._merges += find_merges(piece)
@@ -161,7 +184,11 @@ class SheetScan:
             if not (empty_value and b't="str"' in attributes):
                 self._errors.append((letters, int(row), NO_RESULT))
                 self._results -= 1
-        if self._context.uncalculated:
-            self._zero_results += [(letters, int(row), NO_RESULT) for letters, row, _ in _ZERO_RESULT.findall(piece)]
+        if b"</f><v>0<" in piece or b"/><v>0<" in piece or b" <v>0<" in piece or self._context.uncalculated:
+            self._zero_results += [(letters, int(row)) for letters, row, _ in _ZERO_RESULT.findall(piece)]
+        for formula in _MAY_ADD.finditer(piece):
+            cell = _CELL_START.match(piece, piece.rfind(b"<c ", 0, formula.start()))
+            if cell and cell[1] in formula[1] and adds_own_column(formula[1].decode(), cell[1].decode()):
+                self._sums.append((cell[1], int(cell[2])))
         if b"DISPIMG" in piece:
             self._errors += [(letters, int(row), PICTURE) for letters, row, _ in _PICTURE.findall(piece)]

@@ -4,17 +4,20 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from gui_importer.sources.area import Area, column_index, parse_range
+from gui_importer.sources.cell_forms import column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell
 from gui_importer.sources.formats.archive import Archive, walk_xml
 from gui_importer.sources.formats.dates import from_iso
+from gui_importer.sources.formats.formulas import adds_own_column
 from gui_importer.sources.formats.number_formats import mixes_currencies, number_cell, temporal_kind
-from gui_importer.sources.grid import Grid, Merge, formula_text
+from gui_importer.sources.grid import Grid, formula_text
+from gui_importer.sources.marks import Mark
 
 TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_RANGE = re.compile(r"\$?([A-Z]+)\$?(\d+):\$?([A-Z]+)\$?(\d+)")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Context:
     """What a sheet's cells need from the rest of the workbook."""
 
     formats: dict[str, str]  # number format by style index
+    fonts: dict[str, int]  # the marks of each style that is bold or struck through
     date_1904: bool
     uncalculated: bool  # the writer asks for a calculation on opening
     pictures: bool  # some cells hold pictures
@@ -34,17 +38,8 @@ class Context:
         return PICTURE if has_rich_value and self.pictures else ErrorCell(code)
 
 
-@lru_cache(maxsize=1024)
-def column_index(letters: str) -> int:
-    index = 0
-    for letter in letters.upper():
-        index = index * 26 + ord(letter) - ord("A") + 1
-    return index - 1
-
-
-def merges_of(references: Iterable[str]) -> list[Merge]:
-    ranges = filter(None, map(_RANGE.fullmatch, references))
-    return [Merge(int(r[2]), column_index(r[1]), int(r[4]), column_index(r[3])) for r in ranges]
+def merges_of(references: Iterable[str]) -> list[Area]:
+    return [area for _, area in filter(None, map(parse_range, references))]
 
 
 def _unescape(text: str) -> str:
@@ -54,27 +49,45 @@ def _unescape(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins escaped surrogate pairs
 
 
+class _RichText(str):
+    """A text of several fonts. Each run says whether it is struck through, or None if it has the cell's font."""
+
+    runs: list[tuple[str, bool | None]]
+
+
 class _Texts:
     """Gathers the text of <t> and <v> elements, without phonetic guides."""
 
     def __init__(self) -> None:
         self._parts: list[str] = []
+        self._runs: list[tuple[str, bool | None]] = []
+        self._struck: bool | None = None
         self._wanted = False
         self._phonetic = False
 
-    def mark(self, tag: str, opens: bool) -> None:
+    def mark(self, tag: str, attributes: dict[str, str] | None) -> None:
+        """An element opens, or with None it closes."""
+        opens = attributes is not None
         if tag == "t" or tag == "v":
             self._wanted = opens and not self._phonetic
         elif tag == "rPh":
             self._phonetic = opens
+        elif tag == "r" and not opens:
+            self._runs.append((_unescape("".join(self._parts)), self._struck))
+            self._parts, self._struck = [], None
+        elif attributes is not None and tag in ("rPr", "strike"):
+            self._struck = tag == "strike" and attributes.get("val", "1") in TRUE
 
     def add(self, text: str) -> None:
         if self._wanted:
             self._parts.append(text)
 
     def take(self) -> str:
-        text = "".join(self._parts)
+        text = _unescape("".join(self._parts))
         self._parts.clear()
+        if self._runs:
+            text = _RichText("".join(part for part, _ in self._runs) + text)
+            text.runs, self._runs = self._runs, []
         return text
 
 
@@ -117,15 +130,15 @@ class SharedStrings:
         next(walk_xml([piece], self._start, self._end, self._texts.add))
         return self._strings
 
-    def _start(self, name: str, _: dict[str, str]) -> None:
-        self._texts.mark(name.rpartition(":")[2], True)
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._texts.mark(name.rpartition(":")[2], attributes)
 
     def _end(self, name: str) -> None:
         tag = name.rpartition(":")[2]
         if tag == "si":
-            self._strings.append(_unescape(self._texts.take()))
+            self._strings.append(self._texts.take())
         else:
-            self._texts.mark(tag, False)
+            self._texts.mark(tag, None)
 
 
 class SheetWalk:
@@ -138,9 +151,10 @@ class SheetWalk:
         self._attributes: dict[str, str] = {}
         self._in_data = self._has_formula = self._has_value = self._calculated = False
         self._zero_results: list[tuple[int, int]] = []
+        self._formula: list[str] = []
 
     def read(self, pieces: Iterator[bytes], rows: int | None) -> Grid:
-        for _ in walk_xml(pieces, self._start, self._end, self._texts.add):
+        for _ in walk_xml(pieces, self._start, self._end, self._text):
             if rows and self._filled_rows > rows:
                 self._grid.whole = False
                 break
@@ -161,12 +175,18 @@ class SheetWalk:
             if attributes.get("hidden") in TRUE:
                 self._grid.hidden.add(self._row)
         elif tag == "f":
-            self._has_formula = True
+            self._has_formula, self._formula = True, []
         else:
             if tag == "is":
                 self._texts.take()  # some writers give the text in <v> as well
             self._has_value = True
-            self._texts.mark(tag, True)
+            self._texts.mark(tag, attributes)
+
+    def _text(self, text: str) -> None:
+        if self._has_formula and not self._has_value:
+            self._formula.append(text)
+        else:
+            self._texts.add(text)
 
     def _start_cell(self, attributes: dict[str, str]) -> None:
         self._attributes, self._has_formula, self._has_value = attributes, False, False
@@ -181,11 +201,24 @@ class SheetWalk:
         if tag == "sheetData":
             self._in_data = False
         elif tag != "c":
-            self._texts.mark(tag, False)
+            self._texts.mark(tag, None)
         elif self._in_data and (cell := self._cell(self._texts.take())) is not None:
-            self._grid.put(self._row, self._column, cell)
+            self._put(cell)
             self._filled_rows += self._row != self._last_filled
             self._last_filled = self._row
+
+    def _put(self, cell: Cell) -> None:
+        marks = self._context.fonts.get(self._attributes.get("s", "0"), 0)
+        if self._has_formula and adds_own_column("".join(self._formula).strip(), column_letter(self._column)):
+            marks |= Mark.SUM
+        if self._has_formula and getattr(cell, "value", cell) == 0:
+            marks |= Mark.ZERO
+        if type(cell) is _RichText:
+            self._grid.marks.add_runs(self._row, self._column, marks, cell.runs)
+            cell = str(cell)
+        elif marks:
+            self._grid.marks.add(self._row, self._column, marks)
+        self._grid.put(self._row, self._column, cell)
 
     def _cell(self, text: str) -> Cell:
         kind = self._attributes.get("t", "n")
@@ -197,7 +230,7 @@ class SheetWalk:
             elif self._context.uncalculated:
                 self._zero_results.append((self._row, self._column))
         if kind in ("str", "inlineStr"):
-            return formula_text(_unescape(text)) if self._has_formula else _unescape(text) or None
+            return formula_text(text) if self._has_formula else text or None
         if not (text := text.strip()):
             return None
         if kind == "s":

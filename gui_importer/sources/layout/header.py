@@ -8,8 +8,9 @@ from typing import TypeAlias
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
+from gui_importer.sources.area import Area
 from gui_importer.sources.cell_forms import cell_text, column_letter
-from gui_importer.sources.grid import Line, Merge
+from gui_importer.sources.grid import Line
 from gui_importer.sources.layout import looks
 from gui_importer.sources.source import Layout, ReadOptions
 
@@ -25,7 +26,7 @@ class Top:
     """A sheet's first rows that show something."""
 
     lines: list[Line]
-    merges: Sequence[Merge] = ()
+    merges: Sequence[Area] = ()
     delimited: bool = False
 
 
