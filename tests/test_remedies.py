@@ -35,13 +35,11 @@ def test_a_job_names_its_own_key_and_that_key_is_the_remedy(sqlite_db, tmp_path)
 
 
 def test_the_journal_keeps_a_note_s_remedy_apart_from_its_words(sqlite_db, tmp_path):
-    file = text_file(tmp_path / "a.csv", "1,2024-01-05", "2,2024-01-06", "3,2024-01-07")
+    file = text_file(tmp_path / "a.csv", "item,qty", "bolt,4", "nut,9", "Note: by hand,")
     result = load(file, sqlite_db, "--create", "--json").json
-    assert (
-        "Row 1 is read as the header but looks like data. If there is no header, use --header-row 0." in result["notes"]
-    )
+    assert result["notes"][0].startswith("Row 4 does not look like a record. To leave such rows out, use --skip-rows")
     with Journal() as journal:
-        assert "Row 1 is read as the header but looks like data." in journal.notes(result["run"])
+        assert "Row 4 does not look like a record." in journal.notes(result["run"])
 
 
 def test_a_row_s_reason_keeps_its_remedy():

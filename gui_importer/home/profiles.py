@@ -21,6 +21,7 @@ class SavedProfile:
     profile: Profile
     headers: tuple[str, ...]
     table: str | None
+    forgotten: tuple[int, ...] = ()  # on saving: the rows kept or skipped by number that no rule could stand for
 
     @property
     def name(self) -> str:

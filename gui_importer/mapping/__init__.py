@@ -1,7 +1,7 @@
 """Which cell feeds which column, and what value, correction or failure it becomes."""
 
 from gui_importer.mapping.casts.zones import zone_names, zone_remedy, zone_spelling
-from gui_importer.mapping.converter import ColumnConverter, Converted, Converter
+from gui_importer.mapping.converter import ColumnConverter, Converted, Converter, is_doubtful
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.keys import choose_key, mapped_keys

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +15,7 @@ from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
 from gui_importer.mapping.value_text import full_text, listed, quoted, value_text
 from gui_importer.options import Rule
-from gui_importer.sources import NO_RESULT, PICTURE, UNSEEN, Cell, Chunk, ErrorCell, Flaw, Shown
+from gui_importer.sources import NO_RESULT, PICTURE, UNSEEN, Cell, Chunk, ErrorCell, Flaw, Role, Shown
 from gui_importer.targets import Column, Kind, Table, Value
 
 CASTS: dict[Kind, type[Cast]] = {
@@ -40,6 +40,7 @@ CASTS: dict[Kind, type[Cast]] = {
 }
 # What is left of a picture in a cell when WPS saves values only.
 _PICTURE_FORMULAS = ('=DISPIMG("ID_', '=_xlfn.DISPIMG("ID_')
+_DOUBTFUL = frozenset(flaw.value for flaw in Flaw if flaw.role is Role.DOUBTFUL)
 _REMEMBERED_TEXTS = 20_000
 _REMEMBERED_LENGTH = 40
 
@@ -68,6 +69,11 @@ class Converter:
     def __init__(self, plan: Plan, table: Table) -> None:
         self._headers = plan.layout.headers
         self._columns = [ColumnConverter(feed, plan, table) for feed in plan.feeds]
+        self._number_columns = {
+            feed.index: feed.column
+            for feed in plan.feeds
+            if not feed.lookup and table.column(feed.column).kind in (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+        }
 
     def convert(self, chunk: Chunk) -> Converted:
         converted = Converted()
@@ -75,21 +81,33 @@ class Converter:
             at = column.feed.index
             cells = [row[at] for row in chunk.rows] if at != NO_CELL else [None] * len(chunk.rows)
             converted.columns.append(column.convert(cells, converted))
+        if chunk.merged:
+            self._note_merged_amounts(chunk, converted)
         for index, flaw in row_flaws(chunk, self._headers).items():
             self._note_flaw(flaw, index, chunk.rows[index], converted)
         for index in converted.failures.keys() | converted.skipped:
             converted.corrections.pop(index, None)
         return converted
 
+    def _note_merged_amounts(self, chunk: Chunk, converted: Converted) -> None:
+        reason = tr(
+            "the cell is merged with the one above, so its amount is stored once more and counts twice in a sum"
+        )
+        for index, number in enumerate(chunk.numbers):
+            for at in chunk.merged.get(number, ()):
+                if (name := self._number_columns.get(at)) and (cell := chunk.rows[index][at]) is not None:
+                    converted.note(index, Correction(name, "merged", None, full_text(cell), _about(name, reason)))
+
     def _note_flaw(self, flaw: Flaw, index: int, row: list[Cell], converted: Converted) -> None:
         if flaw is Flaw.SHORT:
-            reason = tr("the line has fewer fields than the header; the missing ones are blank")
-            converted.corrections.setdefault(index, []).append(Correction(None, flaw.value, None, None, reason))
+            converted.corrections.setdefault(index, []).append(Correction(None, flaw.value, None, None, flaw.reason))
         elif flaw is Flaw.SURPLUS:
             # Its cells are out of place, so what the columns say of them would mislead.
             reason = tr("the row has more fields than the header, so its values may be out of place; left over: {rest}")
             rest = listed(_surplus(row, self._headers), most=3)
             converted.failures[index] = [Failure(None, flaw.value, reason.format(rest=rest))]
+        elif flaw.role is Role.DOUBTFUL:
+            converted.failures[index] = [Failure(None, flaw.value, flaw.reason)]
         else:
             converted.skipped.add(index)
             converted.failures.pop(index, None)
@@ -105,6 +123,11 @@ def row_flaws(chunk: Chunk, headers: tuple[str, ...]) -> dict[int, Flaw]:
             if flaws.get(index, Flaw.SHORT) is Flaw.SHORT and _surplus(row, headers):
                 flaws[index] = Flaw.SURPLUS
     return flaws
+
+
+def is_doubtful(failures: Iterable[Failure]) -> bool:
+    """Whether a row failed for looking like no record."""
+    return any(failure.column is None and failure.kind in _DOUBTFUL for failure in failures)
 
 
 def sound_rows(chunk: Chunk, headers: tuple[str, ...]) -> list[list[Cell]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gui_importer.mapping.plan import ADDED_HEADERS
 from gui_importer.options import Profile
-from gui_importer.sources import UNSEEN
+from gui_importer.sources import UNSEEN, Target
 from gui_importer.targets import Column, Table
 
 _NEAR_ENOUGH = 80  # similarity, out of 100
@@ -76,7 +76,7 @@ def knows(table: Table, profile: Profile) -> Callable[[str], bool]:
     named = [header for header, column in profile.maps if isinstance(header, str) and column]
     named += [text(column) for _, text in _TIERS for column in table.columns]
     spellings = {fold(name) or name for name in named if name}
-    return lambda text: text in ADDED_HEADERS or (fold(text) or text) in spellings
+    return Target(table.name.name, lambda text: text in ADDED_HEADERS or (fold(text) or text) in spellings)
 
 
 def match(headers: Sequence[str], table: Table, profile: Profile) -> Matching:

@@ -8,16 +8,16 @@ import msgspec
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.options import Blank, CellOptions, Mode
+from gui_importer.sources import REASON_HEADER as REASON_HEADER
 from gui_importer.sources import Cell, Layout
 from gui_importer.targets import NewTable
 
-PLAN_VERSION = 1
+PLAN_VERSION = 2  # version 1 has no roles: see `Layout.has_roles`
 NO_CELL = -1
 
 # A report workbook is read back by these, so they are the same in every language.
 FAILED_SHEET = "Failed"
 ROW_HEADER = "[Source row]"
-REASON_HEADER = "[Why it failed]"
 PLAN_LABEL = "[Import plan]"
 ADDED_HEADERS = (ROW_HEADER, REASON_HEADER)
 

@@ -24,3 +24,12 @@ class ReadOptions:
     escape: Annotated[str | None, Option("CHAR", tr("What escapes the next character in a text file."))] = None
     exact: Annotated[bool, Option(None, tr("For database exports: trim and skip nothing; a blank is NULL."))] = False
     skip_hidden: Annotated[bool, Option(None, tr("Leave hidden rows out."))] = False
+    range: Annotated[
+        str | None, Option("RANGE", tr("Read only these cells, such as D1:F40, or a range or table by its name."))
+    ] = None
+    keep_rows: Annotated[
+        tuple[str, ...], Option("ROWS", tr("Import these rows whatever they look like: 8,20-25, or all."), adds=True)
+    ] = ()
+    skip_rows: Annotated[
+        tuple[str, ...], Option("ROWS", tr("Leave these rows out: 8,20-25, or doubtful."), adds=True)
+    ] = ()

@@ -22,7 +22,7 @@ def write(journal: Journal, run: Run, into: IO[bytes]) -> None:
     with open(into.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as file:
         file.write(_line((header or None for header in table.headers), layout))
         for row in map(table.row, journal.failed(run.id)):
-            rest = row.surplus or _guard(row, table, layout)
+            rest = row.after_reason or _guard(row, table, layout)
             file.write(_line([*row.cells, str(row.number), row.reason, *rest], layout))
 
 

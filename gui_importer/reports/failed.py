@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gui_importer.language import clauses
-from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Plan
+from gui_importer.language import clauses, tr
+from gui_importer.mapping import REASON_HEADER, ROW_HEADER, Plan, is_doubtful
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell
 
@@ -18,6 +18,12 @@ class FailedRow:
     reason: str
     detail: str  # the database's own message
     surplus: list[Cell]  # fields past the last header; to the right of the reason, they fail the row again
+    doubtful: bool
+
+    @property
+    def after_reason(self) -> list[Cell]:
+        """For a report that can be imported: mending other rows must not let a heading or a total in."""
+        return self.surplus or ([tr("Clear this cell to import the row as a record.")] if self.doubtful else [])
 
 
 class FailedTable:
@@ -44,4 +50,5 @@ class FailedTable:
             reason=clauses(found.reason for found in listed.failures),
             detail="\n".join(found.detail for found in listed.failures if found.detail),
             surplus=surplus if any(cell is not None for cell in surplus) else [],
+            doubtful=is_doubtful(listed.failures),
         )

@@ -74,7 +74,7 @@ def _failed_line(row: FailedRow, table: FailedTable) -> Line:
     reason = row.reason
     if not all(map(fits, chain(row.cells, row.surplus))):
         reason += " " + tr("(A text too long for Excel is shown as #VALUE!. A CSV report has it whole.)")
-    rest = row.surplus
+    rest = row.after_reason
     if not rest and any(row.cells[index] == "" for index in table.mapped):
         # A cell after the reason keeps the row failing, where it would otherwise get in with a value changed.
         rest = [tr("Excel cannot tell this row's empty text from NULL. Clear this cell to accept NULL, or use CSV.")]

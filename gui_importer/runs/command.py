@@ -17,7 +17,7 @@ from gui_importer.mapping import Profile, find_headers, profile_to_toml
 from gui_importer.options import Settings, as_given, option_words, profile_with, settings_with, shell_line
 from gui_importer.runs.before.preparation import Request, existing_name, propose_table
 from gui_importer.runs.file_set import Part, requests_for
-from gui_importer.sources import Layout
+from gui_importer.sources import FileSource, Layout
 from gui_importer.targets import Address, NewTable
 
 
@@ -53,7 +53,14 @@ def save_profile_of(place: Path | str, parts: Sequence[Part]) -> SavedProfile:
     profile = profile_by_headers(plan.new_table, request.profile, plan.layout) if plan.new_table else request.profile
     if any(part.request.profile.reading != profile.reading for part in parts):
         profile = replace(profile, reading=replace(profile.reading, sheet=None))
-    return save_profile(place, profile, plan.layout.headers, str(request.table))
+    forgotten: tuple[int, ...] = ()
+    if profile.reading.keep_rows or profile.reading.skip_rows:
+        source = parts[0].prepared.source if parts[0].prepared else None
+        if not isinstance(source, FileSource):
+            source = open_file(request.file, request.file_password).source_by(plan.layout)
+        rules = source.lasting(profile.reading)
+        profile, forgotten = replace(profile, reading=rules.options), rules.forgotten
+    return replace(save_profile(place, profile, plan.layout.headers, str(request.table)), forgotten=forgotten)
 
 
 def profile_by_headers(new: NewTable, profile: Profile, layout: Layout) -> Profile:

@@ -9,7 +9,14 @@ from gui_importer.errors import Cancelled, Note, Question, Refused, Remedy, Topi
 from gui_importer.home.passwords import open_file, unlocked
 from gui_importer.language import tr
 from gui_importer.mapping import ADDED_HEADERS, Plan, listed, profile_for, safe_name
-from gui_importer.runs.before.preparation import Prepared, Request, existing_name, prepare, propose_table
+from gui_importer.runs.before.preparation import (
+    Prepared,
+    Request,
+    existing_name,
+    prepare,
+    propose_table,
+    source_for_new,
+)
 from gui_importer.runs.launch import start
 from gui_importer.runs.results import Counts, Run, State, Watcher
 from gui_importer.sources import Layout
@@ -67,7 +74,7 @@ def prepare_parts(requests: Sequence[Request], watcher: Watcher | None = None) -
         with _naming(part, len(requests) > 1):
             book = open_file(request.file, request.file_password)
             if parts and isinstance(new, NewTable):
-                own = _rearranged(new, next(iter(parts.values())), book.source(request.profile.reading).layout)
+                own = _rearranged(new, next(iter(parts.values())), source_for_new(request, book).layout)
                 prepared = prepare(replace(request, create=own), watcher, book)
             else:
                 prepared = prepare(replace(request, create=new), watcher, book)

@@ -7,7 +7,7 @@ from itertools import chain, groupby
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import Mode, Plan, Rule, choose_key
+from gui_importer.mapping import Mode, Plan, Rule, choose_key, is_doubtful
 from gui_importer.runs.before.preparation import Prepared, Request, existing_name, prepare_planned
 from gui_importer.runs.journal.format import Commit
 from gui_importer.runs.journal.run_journal import Log
@@ -110,7 +110,13 @@ class _MendedRows:
         self._log, self._session, self._file = log, session, file
         self._edits = log.journal.edits(log.id)
         edited = (row for row in log.journal.corrected(log.id) if row.number in self._edits and row.editable)
-        listed = chain(log.journal.failed(log.id), edited if self._edits else ())
+        # A heading or a total goes in only if someone has mended it, or has picked it out.
+        failed = (
+            row
+            for row in log.journal.failed(log.id)
+            if numbers is not None or row.number in self._edits or not is_doubtful(row.failures)
+        )
+        listed = chain(failed, edited if self._edits else ())
         self._listed = sorted((row for row in listed if numbers is None or row.number in numbers), key=_number)
         self._since = log.last_commit()
         self.total = len(self._listed)

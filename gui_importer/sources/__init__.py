@@ -4,11 +4,17 @@ from gui_importer.sources.book import EXTENSIONS, Book, Head, open_book
 from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, cell_text, cell_to_plain, column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
 from gui_importer.sources.currencies import CURRENCY_SIGN, currency
+from gui_importer.sources.flaws import Flaw, Role
 from gui_importer.sources.formats.decoding import usual_encodings
 from gui_importer.sources.formats.given_rows import Frame, pack_rows
 from gui_importer.sources.grid import SheetInfo
+from gui_importer.sources.layout.before_roles import as_first_read
+from gui_importer.sources.layout.sheet_choice import Target
 from gui_importer.sources.limits import SHEET_ROWS
-from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout, ReadOptions, Source
+from gui_importer.sources.pages import Pages, SeenRow, seen_rows
+from gui_importer.sources.roles.choices import spans_text
+from gui_importer.sources.source import CHUNK_ROWS, REASON_HEADER, Chunk, Lasting, Layout, ReadOptions, Source
+from gui_importer.sources.table import FileSource
 from gui_importer.sources.unseen import MARKS, SPACES, UNSEEN
 
 __all__ = [
@@ -18,6 +24,7 @@ __all__ = [
     "MARKS",
     "NO_RESULT",
     "PICTURE",
+    "REASON_HEADER",
     "SHEET_ROWS",
     "SPACES",
     "UNSEEN",
@@ -25,14 +32,21 @@ __all__ = [
     "Cell",
     "Chunk",
     "ErrorCell",
+    "FileSource",
     "Flaw",
     "Frame",
     "Head",
+    "Lasting",
     "Layout",
+    "Pages",
     "ReadOptions",
+    "Role",
+    "SeenRow",
     "SheetInfo",
     "Shown",
     "Source",
+    "Target",
+    "as_first_read",
     "cell_from_plain",
     "cell_kind_value",
     "cell_text",
@@ -41,5 +55,7 @@ __all__ = [
     "currency",
     "open_book",
     "pack_rows",
+    "seen_rows",
+    "spans_text",
     "usual_encodings",
 ]

@@ -1,20 +1,30 @@
 """An opened file: its sheets, and the table in each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Self
 
-from gui_importer.errors import Note, Question, Refused, Remedy, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.sources import limits
+from gui_importer.sources.area import Area, Named, parse_range
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.formats.detect import explained, open_workbook
 from gui_importer.sources.grid import Grid, SheetInfo, Workbook
-from gui_importer.sources.layout.header import TOP_ROWS, Knows, Top, find_layout, takes_record_for_header
+from gui_importer.sources.layout.header import (
+    TOP_ROWS,
+    Knows,
+    Top,
+    find_layout,
+    find_layout_within,
+    takes_record_for_header,
+)
+from gui_importer.sources.layout.sheet_choice import likeliest_sheets
 from gui_importer.sources.sheet import Sheet
-from gui_importer.sources.source import Layout, ReadOptions, Source
-from gui_importer.sources.table import Table
+from gui_importer.sources.source import Layout, ReadOptions
+from gui_importer.sources.table import FileSource
 from gui_importer.sources.text_file import TextFile
 
 EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".xml", ".html", ".htm")
@@ -71,40 +81,49 @@ class Book:
         """Give back the memory of the last sheet read."""
         self._last.clear()
 
-    def source(self, options: ReadOptions, knows: Knows | None = None) -> Source:
+    def source(self, options: ReadOptions, knows: Knows | None = None) -> FileSource:
         """The table, with every open choice made. `knows` says whether a header feeds a column of the target."""
-        knows = knows and cache(knows)
         settled = self._settle_sheet(options, knows)
+        knows = knows and cache(knows)
         rows = self._rows(settled, None)
-        top = rows.top(TOP_ROWS, options.header_row)
-        layout = self._layout(rows, top, settled, knows)
+        top = rows.top(TOP_ROWS, _first_wanted(settled))
+        layout = self._layout(rows, top, settled, knows, whole=True)
+        vouched = options.header_row is not None or options.exact or (knows and any(map(knows, layout.headers)))
 
         @cache
-        def notes_on_choices() -> list[str]:
-            notes = self._other_sheets(settled) if self._workbook and options.sheet is None else []
-            if options.header_row is None and takes_record_for_header(top, layout):
-                text = tr("Row {row} is read as the header but looks like data.")
-                remedy = Remedy(tr("If there is no header, use {how}."), "header_row", (0,))
-                notes.append(Note(text.format(row=layout.options.header_row), remedy))
-            return notes
+        def other_sheets() -> list[str]:
+            return self._other_sheets(settled) if self._workbook and options.sheet is None else []
 
-        return Table(layout, rows, notes_on_choices)
+        return FileSource(layout, rows, other_sheets, headless=not vouched and takes_record_for_header(top, layout))
 
-    def source_by(self, layout: Layout) -> Source:
+    def source_by(self, layout: Layout) -> FileSource:
         """The table as it was found before."""
-        return Table(layout, self._rows(self._settle_sheet(layout.options, None), None))
+        return FileSource(layout, self._rows(self._settle_sheet(layout.options, None), None))
 
     def head(self, options: ReadOptions, rows: int = 100, knows: Knows | None = None) -> Head:
         """The top of the sheet, without reading the rest."""
-        knows = knows and cache(knows)
         options = self._settle_sheet(options, knows)
+        knows = knows and cache(knows)
         sheet = self._rows(options, max(rows, TOP_ROWS))
-        layout = self._layout(sheet, sheet.top(TOP_ROWS, options.header_row), options, knows)
-        lines = sheet.top(rows, options.header_row).lines
+        layout = self._layout(sheet, sheet.top(TOP_ROWS, _first_wanted(options)), options, knows, whole=False)
+        lines = sheet.top(rows, _first_wanted(options)).lines
         table_end = layout.first_column + len(layout.headers)
         # A far stray cell would make every row thousands of cells long.
         width = max(table_end, *(column + 1 for line in lines for column in line.cells if column < table_end + 30))
         return Head(layout, [(number, [cells.get(column) for column in range(width)]) for number, cells in lines])
+
+    def ranges(self) -> list[Named]:
+        """The ranges and tables that the workbook has names for, without those of Excel's own making."""
+        with explained(self.path):
+            names = self._workbook.names() if self._workbook else []
+        sheets = {sheet.name for sheet in self.sheets}
+        return list(
+            dict.fromkeys(
+                each
+                for each in names
+                if each.sheet in sheets and not each.name.startswith(("_xlnm.", "_Filter", "__Anonymous"))
+            )
+        )
 
     def _rows(self, options: ReadOptions, count: int | None) -> Sheet | TextFile:
         if self._workbook is None or options.sheet is None:
@@ -115,42 +134,73 @@ class Book:
         if count is None:
             self._last.clear()
         with explained(self.path):
-            grid = self._workbook.read(options.sheet, options.encoding, count and count + (options.header_row or 0))
+            grid = self._workbook.read(options.sheet, options.encoding, count and count + _first_wanted(options))
             grid.finish()
         if grid.whole and (count is None or not self._last):
             self._last = {key: grid}
         return Sheet(grid)
 
-    def _layout(self, rows: Sheet | TextFile, top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
+    def _layout(
+        self, rows: Sheet | TextFile, top: Top, options: ReadOptions, knows: Knows | None, whole: bool
+    ) -> Layout:
         if not top.lines:
             if len(self.sheets) == 1:
                 raise self._empty()
             raise self._ask_sheet(tr("The sheet {sheet} is empty.").format(sheet=options.sheet))
         options = rows.options if isinstance(rows, TextFile) else replace(options, delimiter=None, escape=None)
-        layout = rows.widened(find_layout(top, options, knows), top)
+        if area := _area(options):
+            layout = find_layout_within(area, top, options, knows)
+        else:
+            layout = rows.widened(find_layout(top, options, knows), top, whole)
+        layout = replace(layout, has_roles=True)
         if self._workbook is None:
             return replace(layout, text_file=True)
         return replace(layout, text_file=self._workbook.only_text, date_1904=self._workbook.date_1904)
 
     def _settle_sheet(self, options: ReadOptions, knows: Knows | None) -> ReadOptions:
+        options = self._settle_range(options)
         if self._workbook is None:
             return options
         if options.sheet is not None:
             return replace(options, sheet=self._named(options.sheet))
         if len(self.sheets) == 1:
             return replace(options, sheet=self.sheets[0].name)
-        hits: dict[str, int] = {}
-        for sheet in self.sheets:
-            trial = replace(options, sheet=sheet.name)
-            if not sheet.hidden and (top := self._rows(trial, TOP_ROWS).top(TOP_ROWS, options.header_row)).lines:
-                if knows is None:
-                    return trial
-                hits[sheet.name] = _hits(top, trial, knows)
-        if not hits:
-            raise self._ask_sheet(tr("No visible sheet of {file} holds anything.").format(file=self.path.name))
-        # A cover sheet may share a word or two with the table.
-        best = max(hits.values())
-        return replace(options, sheet=next(name for name, count in hits.items() if 2 * count > best or not best))
+        visible = [sheet.name for sheet in self.sheets if not sheet.hidden]
+
+        def top_of(name: str) -> Top:
+            return self._rows(replace(options, sheet=name), TOP_ROWS).top(TOP_ROWS, _first_wanted(options))
+
+        match likeliest_sheets(visible, top_of, options, knows):
+            case []:
+                raise self._ask_sheet(tr("No visible sheet of {file} holds anything.").format(file=self.path.name))
+            case [name]:
+                return replace(options, sheet=name)
+            case close:
+                raise self._ask_sheet(
+                    tr("More than one sheet of {file} fits the table.").format(file=self.path.name), close
+                )
+
+    def _settle_range(self, options: ReadOptions) -> ReadOptions:
+        """With the range in letters and numbers, and the sheet that it names."""
+        if options.range is None:
+            return options
+        if found := parse_range(options.range):
+            return replace(options, sheet=found[0] or options.sheet, range=str(found[1]))
+        names = self.ranges()
+        fitting = [each for each in names if each.name.casefold() == options.range.strip().casefold()]
+        if options.sheet is not None and fitting:
+            fitting = [each for each in fitting if each.sheet == self._named(options.sheet)]
+        if len(fitting) > 1:
+            problem = tr("More than one sheet has a range called {name}.").format(name=options.range)
+            raise self._ask_sheet(problem, [each.sheet for each in fitting])
+        if not fitting:
+            text = tr("{name} is neither a range such as D1:F40 nor a name for one on the sheet.").format(
+                name=options.range
+            )
+            known = ", ".join(f"{each.name} ({each.sheet})" for each in names)
+            offer = tr("The workbook has: {names}.").format(names=known)
+            raise Refused(f"{text} {offer}" if names else text)
+        return replace(options, sheet=fitting[0].sheet, range=str(fitting[0].area))
 
     def _named(self, name: str) -> str:
         names = [sheet.name for sheet in self.sheets]
@@ -170,23 +220,25 @@ class Book:
 
     def _is_filled(self, sheet: str, options: ReadOptions) -> bool:
         try:
-            return bool(self._rows(replace(options, sheet=sheet, header_row=None), 1).top(1, None).lines)
+            return bool(self._rows(replace(options, sheet=sheet, header_row=None, range=None), 1).top(1, None).lines)
         except Refused:
             return True  # what is wrong with a sheet that is not read need not stop the import
 
     def _empty(self) -> Refused:
         return Refused(tr("{file} cannot be read: {reason}.").format(file=self.path.name, reason=tr("it is empty")))
 
-    def _ask_sheet(self, problem: str) -> Refused:
-        names = [sheet.name for sheet in self.sheets]
+    def _ask_sheet(self, problem: str, among: Sequence[str] = ()) -> Refused:
+        names = among or [sheet.name for sheet in self.sheets]
         advice = tr("Choose one with {how}: {sheets}.").replace("{sheets}", ", ".join(names))
         return Refused(
             problem, Question(Topic.SHEET, problem, choices=dict.fromkeys(names, ())), Remedy(advice, "sheet")
         )
 
 
-def _hits(top: Top, options: ReadOptions, knows: Knows) -> int:
-    try:
-        return sum(map(knows, set(find_layout(top, options, knows).headers)))
-    except Refused:
-        return 0  # the header row that the user named is empty on this sheet
+def _area(options: ReadOptions) -> Area | None:
+    return found[1] if options.range and (found := parse_range(options.range)) else None
+
+
+def _first_wanted(options: ReadOptions) -> int:
+    """The row from which the top of the table is looked at."""
+    return max(options.header_row or 0, area.top if (area := _area(options)) else 0)

@@ -3,19 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from gui_importer.errors import Note, Remedy
 from gui_importer.language import tr, trn
 from gui_importer.sources.cell_forms import column_letter
-from gui_importer.sources.layout.foot import Foot
-from gui_importer.sources.source import Layout
+from gui_importer.sources.flaws import Flaw, Role
+from gui_importer.sources.source import Chunk, Layout
 
 _NAMED = 20
+_NAMED_SKIPPED = 1000  # the summary is their only list, while a report has every failed row
 
 
 class Places:
     """Counts rows or cells and keeps the first few, so that memory stays constant."""
 
-    def __init__(self, rows: Iterable[int] = ()) -> None:
-        self.count = 0
+    def __init__(self, rows: Iterable[int] = (), most: int = _NAMED) -> None:
+        self.count, self._most = 0, most
         self._runs: list[list[int]] = []
         self._cells: list[str] = []
         self._more = False
@@ -26,7 +28,7 @@ class Places:
         self.count += 1
         if self._runs and self._runs[-1][1] == row - 1:
             self._runs[-1][1] = row
-        elif len(self._runs) < _NAMED:
+        elif len(self._runs) < self._most:
             self._runs.append([row, row])
         else:
             self._more = True
@@ -45,40 +47,42 @@ class Places:
 
 @dataclass
 class Tally:
+    """What one pass through a table came across."""
+
     rows: int = 0
+    last_row: int = 0
     before: list[int] = field(default_factory=list)  # the filled rows above the first data row
     outside: Places = field(default_factory=Places)
     hidden: Places = field(default_factory=Places)
-    repeated_headers: Places = field(default_factory=Places)
     doubtful_quotes: Places = field(default_factory=Places)
-    foot: Foot = field(default_factory=Foot)
+    doubtful: Places = field(default_factory=Places)
+    skipped: dict[Flaw, Places] = field(default_factory=dict)
+
+    def count(self, chunk: Chunk) -> None:
+        self.rows, self.last_row = self.rows + len(chunk.rows), chunk.numbers[-1]
+        for number, flaw in sorted(chunk.flaws.items()):
+            if flaw.role is Role.DOUBTFUL:
+                if flaw is not Flaw.PARTLY_STRUCK:
+                    self.doubtful.add_row(number)
+            elif flaw.role is Role.SKIPPED and flaw is not Flaw.HIDDEN:
+                if flaw not in self.skipped:
+                    self.skipped[flaw] = Places(most=_NAMED_SKIPPED)
+                self.skipped[flaw].add_row(number)
 
 
 def sentences(tally: Tally, layout: Layout) -> list[str]:
     header = layout.options.header_row or 0
     header_top = header - layout.header_height + 1
     above = Places(row for row in tally.before if row < header_top)
-    units = Places(row for row in tally.before if row > header)
     joined = Places(range(header_top, header + 1) if header_top < header else ())
-    totals, footnotes, not_sums = map(Places, (tally.foot.totals, tally.foot.footnotes, tally.foot.not_sums))
-    repeated, outside, quotes = tally.repeated_headers, tally.outside, tally.doubtful_quotes
-    notes = [
+    outside, quotes = tally.outside, tally.doubtful_quotes
+    left_out = [
         (
             above,
             trn(
                 "Row {at} is above the header and is left out.",
                 "Rows {at} are above the header and are left out.",
                 above.count,
-            ),
-        ),
-        (joined, tr("Rows {at} are read together as the header.")),
-        (units, tr("Row {at} holds units or dashes and is left out.")),
-        (
-            repeated,
-            trn(
-                "Row {at} repeats the header and is left out.",
-                "Rows {at} repeat the header and are left out.",
-                repeated.count,
             ),
         ),
         (
@@ -89,6 +93,10 @@ def sentences(tally: Tally, layout: Layout) -> list[str]:
                 outside.count,
             ),
         ),
+    ]
+    notes = [
+        *([] if layout.options.range else left_out),
+        (joined, tr("Rows {at} are read together as the header.")),
         (tally.hidden, _hidden_text(tally.hidden.count, layout.options.skip_hidden)),
         (
             quotes,
@@ -98,18 +106,42 @@ def sentences(tally: Tally, layout: Layout) -> list[str]:
                 quotes.count,
             ),
         ),
-        (not_sums, tr("Row {at} is labelled as a total, but does not hold the columns' sums, so it is read as data.")),
-        (totals, trn("Row {at} holds totals and is skipped.", "Rows {at} hold totals and are skipped.", totals.count)),
-        (
-            footnotes,
-            trn(
-                "Row {at} is a note below the table and is left out.",
-                "Rows {at} are notes below the table and are left out.",
-                footnotes.count,
-            ),
-        ),
+        *((places, _skipped_text(flaw, places.count)) for flaw, places in tally.skipped.items()),
     ]
-    return [text.format(at=places, count=places.count) for places, text in notes if places.count]
+    only = [tr("Only the range {range} is read.").format(range=layout.options.range)] if layout.options.range else []
+    said = [text.format(at=places, count=places.count) for places, text in notes if places.count]
+    return [*only, *said, *([_doubtful_note(tally.doubtful)] if tally.doubtful.count else [])]
+
+
+def _doubtful_note(rows: Places) -> Note:
+    return Note(
+        trn("Row {at} does not look like a record.", "Rows {at} do not look like records.", rows.count).format(at=rows),
+        Remedy(tr("To leave such rows out, use {how}."), "skip_rows", ("doubtful",)),
+        Remedy(tr("To import one, give its number with {how}."), "keep_rows"),
+    )
+
+
+def _skipped_text(flaw: Flaw, count: int) -> str:
+    match flaw:
+        case Flaw.TOTALS:
+            return trn("Row {at} holds totals and is skipped.", "Rows {at} hold totals and are skipped.", count)
+        case Flaw.HEADER_AGAIN:
+            return trn(
+                "Row {at} repeats the header and is skipped.", "Rows {at} repeat the header and are skipped.", count
+            )
+        case Flaw.UNITS | Flaw.RULE:
+            return trn(
+                "Row {at} holds units or dashes and is skipped.",
+                "Rows {at} hold units or dashes and are skipped.",
+                count,
+            )
+        case Flaw.EMPTY:
+            return trn(
+                "Row {at} holds only spare formulas and is skipped.",
+                "Rows {at} hold only spare formulas and are skipped.",
+                count,
+            )
+    return trn("Row {at} is skipped, as you chose.", "Rows {at} are skipped, as you chose.", count)
 
 
 def _hidden_text(count: int, skipped: bool) -> str:

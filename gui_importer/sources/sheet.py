@@ -33,14 +33,14 @@ def first_lines(lines: Iterable[Line], count: int, header_row: int | None) -> li
 class Sheet:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self.hidden = grid.hidden
+        self.hidden, self.marks = grid.hidden, grid.marks
 
     def top(self, count: int, header_row: int | None) -> Top:
         lines = first_lines(self._grid.lines(), count, header_row)
         return Top(lines, [merge for merge in self._grid.merges if lines and merge.top <= lines[-1].number])
 
-    def widened(self, layout: Layout, top: Top) -> Layout:
-        """The layout with the unlabelled columns that join the table on its right."""
+    def widened(self, layout: Layout, top: Top, whole: bool) -> Layout:
+        """The layout with the unlabelled columns that join the table on its right, as far as the sheet was read."""
         filled = self._grid.filled_columns(layout.first_row)
         name = unnamed if layout.options.header_row else column_letter
         headers = list(layout.headers)
@@ -49,7 +49,7 @@ class Sheet:
         return replace(layout, headers=tuple(headers))
 
     def batches(self, layout: Layout, tally: Tally) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
-        columns = range(layout.first_column, layout.first_column + len(layout.headers))
+        columns = layout.columns
         above = takewhile(lambda line: line.number < layout.first_row, showing(self._grid.lines()))
         tally.before = [line.number for line in above]
         for line in showing(self._grid.lines(without=columns)):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Protocol
 
 from gui_importer.options import ReadOptions as ReadOptions
 from gui_importer.sources.cells import Cell
+from gui_importer.sources.flaws import Flaw
 
 CHUNK_ROWS = 8192
+REASON_HEADER = "[Why it failed]"  # a report's Failed sheet is known by it, so it is the same in every language
 
 
 @dataclass(frozen=True)
@@ -22,24 +23,46 @@ class Layout:
     text_file: bool = False
     date_1904: bool = False
     header_height: int = 1  # a header of several rows ends at `options.header_row`
+    last_row: int | None = None  # None: the sheet's own
+    has_roles: bool = False  # false only in a plan of version 1
 
-
-class Flaw(StrEnum):
-    """Something about a row as a whole."""
-
-    SHORT = "short"  # a text line short of fields: filled up with blanks, and listed as corrected
-    SURPLUS = "surplus"  # a text line with more filled fields than the header: fails, and keeps them all
-    TOTALS = "totals"  # skipped
-    HIDDEN = "hidden"  # skipped; flagged only under `skip_hidden`
+    @property
+    def columns(self) -> range:
+        return range(self.first_column, self.first_column + len(self.headers))
 
 
 @dataclass
 class Chunk:
-    """Consecutive data rows. Each has one cell per header, or more with `Flaw.SURPLUS`."""
+    """Consecutive filled rows. Each has one cell per header, or more with `Flaw.SURPLUS`."""
 
     numbers: list[int]
     rows: list[list[Cell]]
     flaws: dict[int, Flaw] = field(default_factory=dict)  # by row number
+    merged: dict[int, list[int]] = field(default_factory=dict)  # by row number: the cells that repeat the one above
+
+    def extend(self, other: "Chunk") -> None:
+        self.numbers += other.numbers
+        self.rows += other.rows
+        self.flaws |= other.flaws
+        self.merged |= other.merged
+
+    def take(self, count: int) -> "Chunk":
+        """Split off the first rows."""
+        front = Chunk(self.numbers[:count], self.rows[:count])
+        del self.numbers[:count], self.rows[:count]
+        if self.flaws:
+            front.flaws = {number: self.flaws.pop(number) for number in front.numbers if number in self.flaws}
+        if self.merged:
+            front.merged = {number: self.merged.pop(number) for number in front.numbers if number in self.merged}
+        return front
+
+
+@dataclass(frozen=True)
+class Lasting:
+    """Options that name no row by its number, and so hold for the next file of its kind."""
+
+    options: ReadOptions
+    forgotten: tuple[int, ...] = ()  # the chosen rows that no rule can tell from others
 
 
 class Source(Protocol):

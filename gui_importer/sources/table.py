@@ -1,67 +1,118 @@
 """A table's data rows in chunks, whatever kind of file they come from."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from operator import length_hint
 from typing import Protocol
 
+from gui_importer.errors import Note, Question, Refused, Remedy, Topic
+from gui_importer.language import tr
 from gui_importer.sources.cell_forms import is_blank
 from gui_importer.sources.cells import Cell
-from gui_importer.sources.layout.foot import FOOT_ROWS, Foot, find_foot
+from gui_importer.sources.flaws import Flaw
+from gui_importer.sources.layout.before_roles import repeated_headers
+from gui_importer.sources.marks import Mark, Marks
 from gui_importer.sources.notes import Tally, sentences
-from gui_importer.sources.source import CHUNK_ROWS, Chunk, Flaw, Layout
+from gui_importer.sources.roles.choices import Choices
+from gui_importer.sources.roles.judge import PAGE_ROWS, ROWS_AHEAD, TITLE_ROWS, Judge
+from gui_importer.sources.roles.rules import lasting
+from gui_importer.sources.source import CHUNK_ROWS, REASON_HEADER, Chunk, Lasting, Layout, ReadOptions
 from gui_importer.sources.unseen import UNSEEN
 
 _CHUNK_WEIGHT = 8_000_000  # characters, counting each cell as 16 more
 _UNSEEN = frozenset(UNSEEN)
+_FLAWS = list(Flaw)
 
 
 class Rows(Protocol):
     """A sheet or a text file."""
 
-    @property
-    def hidden(self) -> set[int]: ...
+    hidden: set[int]
+    marks: Marks
 
     def batches(self, layout: Layout, tally: Tally) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
         """Numbered rows from the very top, starting at the table's first column. Some may be empty."""
 
 
-class Table:
-    """The `Source` that a `Book` gives."""
+class _Verdicts:
+    """What one whole pass found, for the passes after it: five bytes for each row that is no record."""
 
-    def __init__(self, layout: Layout, rows: Rows, other_notes: Callable[[], list[str]] = list) -> None:
-        self.layout = layout
+    def __init__(self) -> None:
+        self._numbers, self._flaws = array("I"), bytearray()
+
+    def add(self, verdicts: dict[int, Flaw]) -> None:
+        self._numbers.extend(verdicts)
+        self._flaws.extend(map(_FLAWS.index, verdicts.values()))
+
+    def of(self, numbers: list[int]) -> dict[int, Flaw]:
+        part = slice(bisect_left(self._numbers, numbers[0]), bisect_right(self._numbers, numbers[-1]))
+        return {number: _FLAWS[flaw] for number, flaw in zip(self._numbers[part], self._flaws[part], strict=True)}
+
+
+class FileSource:
+    """A table in a file: the `Source` that a `Book` gives, with the role of each row."""
+
+    def __init__(
+        self, layout: Layout, rows: Rows, other_notes: Callable[[], list[str]] = list, headless: bool = False
+    ) -> None:
+        self.layout, self._headless = layout, headless
+        self.hidden = rows.hidden
         self._rows, self._other_notes = rows, other_notes
+        self._choices = Choices(layout.options)
         self._tally: Tally | None = None
+        # A report's Failed sheet has only rows that someone has looked at, and nothing to compare them with.
+        judged = layout.has_roles and not layout.options.exact and REASON_HEADER not in layout.headers
+        self._verdicts = None if judged and not self._choices.need_no_verdicts else _Verdicts()
 
     def chunks(self, size: int = CHUNK_ROWS) -> Iterator[Chunk]:
-        tally = Tally()
-        waiting = Chunk([], [])
-        weight = 0
-        for batch in self._data(tally):
-            waiting.numbers += batch.numbers
-            waiting.rows += batch.rows
-            waiting.flaws |= batch.flaws
+        tally, waiting, weight = Tally(), Chunk([], []), 0
+        for batch, verdicts in self._judged(tally):
+            self._settle(batch, verdicts, tally)
+            waiting.extend(batch)
             weight += _weight(batch.rows)
-            # The last rows wait, since only the end shows whether they are the foot.
-            while (ready := len(waiting.rows) - FOOT_ROWS) >= size or (ready > 0 and weight > _CHUNK_WEIGHT):
-                weight = weight * (len(waiting.rows) - min(ready, size)) // len(waiting.rows)
-                yield _take(waiting, min(ready, size))
-        tally.foot = self._tally.foot if self._tally else self._foot(waiting)
-        for number in tally.foot.footnotes:
-            waiting.flaws.pop(number, None)
-            del waiting.numbers[-1], waiting.rows[-1]
-            tally.rows -= 1
-        waiting.flaws |= dict.fromkeys(tally.foot.totals, Flaw.TOTALS)
+            while (ready := len(waiting.rows)) >= size or (ready and weight > _CHUNK_WEIGHT):
+                weight = weight * (ready - min(ready, size)) // ready
+                yield waiting.take(size)
         self._tally = tally
-        while waiting.rows:
-            yield _take(waiting, size)
+        if waiting.rows:
+            yield waiting
 
     def row_count(self) -> int:
         return self._whole_tally().rows
 
     def notes(self) -> list[str]:
-        return self._other_notes() + sentences(self._whole_tally(), self.layout)
+        doubts = [self._header_doubt()] if self._headless else []
+        tally = self._whole_tally()
+        if missed := self._choices.outside(self.layout.first_row, tally.last_row):
+            doubts.append(
+                Note(
+                    tr("These rows are not under the header, so choosing them does nothing: {rows}.").format(
+                        rows=missed
+                    )
+                )
+            )
+        return [*self._other_notes(), *doubts, *sentences(tally, self.layout)]
+
+    def check_header(self, named: Iterable[str | int] = ()) -> None:
+        """Refuse if the header is plainly a record, which an import would lose, and no cell of it is `named`."""
+        if self._headless and not set(named) & set(self.layout.headers):
+            doubt = self._header_doubt()
+            confirm = Remedy(
+                tr("If that is the header, use {how}."), "header_row", (self.layout.options.header_row or 0,)
+            )
+            raise Refused(str(doubt), Question(Topic.HEADER_ROW, str(doubt)), *doubt.remedies, confirm)
+        self._headless = False
+
+    def _header_doubt(self) -> Note:
+        text = tr("Row {row} is read as the header but looks like data.").format(row=self.layout.options.header_row)
+        return Note(text, Remedy(tr("If there is no header, use {how}."), "header_row", (0,)))
+
+    def lasting(self, options: ReadOptions) -> Lasting:
+        """The options for a profile: the rows that they keep or skip by number, as rules that do the same here."""
+        plain = replace(self.layout, options=replace(self.layout.options, keep_rows=(), skip_rows=()))
+        return lasting(options, FileSource(plain, self._rows).chunks)
 
     def _whole_tally(self) -> Tally:
         if self._tally is None:
@@ -70,51 +121,89 @@ class Table:
         assert self._tally is not None
         return self._tally
 
-    def _foot(self, waiting: Chunk) -> Foot:
-        if self.layout.options.exact:
-            return Foot()
-        last = Chunk(waiting.numbers[-FOOT_ROWS:], waiting.rows[-FOOT_ROWS:])
-        return find_foot(last, lambda: self._data(Tally()), self._rows.hidden)
+    def _judged(self, tally: Tally) -> Iterator[tuple[Chunk, dict[int, Flaw]]]:
+        """The filled rows and the verdicts on them. Pages are cut by the file alone, so each pass would judge alike."""
+        top: list[tuple[int, list[Cell]]] = []
+        if (known := self._verdicts) is not None:
+            yield from ((batch, known.of(batch.numbers)) for batch in self._filled(tally, top))
+            return
+        found, judge, waiting, weight = _Verdicts(), None, Chunk([], []), 0
+        for batch in self._filled(tally, top):
+            judge = judge or Judge(self.layout, self._rows.marks, self.hidden, top)
+            waiting.extend(batch)
+            weight += _weight(batch.rows)
+            if (rows := len(waiting.rows)) >= PAGE_ROWS + ROWS_AHEAD or (weight > _CHUNK_WEIGHT and rows > 1):
+                count = rows - min(ROWS_AHEAD, rows // 2)
+                found.add(verdicts := judge.verdicts(waiting.numbers, waiting.rows, count))
+                weight = weight * (rows - count) // rows
+                yield waiting.take(count), verdicts
+        if judge:
+            found.add(verdicts := judge.verdicts(waiting.numbers, waiting.rows, len(waiting.rows)))
+            yield waiting, verdicts
+        self._verdicts = found
 
-    def _data(self, tally: Tally) -> Iterator[Chunk]:
-        for numbers, rows in self._rows.batches(self.layout, tally):
-            start = bisect_left(numbers, self.layout.first_row)
-            chunk = Chunk(list(numbers[start:]), rows[start:])
-            self._drop_what_is_no_data(chunk, tally)
-            self._even_out(chunk)
-            if hidden := self._rows.hidden:
-                for number in filter(hidden.__contains__, chunk.numbers):
-                    tally.hidden.add_row(number)
-                    if self.layout.options.skip_hidden:
-                        chunk.flaws[number] = Flaw.HIDDEN
-            tally.rows += len(chunk.rows)
-            yield chunk
+    def _settle(self, chunk: Chunk, verdicts: dict[int, Flaw], tally: Tally) -> None:
+        """Give the rows their flaws: the verdicts, as far as the user lets them stand."""
+        layout, marks = self.layout, self._rows.marks
+        if layout.has_roles:
+            partly = marks.find(Mark.PARTLY_STRUCK, chunk.numbers, layout.columns) if marks.standing else ()
+            there = set(chunk.numbers) if partly else ()
+            verdicts = {number: Flaw.PARTLY_STRUCK for number, _ in partly if number in there} | verdicts
+            for number, column in marks.find(Mark.REPEATED, chunk.numbers, layout.columns):
+                chunk.merged.setdefault(number, []).append(column - layout.first_column)
+        chunk.flaws |= self._choices.overrule(chunk, verdicts)
+        for number in filter(self.hidden.__contains__, chunk.numbers) if self.hidden else ():
+            if not layout.options.skip_hidden or not self._choices.keep.has_number(number):
+                tally.hidden.add_row(number)
+                if layout.options.skip_hidden:
+                    chunk.flaws[number] = Flaw.HIDDEN
+        tally.count(chunk)
 
-    def _drop_what_is_no_data(self, chunk: Chunk, tally: Tally) -> None:
-        """Drop empty rows, and the header where it comes again on a new page."""
+    def _filled(self, tally: Tally, top: list[tuple[int, list[Cell]]]) -> Iterator[Chunk]:
+        """The rows that show something, a batch at a time. `top` gets the last ones above the data."""
         layout = self.layout
-        if layout.options.exact:
+        for numbers, rows in self._rows.batches(layout, tally):
+            start = bisect_left(numbers, layout.first_row)
+            stop = len(numbers) if layout.last_row is None else bisect_right(numbers, layout.last_row)
+            top += [(n, row) for n, row in zip(numbers[:start], rows, strict=False) if not all(map(is_blank, row))]
+            del top[: -TITLE_ROWS - layout.header_height]
+            chunk = Chunk(list(numbers[start:stop]), rows[start:stop])
+            self._drop_empty_rows(chunk)
+            self._even_out(chunk)
+            if self._rows.marks.standing and layout.has_roles:
+                self._drop_struck_parts(chunk)
+            if chunk.rows:
+                yield chunk
+            if stop < len(numbers):
+                return
+
+    def _drop_empty_rows(self, chunk: Chunk) -> None:
+        layout, rows = self.layout, chunk.rows
+        if not layout.options.exact:
+            suspects = (
+                i
+                for i, row in enumerate(rows)
+                if not row or (first := row[0]) is None or (type(first) is str and first[:1] in _UNSEEN)
+            )
+            empty = [None] * len(layout.headers)
+            drop = {i for i in suspects if rows[i] == empty or all(map(is_blank, rows[i]))}
+            if not layout.has_roles:
+                drop |= repeated_headers(rows, layout)
+        elif layout.options.delimiter:
             # In an export a line of separators is a record of NULLs, and so is an empty line if there is one column.
-            if layout.options.delimiter:
-                drop = {i for i, row in enumerate(chunk.rows) if not row and len(layout.headers) > 1}
-            else:
-                drop = {i for i, row in enumerate(chunk.rows) if row.count(None) == len(row)}
+            drop = {i for i, row in enumerate(rows) if not row and len(layout.headers) > 1}
         else:
-            drop, headers, empty = set(), list(layout.headers), [None] * len(layout.headers)
-            first_header = headers[0] if len(headers) > 1 and layout.options.header_row else None
-            for index, row in enumerate(chunk.rows):
-                first = row[0] if row else None
-                if first is None or (type(first) is str and first[:1] in _UNSEEN):
-                    if row == empty or all(map(is_blank, row)):
-                        drop.add(index)
-                    elif first:
-                        first = first.strip(UNSEEN)  # files that were joined end to end each keep their BOM
-                if first and first == first_header and row[1 : len(headers)] == headers[1:]:
-                    drop.add(index)
-                    tally.repeated_headers.add_row(chunk.numbers[index])
+            drop = {i for i, row in enumerate(rows) if row.count(None) == len(row)}
         if drop:
             chunk.numbers = [number for index, number in enumerate(chunk.numbers) if index not in drop]
-            chunk.rows = [row for index, row in enumerate(chunk.rows) if index not in drop]
+            chunk.rows = [row for index, row in enumerate(rows) if index not in drop]
+
+    def _drop_struck_parts(self, chunk: Chunk) -> None:
+        marks = self._rows.marks
+        rows = dict(zip(chunk.numbers, chunk.rows, strict=True))
+        for number, column in marks.find(Mark.PARTLY_STRUCK, chunk.numbers, self.layout.columns):
+            if number in rows and rows[number][at := column - self.layout.first_column] is not None:
+                rows[number][at] = marks.standing[number, column]
 
     def _even_out(self, chunk: Chunk) -> None:
         """Give each text line one cell per header."""
@@ -136,11 +225,3 @@ def _weight(rows: list[list[Cell]]) -> int:
     """Roughly how much room the rows take, judged from a few of them."""
     sample = rows[:: len(rows) // 8 + 1]
     return sum(sum(map(length_hint, row)) + 16 * len(row) for row in sample) * len(rows) // max(len(sample), 1)
-
-
-def _take(waiting: Chunk, count: int) -> Chunk:
-    chunk = Chunk(waiting.numbers[:count], waiting.rows[:count])
-    del waiting.numbers[:count], waiting.rows[:count]
-    if waiting.flaws:
-        chunk.flaws = {number: waiting.flaws.pop(number) for number in chunk.numbers if number in waiting.flaws}
-    return chunk

@@ -17,6 +17,7 @@ from gui_importer.sources.formats.detect import explained
 from gui_importer.sources.grid import Line
 from gui_importer.sources.layout.header import Top, unnamed
 from gui_importer.sources.limits import Unreadable
+from gui_importer.sources.marks import Marks
 from gui_importer.sources.notes import Tally
 from gui_importer.sources.sheet import first_lines
 from gui_importer.sources.source import Layout, ReadOptions
@@ -29,6 +30,7 @@ class TextFile:
         self._version: tuple[int, int] | None = None
         self._field_counts: dict[int, int] = {}
         self.hidden: set[int] = set()
+        self.marks = Marks()
         delimiter = "\t" if options.delimiter in ("\\t", "tab") else options.delimiter
         escape = None if options.escape == '"' else options.escape or None  # doubled quotes are always understood
         _check_marks(delimiter, escape)
@@ -42,22 +44,36 @@ class TextFile:
         with self._open() as stream:
             return Top(first_lines(self._lines(stream), count, header_row), delimited=True)
 
-    def widened(self, layout: Layout, top: Top) -> Layout:
-        """The layout with the columns that the header line leaves blank at its end, if most rows fill them.
+    def widened(self, layout: Layout, top: Top, whole: bool) -> Layout:
+        """The layout with the columns that the header line leaves blank at its end, if some row fills them.
 
-        Where few do, the blank is a trailing separator and those rows have a field too many.
+        `whole` has the search go past the top.
         """
         body = [line for line in top.lines if line.number >= layout.first_row]
-        headers = list(layout.headers)
-        start = layout.first_column + len(headers)
-        if header_row := layout.options.header_row:
-            for column in range(start, self._field_counts[header_row]):
-                if 2 * sum(column in line.cells for line in body) <= len(body):
-                    break
-                headers.append(unnamed(column))
-        else:
-            headers += map(column_letter, range(start, min(self._field_counts[line.number] for line in body)))
-        return replace(layout, headers=tuple(headers))
+        start = layout.columns.stop
+        if not (header_row := layout.options.header_row):
+            stop = min(self._field_counts[line.number] for line in body)
+            return replace(layout, headers=(*layout.headers, *map(column_letter, range(start, stop))))
+        fields = self._field_counts[header_row]
+        # A line with more fields than the header line has one too many, and is no sign of a column.
+        stop = max((max(line.cells) + 1 for line in body if self._field_counts[line.number] <= fields), default=0)
+        if whole and max(start, stop) < fields and not self._all_end_blank(fields - start):
+            with self._open() as stream:
+                for numbers, rows in Records(stream, self._dialect):
+                    for number, row in zip(numbers, rows, strict=True):
+                        if len(row) <= fields and any(row[max(start, stop) :]) and number > header_row:
+                            stop = max(stop, *(at + 1 for at, cell in enumerate(row) if not is_blank(cell)), 0)
+        return replace(layout, headers=(*layout.headers, *map(unnamed, range(start, stop))))
+
+    def _all_end_blank(self, fields: int) -> bool:
+        """Whether every line ends in so many separators, as many exports have it. This is far quicker than parsing."""
+        end = self._dialect.delimiter * fields
+        with self._open() as stream:
+            while piece := stream.read(1 << 17) + stream.readline(1 << 17):
+                piece = piece.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n") + "\n"
+                if piece.count(end + "\n") < piece.count("\n"):
+                    return False
+        return True
 
     def batches(self, layout: Layout, tally: Tally) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
         with self._open() as stream:
@@ -71,6 +87,8 @@ class TextFile:
                         if number >= layout.first_row and not is_blank(cell):
                             tally.outside.add_cell(number, column)
                     del row[: layout.first_column]
+                for row in rows if layout.options.range else ():
+                    del row[len(layout.headers) :]
                 yield numbers, rows
             tally.doubtful_quotes = records.doubtful
 

@@ -13,6 +13,7 @@ from gui_importer.cli.watcher import TraceFile, watching
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import Journal, Part, Request, Run, State, prepare_parts, start_parts
+from gui_importer.sources import spans_text
 from gui_importer.targets import Address, NewTable
 
 
@@ -69,9 +70,7 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
             sources = [(request.file, request.profile) for request in requests]
             paired = [(part, own[sources.index((part.request.file, part.request.profile))]) for part in parts]
             if outputs.profile:
-                terminal.say(
-                    tr("The profile is in {path}").format(path=runs.save_profile_of(outputs.profile, parts).path)
-                )
+                _announce_profile(runs.save_profile_of(outputs.profile, parts))
             _announce(parts)
             ends = start_parts(parts, watcher)
             for _, each in paired:
@@ -85,6 +84,13 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
     [(part, _)] = paired
     assert part.run
     return conclude(part.run, outputs)
+
+
+def _announce_profile(saved: runs.SavedProfile) -> None:
+    terminal.say(tr("The profile is in {path}").format(path=saved.path))
+    if saved.forgotten:
+        text = tr("The profile keeps no row numbers, and no rule tells these rows from the others: {rows}.")
+        terminal.say(text.format(rows=spans_text(saved.forgotten)))
 
 
 def _announce(parts: Sequence[Part]) -> None:

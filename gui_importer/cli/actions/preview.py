@@ -7,18 +7,24 @@ from gui_importer.cli import terminal
 from gui_importer.cli.passwords import file_password, with_passwords
 from gui_importer.cli.status import Status
 from gui_importer.language import tr, trn
-from gui_importer.sources import Book, Cell, ReadOptions, Source, cell_kind_value, cell_text, open_book
+from gui_importer.sources import (
+    Book,
+    FileSource,
+    ReadOptions,
+    SeenRow,
+    cell_kind_value,
+    cell_text,
+    open_book,
+    seen_rows,
+)
 
 WIDEST_CELL = 40
-
-Rows = list[tuple[int, list[Cell]]]
 
 
 def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> Status:
     with with_passwords(lambda passwords: open_book(file, file_password(passwords))) as book:
         source = book.source(options)
-        numbered = (pair for chunk in source.chunks() for pair in zip(chunk.numbers, chunk.rows, strict=True))
-        rows = list(islice(numbered, limit or None))
+        rows = list(islice(seen_rows(source), limit or None))
         notes = source.notes()
         if as_json:
             terminal.show_json(_as_json(book, source, rows))
@@ -29,7 +35,7 @@ def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> Stat
     return Status.DONE
 
 
-def _as_json(book: Book, source: Source, rows: Rows) -> dict[str, object]:
+def _as_json(book: Book, source: FileSource, rows: list[SeenRow]) -> dict[str, object]:
     layout = source.layout
     return {
         "sheet": layout.options.sheet,
@@ -38,13 +44,18 @@ def _as_json(book: Book, source: Source, rows: Rows) -> dict[str, object]:
         "columns": layout.headers,
         "row_count": source.row_count(),
         "rows": [
-            {"row": number, "cells": [{"kind": kind, "value": value} for kind, value in map(cell_kind_value, cells)]}
-            for number, cells in rows
+            {
+                "row": row.number,
+                "role": row.role,
+                "reason": row.reason,
+                "cells": [{"kind": kind, "value": value} for kind, value in map(cell_kind_value, row.cells)],
+            }
+            for row in rows
         ],
     }
 
 
-def _show(book: Book, source: Source, rows: Rows) -> None:
+def _show(book: Book, source: FileSource, rows: list[SeenRow]) -> None:
     layout, count = source.layout, source.row_count()
     if not layout.text_file:
         names = ", ".join(sheet.name for sheet in book.sheets)
@@ -53,9 +64,12 @@ def _show(book: Book, source: Source, rows: Rows) -> None:
     header_row = layout.options.header_row
     terminal.show(tr("Header: row {row}").format(row=header_row) if header_row else tr("Header: none"))
     terminal.show()
-    body = [[str(number), *map(cell_text, cells)] for number, cells in rows]
+    body = [[str(row.number), *map(cell_text, row.cells)] for row in rows]
     terminal.show_table([[tr("Row"), *layout.headers], *body], WIDEST_CELL)
     terminal.show()
+    for row in rows:
+        if row.reason:
+            terminal.show(tr("Row {row}: {reason}").format(row=row.number, reason=row.reason))
     if len(rows) < count:
         line = tr("The first {shown:,} of {count:,} rows. --limit 0 shows them all.")
     else:

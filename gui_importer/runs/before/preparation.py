@@ -29,7 +29,7 @@ from gui_importer.runs.journal.format import Finder
 from gui_importer.runs.results import Settings, Watcher
 from gui_importer.runs.rows.file_supply import FileState
 from gui_importer.runs.rows.lookups import check_lookups
-from gui_importer.sources import Book, Layout, ReadOptions, Source, cell_text
+from gui_importer.sources import Book, FileSource, Layout, ReadOptions, Source, Target, cell_text
 from gui_importer.targets import Address, Kind, NewColumn, NewTable, Table, TableName, connect, refusing
 
 
@@ -127,11 +127,21 @@ def open_target(request: Request, book: Book, watcher: Watcher) -> tuple[Table, 
         source = book.source(profile.reading, knows(table, profile))
         if source.layout.options.sheet != FAILED_SHEET and (reading := report_reading(book, profile.reading)):
             source = book.source(reading)
+        source.check_header()
         return table, source, profile, None
     new = request.create if isinstance(request.create, NewTable) else propose_table(request, book, watcher)
     _refuse_taken(new.name, request.address, watcher)
-    source = book.source(profile.reading)
+    source = source_for_new(request, book)
     return new.shape(), source, profile_for(new, profile, source.layout), new
+
+
+def source_for_new(request: Request, book: Book) -> FileSource:
+    """What the file has for a table that is still to be made."""
+    # A table that is designed already was designed for the sheet that is read without regard to its name.
+    target = Target(_new_name(request.table, request.address.family).name) if request.create is True else None
+    source = book.source(request.profile.reading, target)
+    source.check_header(header for header, _ in request.profile.maps)
+    return source
 
 
 def propose_table(
@@ -142,7 +152,9 @@ def propose_table(
     name = _new_name(request.table, address.family)
     _refuse_taken(name, address, watcher)
     first = current_book(request, book)
-    sources = (current_book(each, first).source(each.profile.reading) for each in (request, *others))
+    every = [request, *others]
+    every = [replace(each, create=False) for each in every] if every[1:] else every
+    sources = (source_for_new(each, current_book(each, first)) for each in every)
     new = propose(sources, name, address.family, request.profile, (watcher or Watcher()).should_stop)
     columns = list(new.columns)
     for wanted, options in request.profile.columns.items():

@@ -14,7 +14,7 @@ from gui_importer.runs.journal.run_journal import Log
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.rows.twins import Twins
 from gui_importer.runs.write.session import Session
-from gui_importer.sources import Cell, Chunk, Source
+from gui_importer.sources import Cell, Chunk, Source, as_first_read
 
 
 class FileState:
@@ -48,7 +48,8 @@ def reopen(log: Log, password: str | None) -> tuple[Source, FileState]:
     file = FileState(Path(log.header.file))
     if file.digest != log.header.file_digest:
         raise _changed(file.path)
-    return open_file(file.path, password).source_by(log.run().plan.layout), file
+    layout = as_first_read(log.run().plan.layout, log.journal.notes(log.id))
+    return open_file(file.path, password).source_by(layout), file
 
 
 def compares_whole_rows(plan: Plan) -> bool:
@@ -92,7 +93,7 @@ class FileSupply:
             first, end = max(start, end), end + len(whole.rows)
             if first >= end:
                 continue
-            chunk = Chunk(whole.numbers[first - end :], whole.rows[first - end :], dict(whole.flaws))
+            chunk = Chunk(whole.numbers[first - end :], whole.rows[first - end :], dict(whole.flaws), whole.merged)
             originals = {}
             for index, number in enumerate(chunk.numbers if edits else ()):
                 if number in edits:

@@ -79,7 +79,9 @@ class RowMaker:
         start = 0
         for end in self._cuts(chunk):
             yield self.make(
-                Chunk(chunk.numbers[start:end], chunk.rows[start:end], chunk.flaws), positions[start:end], originals
+                Chunk(chunk.numbers[start:end], chunk.rows[start:end], chunk.flaws, chunk.merged),
+                positions[start:end],
+                originals,
             )
             start = end
 

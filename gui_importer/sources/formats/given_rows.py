@@ -13,6 +13,7 @@ from uuid import UUID
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
+from gui_importer.sources.area import Named
 from gui_importer.sources.cell_forms import cell_from_plain, cell_to_plain
 from gui_importer.sources.cells import Cell, Shown
 from gui_importer.sources.grid import Grid, SheetInfo
@@ -35,6 +36,9 @@ class GivenRows:
 
     def __init__(self, path: Path) -> None:
         self._path, self.sheets = path, [SheetInfo("rows")]
+
+    def names(self) -> list[Named]:
+        return []
 
     def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
         grid = Grid()

@@ -143,7 +143,7 @@ class Xlsb:
         return font_runs(_text(body, 1), [(start, bool(self._fonts.get(f, 0) & Mark.STRUCK)) for start, f in fonts])
 
     def _read_styles(self, part: str | None) -> dict[int, Show | None]:
-        codes, ids = dict(BUILT_IN), []
+        codes, ids = dict(BUILT_IN), list[int]()
         for kind, body in self._records(part):
             if kind == _FORMAT:
                 codes[int.from_bytes(body[:2], "little")] = _text(body, 2)

@@ -42,9 +42,6 @@ def find_layout(top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
     labels = _labels(top, lines[first : last + 1], knows)
     body = lines[last + 1 :]
     first_row = lines[last].number + 1
-    adjoins = body and not options.exact and body[0].number == first_row
-    if adjoins and (looks.is_rule(body[0]) or looks.is_units_row(body[0], body[1:])):
-        first_row, body = first_row + 1, body[1:]
     columns = _columns(set(labels), body, top.delimited)
     headers = tuple(labels.get(column) or unnamed(column) for column in columns)
     options = replace(options, header_row=lines[last].number)
@@ -53,10 +50,34 @@ def find_layout(top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
     )
 
 
+def find_layout_within(area: Area, top: Top, options: ReadOptions, knows: Knows | None) -> Layout:
+    """The layout of just that range. Its first filled row is the header, unless the options name another."""
+    lines = [
+        Line(number, cells)
+        for number, whole in top.lines
+        if area.top <= number <= area.bottom and (cells := {c: cell for c, cell in whole.items() if c in area.columns})
+    ]
+    if not lines:
+        raise Refused(tr("The range {range} is empty.").format(range=area))
+    header_row = lines[0].number if options.header_row is None else options.header_row
+    layout = find_layout(replace(top, lines=lines), replace(options, header_row=header_row), knows)
+    found, name = dict(zip(layout.columns, layout.headers, strict=True)), unnamed if header_row else column_letter
+    # A range of whole rows, such as a print area, must not give thousands of columns.
+    columns = area.columns if len(area.columns) <= _STRAY_GAP else range(area.left, layout.columns.stop)
+    return replace(
+        layout,
+        headers=tuple(found.get(column) or name(column) for column in columns),
+        first_column=area.left,
+        first_row=max(layout.first_row, area.top),
+        last_row=area.bottom,
+    )
+
+
 def takes_record_for_header(top: Top, layout: Layout) -> bool:
     """Whether the table seems to have no header at all."""
-    header, *body = (line for line in top.lines if line.number >= (layout.options.header_row or 0))
-    return layout.header_height == 1 and looks.is_record(header, body)
+    lines = (line for line in top.lines if line.number >= (layout.options.header_row or 0))
+    header, *body = (Line(n, {c: cell for c, cell in cells.items() if c in layout.columns}) for n, cells in lines)
+    return layout.header_height == 1 and looks.is_record(header, body) and not looks.is_over_other_values(header, body)
 
 
 def unnamed(column: int) -> str:
@@ -106,7 +127,7 @@ def _by_looks(top: Top) -> int:
     if index and looks.is_record(lines[index], lines[index + 1 :]):
         above = lines[index - 1]  # a header with many blanks?
         telling = top.delimited or len(above.cells) > 1 or min(above.cells) > min(usual)
-        if telling and looks.all_labels(above) and not looks.is_caption(above):
+        if telling and looks.all_labels_or_years(above) and not looks.is_caption(above):
             return index - 1
     return index
 
@@ -200,7 +221,7 @@ def _reach(top: Top, line: Line, column: int, below: set[int]) -> list[int]:
 
 
 def _columns(labelled: set[int], body: list[Line], delimited: bool) -> range:
-    """The labelled columns without far strays, and unlabelled ones on the left that the rows fill."""
+    """The labelled columns without far strays, and the unlabelled ones beside them that the rows fill."""
     groups = [[min(labelled)]]
     filled = Counter(column for line in body for column in line.cells)
     for before, column in pairwise(sorted(labelled)):
@@ -208,7 +229,13 @@ def _columns(labelled: set[int], body: list[Line], delimited: bool) -> range:
             groups.append([])
         groups[-1].append(column)
     group = max(groups, key=len)
-    left = group[0]
+    left, right = group[0], group[-1]
+    # Beyond an empty column, one cell is a remark, and so are cells in rows that the table does not have.
+    beside = Counter(c for line in body if any(left <= c <= right for c in line.cells) for c in line.cells)
+    apart = [column for column, count in beside.items() if count >= min(2, len(body))]
+    left = min([left, *(column for column in apart if left - column <= _STRAY_GAP)])
     while filled[left - 1]:
         left -= 1
-    return range(left, group[-1] + 1)
+    if not delimited:  # there, it is a field too many unless the header line has a place for it
+        right = max([right, *(column for column in apart if column - right <= _STRAY_GAP)])
+    return range(left, right + 1)

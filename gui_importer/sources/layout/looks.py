@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from gui_importer.sources.cell_forms import cell_text
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.grid import Line
+from gui_importer.sources.roles.kinds import Kind, kind_of
 
 _ROWS_BELOW = 20
 # A number, an amount, a date or a time, however it was typed.
@@ -21,7 +22,7 @@ _UNITS = """
 """
 _UNIT_WORDS = frozenset(_UNITS.split())
 _UNITS_FILLER = re.compile(r"[-–—/]+|(?:units?|单位|單位)[:：]?", re.I)
-_RULE = re.compile(r"[-+:| ]+")
+_YEAR = re.compile(r"(19|20)\d\d(\.0)?")
 _BRACKETED = re.compile(r"[(\[（【](.{1,20})[)\]）】]")
 
 
@@ -31,6 +32,11 @@ def is_label(cell: Cell) -> bool:
 
 def all_labels(line: Line) -> bool:
     return all(map(is_label, line.cells.values()))
+
+
+def all_labels_or_years(line: Line) -> bool:
+    years = [cell for cell in line.cells.values() if not is_label(cell)]
+    return len(years) != 1 and all(_YEAR.fullmatch(cell_text(cell).strip()) for cell in years)
 
 
 def is_caption(line: Line) -> bool:
@@ -68,6 +74,21 @@ def is_record(line: Line, below: Sequence[Line]) -> bool:
     return not (keys == sorted(set(keys)) and len(keys) >= (2 if periods else 4))
 
 
+def is_over_other_values(line: Line, below: Sequence[Line]) -> bool:
+    """Whether the row's numbers or dates head their columns: years over amounts, say, or days over hours."""
+
+    def sort(cell: Cell) -> str:
+        text = cell_text(cell).strip()
+        return "date" if kind_of(cell) is Kind.DATE else "year" if _YEAR.fullmatch(text) else ""
+
+    heads = [
+        2 * sum(sort(row.cells[column]) == sort(cell) for row in rows) < len(rows)
+        for column, cell in line.cells.items()
+        if not is_label(cell) and (rows := [row for row in below[:_ROWS_BELOW] if column in row.cells])
+    ]
+    return 2 * sum(heads) > len(heads)
+
+
 def usual_columns(lines: Sequence[Line]) -> set[int]:
     """The columns that the table's rows mostly fill, whatever notes stand above and below it."""
     width = sorted(len(line.cells) for line in lines)[-2:][0] if len(lines) > 2 else len(lines[-1].cells)
@@ -77,13 +98,6 @@ def usual_columns(lines: Sequence[Line]) -> set[int]:
         wide = list(lines)  # a few long rows in a narrow table
     counts = Counter(column for line in wide for column in line.cells)
     return {column for column, count in counts.items() if 2 * count >= len(wide)} or set(counts)
-
-
-def is_rule(line: Line) -> bool:
-    """Whether the row is the dashes that a database's console draws under a header."""
-    return all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in line.cells.values()) and any(
-        "---" in str(cell) for cell in line.cells.values()
-    )
 
 
 def is_units_row(line: Line, below: Sequence[Line]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from gui_importer.language import clauses, tr
 from gui_importer.mapping import Correction, Failure
 from gui_importer.runs import ListedRow, Outcome
+from gui_importer.sources import Flaw, Role
 from gui_importer.ui.common.words import aside
 
 
@@ -90,6 +91,7 @@ def _failure_titles() -> dict[str, str]:
         "unknown-name": tr("Unknown name"),
         "would-be-altered": tr("Would be altered"),
         "wrong-length": tr("Wrong length"),
+        **{flaw.value: tr("Does not look like a record") for flaw in Flaw if flaw.role is Role.DOUBTFUL},
     }
 
 
@@ -100,6 +102,7 @@ def _correction_titles() -> dict[str, str]:
         "edited": tr("Edited by hand"),
         "full-width": tr("Full-width characters"),
         "letter-case": tr("Spelt as the column does"),
+        "merged": tr("Merged over several rows"),
         "rounded": tr("Rounded to fit"),
         "separators": tr("Separators removed"),
         "short": tr("Fewer fields than headers"),

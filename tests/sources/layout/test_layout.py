@@ -2,7 +2,7 @@ import pytest
 import xlsxwriter
 
 from gui_importer.errors import Refused, Topic
-from gui_importer.sources import Flaw, ReadOptions, open_book
+from gui_importer.sources import Flaw, ReadOptions, Target, open_book, seen_rows
 from tests.refusals import refused_with
 from tests.sources.files import read, text_file, workbook
 
@@ -138,19 +138,19 @@ def test_a_header_merged_sideways_does_not_take_the_first_record(tmp_path):
 
 
 @pytest.mark.parametrize("units", [",kg,yyyy-mm-dd", "单位,万元,", "-,(m/s),-", "[text],[mg/L],"])
-def test_a_units_row_is_left_out_and_listed(saved, units):
+def test_a_units_row_is_skipped_and_listed(saved, units):
     found = read(saved(f"code,qty,day\n{units}\n{BODY}"))
-    assert (list(found.rows), found.notes) == ([3, 4, 5], "Row 2 holds units or dashes and is left out.")
+    assert (found.flaws, found.notes) == ({2: Flaw.UNITS}, "Row 2 holds units or dashes and is skipped.")
 
 
 @pytest.mark.parametrize("first", ["z,kg,", ",n/a,", "z,-,-", "m,5,", ",(5),", ",(none),"])
 def test_a_record_is_not_taken_for_units(saved, first):
-    assert list(read(saved(f"code,qty,day\n{first}\n{BODY}")).rows) == [2, 3, 4, 5]
+    assert read(saved(f"code,qty,day\n{first}\n{BODY}")).flaws.get(2) is not Flaw.UNITS
 
 
-def test_a_header_repeated_on_each_page_is_left_out(saved):
-    found = read(saved(TABLE + TABLE))
-    assert (len(found.rows), found.notes) == (6, "Row 5 repeats the header and is left out.")
+def test_a_header_repeated_on_each_page_is_skipped(saved):
+    found = read(saved(TABLE + "\ufeff" + TABLE))
+    assert (found.flaws, found.notes) == ({5: Flaw.HEADER_AGAIN}, "Row 5 repeats the header and is skipped.")
 
 
 @pytest.mark.parametrize(
@@ -161,70 +161,97 @@ def test_a_totals_row_is_flagged(saved, foot):
     assert (found.flaws, found.notes) == ({5: Flaw.TOTALS}, "Row 5 holds totals and is skipped.")
 
 
-@pytest.mark.parametrize(
-    "last", ["Total,7,", "d,6,", "Total Recall,6,", "综合计算器,6,", "Total,6,Paris", "Total,6,2024-03-08"]
-)
+@pytest.mark.parametrize("last", ["d,7,", "Total Recall,7,2024-03-08", "综合计算器,6,2024-03-08", "Total,6,2024-03-08"])
 def test_a_last_record_is_not_taken_for_totals(saved, last):
     found = read(saved(f"{TABLE}{last}\n"))
     assert (len(found.rows), found.flaws) == (4, {})
 
 
-@pytest.mark.parametrize(
-    ("foot", "skipped", "last"),
-    [
-        ("Total stock,6,3 items", [5], 5),
-        ("共3条,6,", [5], 5),
-        ("Total,6,\nAverage,2,", [5, 6], 6),
-        ("Total,6,\nThank you,,\nPrinted,2024-03-08,", [5], 5),
-        ("Max,2,", [], 5),
-        ("Subtotal,6,\nMax,2,\nTotal,8,", [7], 7),
-        ("(3 rows affected),,", [], 4),
-        ("\u200b,,", [], 4),
-        ("\ufeffcode,qty,day", [], 4),
-    ],
-)
-def test_what_reports_and_consoles_add_at_the_foot_is_no_record(tmp_path, foot, skipped, last):
-    found = read(text_file(tmp_path, f"code,qty,day\n{BODY}{foot}\n"))
-    assert (list(found.flaws), max(found.rows)) == (skipped, last)
-
-
-def test_a_line_of_dashes_under_the_header_is_left_out(saved):
-    assert list(read(saved(f"code,qty,day\n----,--,---\n{BODY}")).rows) == [3, 4, 5]
-
-
-def test_totals_with_decimal_commas_subtotals_and_a_footnote(tmp_path):
-    text = "a;b\n" + "x;1.000,25\n" * 9000 + "Subtotal;9.002.250,00\ny;0,5\n\nTotal;9.002.250,50\nSource: our books\n"
-    found = read(text_file(tmp_path, text))
-    assert (found.flaws, max(found.rows)) == ({9005: Flaw.TOTALS}, 9005)
-    assert "Row 9006 is a note below the table" in found.notes
+def test_totals_with_decimal_commas_reach_over_many_pages(tmp_path):
+    text = "a;b\n" + "x;1.000,25\n" * 9000 + "Subtotal;9.002.250,00\ny;0,5\n\nTotal;9.002.250,50\nSource: our books;\n"
+    assert read(text_file(tmp_path, text)).flaws == {9002: Flaw.TOTALS, 9005: Flaw.TOTALS, 9006: Flaw.NOTE}
 
 
 def test_totals_of_the_rows_that_a_filter_shows(tmp_path):
     assert read(workbook(tmp_path, typed(TABLE + "Total,4"), hidden=[3])).flaws == {5: Flaw.TOTALS}
 
 
-def test_only_what_is_worded_and_placed_like_a_footnote_is_left_out(saved):
-    assert list(read(saved(TABLE + "\n注：仅供参考\n第二行\n")).rows) == [2, 3, 4]
-    assert list(read(saved(TABLE + "\nd\n")).rows) == [2, 3, 4, 6]
+def test_an_amount_that_is_merged_over_rows_counts_once_in_a_total(tmp_path):
+    found = read(workbook(tmp_path, typed("order,item,freight\nA,bolt,30\nA,nut,\nB,saw,12\nTotal,,42"), ["C2:C3"]))
+    assert (found.column(2), found.flaws) == ([30, 30, 12, 42], {5: Flaw.TOTALS})
+
+
+def test_a_column_with_no_header_is_read_beyond_an_empty_one(saved):
+    found = read(saved(",,unit,qty,,\nbolt,,box,4,,old\nnut,,box,9,,\nsaw,,each,2,,new\n"))
+    assert found.headers == ["Column A", "Column B", "unit", "qty", "Column E", "Column F"]
+    assert (found.rows[4][0], found.rows[4][5], found.flaws) == ("saw", "new", {})
+
+
+@pytest.mark.parametrize("rows", [1, 500])
+def test_a_header_that_ends_in_a_comma_has_a_column_there_only_if_a_row_uses_it(tmp_path, rows):
+    top = "what,amount,\n" + "shop,5,\n" * rows
+    source = open_book(text_file(tmp_path, top + "refund,7,CR\n")).source(ReadOptions())
+    *_, last = seen_rows(source)
+    assert (source.layout.headers[2:], last.cells, last.flaw) == (("Column C",), ["refund", "7", "CR"], None)
+    found = read(text_file(tmp_path, top + "shop, main street,7,\n"))
+    assert (found.headers, found.flaws) == (["what", "amount"], {rows + 2: Flaw.SURPLUS})
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["land,2023,2024\nUK,1,2\nFR,3,4\n", "land,2023\nUK,1\nFR,3\n", "who,2024-03-05,2024-03-01\nAl,8,7\nBo,6,8\n"],
+)
+def test_years_and_days_over_amounts_are_a_header(saved, text):
+    found = read(saved(text))
+    assert (list(found.rows), found.notes) == ([2, 3], "")
+
+
+def book_of(folder, **sheets):
+    with xlsxwriter.Workbook(folder / "t.xlsx") as book:
+        for name, text in sheets.items():
+            sheet = book.add_worksheet(name)
+            for index, row in enumerate(typed(text)):
+                sheet.write_row(index, 0, row)
+            if name == "Old":
+                sheet.hide()
+    return folder / "t.xlsx"
 
 
 @pytest.fixture
 def sheets(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
-        for name, text in {"Blank": "", "Old": TABLE, "Cover": "code,by\nx,y", "Stock": TABLE, "More": TABLE}.items():
-            sheet = book.add_worksheet(name)
-            for index, row in enumerate(typed(text)):
-                sheet.write_row(index, 0, row)
-        book.get_worksheet_by_name("Old").hide()
-    return tmp_path / "t.xlsx"
+    return book_of(tmp_path, Blank="", Old=TABLE, Orders="code,qty\nx,1", Stock=TABLE, Categories=TABLE)
 
 
-def test_the_first_visible_sheet_that_matches_is_read(sheets):
+def meant_for(table, *columns):
+    return Target(table, set(columns).__contains__)
+
+
+def test_the_sheet_that_is_named_like_the_table_or_matches_it_best_is_read(sheets):
     assert [sheet.hidden for sheet in open_book(sheets).sheets] == [False, True, False, False, False]
-    assert read(sheets).layout.options.sheet == "Cover"
-    found = read(sheets, {"code", "qty", "day"}.__contains__)
-    assert found.notes == "The sheet Stock is read. These sheets are not: Old, Cover, More."
+    assert read(sheets).layout.options.sheet == "Orders"
+    found = read(sheets, meant_for("category", "code", "qty", "day"))
+    assert found.notes == "The sheet Categories is read. These sheets are not: Old, Orders, Stock."
+    assert read(sheets, Target("stock")).layout.options.sheet == "Stock"
     assert read(sheets, sheet="old").layout.options.sheet == "Old"
+    better = book_of(sheets.parent, Orders="code,qty\nx,1", Stock=TABLE)
+    assert read(better, meant_for("item", "code", "qty", "day")).layout.options.sheet == "Stock"
+
+
+def test_a_close_call_between_sheets_is_refused(sheets):
+    with refused_with(r"More than one sheet.*--sheet: Stock, Categories\."):
+        read(sheets, meant_for("item", "code", "qty", "day"))
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        {"目录": "序号,名称\n1,存货"},
+        {"Start": "Table,Title\nStock,What we hold\nSales,What went"},
+        {"Start": "Annual report"},
+    ],
+)
+def test_a_contents_page_is_not_read(tmp_path, front):
+    assert read(book_of(tmp_path, **front, Stock=TABLE, Sales=TABLE)).layout.options.sheet == "Stock"
 
 
 @pytest.mark.parametrize("name", ["Nowhere", "Blank"])

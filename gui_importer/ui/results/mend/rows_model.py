@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QFont
 
 from gui_importer.language import tr
-from gui_importer.mapping import Correction, Failure, Plan
+from gui_importer.mapping import Correction, Failure, Plan, is_doubtful
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell, cell_text
 from gui_importer.ui.common import colours
@@ -250,7 +250,7 @@ class RowsModel(QAbstractTableModel):
 def _stands(failure: Failure, edited: list[str], surplus: bool) -> bool:
     """Whether no edit can have mended it. The reason for a rule over several columns names them all."""
     if failure.column is None:
-        return surplus
+        return surplus or (is_doubtful([failure]) and not edited)
     return not any(name == failure.column or f", {name} " in failure.reason for name in edited)
 
 
