@@ -46,7 +46,12 @@ def test_files_have_one_summary_and_each_run_opens(user, db, tmp_path):
 
 
 def test_sheets_with_their_names_as_a_value(user, db, tmp_path):
-    user.set_up(workbook(tmp_path / "a.xlsx", North=[["n"], [1]], South=[["Title"], [], ["n"], [2]]), db, "t")
+    user.drop(workbook(tmp_path / "a.xlsx", North=[["n"], [1]], South=[["Title"], [], ["n"], [2]]))
+    user.fill_in(db)
+    user.press("Connect")
+    user.choose_table("t")
+    assert "More than one sheet of a.xlsx fits the table." in user.sees()
+    user.press("North", "Continue")
     user.go(Step.FILE)
     user.press("Several sheets…", "Tick all", "Continue")
     user.go(Step.COLUMNS)
