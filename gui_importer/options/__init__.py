@@ -18,6 +18,6 @@ from gui_importer.options.profile import (
     Profile,
     Rule,
 )
-from gui_importer.options.reading import ReadOptions
+from gui_importer.options.reading import NO_QUOTE, ReadOptions, TextDialect
 from gui_importer.options.settings import Settings, Strategy
 from gui_importer.options.shell import option_words, shell_line, spell_for_shell

@@ -1,10 +1,20 @@
 """How a file is read."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Annotated
 
 from gui_importer.language import tr
 from gui_importer.options.declaration import Option
+
+NO_QUOTE = "none"
+
+
+class TextDialect(StrEnum):
+    """The database whose own text format a file is in."""
+
+    MYSQL = "mysql"
+    POSTGRESQL = "postgresql"
 
 
 @dataclass(frozen=True)
@@ -33,3 +43,10 @@ class ReadOptions:
     skip_rows: Annotated[
         tuple[str, ...], Option("ROWS", tr("Leave these rows out: 8,20-25, or doubtful."), adds=True)
     ] = ()
+    quote: Annotated[
+        str | None, Option("CHAR|none", tr("What encloses a field in a text file; none if quotes are plain text."))
+    ] = None
+    dialect: Annotated[
+        TextDialect | None,
+        Option("mysql|postgresql", tr("Read the tab-separated text that the mysql client or COPY writes.")),
+    ] = None

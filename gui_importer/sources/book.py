@@ -88,7 +88,8 @@ class Book:
         rows = self._rows(settled, None)
         top = rows.top(TOP_ROWS, _first_wanted(settled))
         layout = self._layout(rows, top, settled, knows, whole=True)
-        vouched = options.header_row is not None or options.exact or (knows and any(map(knows, layout.headers)))
+        exported = options.exact and not options.dialect  # COPY writes a header only on request
+        vouched = options.header_row is not None or exported or (knows and any(map(knows, layout.headers)))
 
         @cache
         def other_sheets() -> list[str]:
@@ -98,7 +99,7 @@ class Book:
 
     def source_by(self, layout: Layout) -> FileSource:
         """The table as it was found before."""
-        return FileSource(layout, self._rows(self._settle_sheet(layout.options, None), None))
+        return FileSource(layout, self._rows(self._settle_sheet(layout.options, None), None, layout))
 
     def head(self, options: ReadOptions, rows: int = 100, knows: Knows | None = None) -> Head:
         """The top of the sheet, without reading the rest."""
@@ -125,9 +126,9 @@ class Book:
             )
         )
 
-    def _rows(self, options: ReadOptions, count: int | None) -> Sheet | TextFile:
+    def _rows(self, options: ReadOptions, count: int | None, found: Layout | None = None) -> Sheet | TextFile:
         if self._workbook is None or options.sheet is None:
-            return TextFile(self.path, options)
+            return TextFile(self.path, options, found)
         key = options.sheet, options.encoding
         if key in self._last:
             return Sheet(self._last[key])
@@ -147,7 +148,13 @@ class Book:
             if len(self.sheets) == 1:
                 raise self._empty()
             raise self._ask_sheet(tr("The sheet {sheet} is empty.").format(sheet=options.sheet))
-        options = rows.options if isinstance(rows, TextFile) else replace(options, delimiter=None, escape=None)
+        if isinstance(rows, TextFile):
+            options = rows.options
+        elif rows.cut_off:
+            with explained(self.path):
+                raise limits.cut_off()
+        else:
+            options = replace(options, delimiter=None, escape=None, quote=None, dialect=None)
         if area := _area(options):
             layout = find_layout_within(area, top, options, knows)
         else:

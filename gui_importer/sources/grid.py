@@ -35,6 +35,7 @@ class Grid:
         self.merges: list[Area] = []
         self.marks = Marks()
         self.whole = True  # false when the reader stopped after the first rows
+        self.cut_off = False  # the file ends within a row
         self._blocks: dict[int, dict[int, Any]] = {}  # lists of cells, and tuples once finished
         self._size = 0
 

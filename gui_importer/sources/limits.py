@@ -1,5 +1,6 @@
 """How large a file may be. Each limit is above what Excel itself can save or a person really brings."""
 
+from gui_importer.errors import Remedy
 from gui_importer.language import tr
 
 MAX_UNPACKED_BYTES = 4 * 1024**3
@@ -12,6 +13,10 @@ MAX_SHEET_CELLS = 120_000_000
 
 class Unreadable(Exception):
     """Why a file cannot be read, as the end of a sentence that begins with the file's name."""
+
+    def __init__(self, reason: str, *remedies: Remedy) -> None:
+        super().__init__(reason)
+        self.remedies = remedies
 
 
 def too_large() -> Unreadable:
@@ -30,6 +35,10 @@ def too_long(row: int) -> Unreadable:
 
 def too_many_cells() -> Unreadable:
     return Unreadable(tr("a sheet is past the limit of {limit:,} cells").format(limit=MAX_SHEET_CELLS))
+
+
+def cut_off() -> Unreadable:
+    return Unreadable(tr("it ends in the middle of a row, so part of it is missing; export or download it again"))
 
 
 def damaged() -> Unreadable:

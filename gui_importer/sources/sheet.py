@@ -33,7 +33,7 @@ def first_lines(lines: Iterable[Line], count: int, header_row: int | None) -> li
 class Sheet:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self.hidden, self.marks = grid.hidden, grid.marks
+        self.hidden, self.marks, self.cut_off = grid.hidden, grid.marks, grid.cut_off
 
     def top(self, count: int, header_row: int | None) -> Top:
         lines = first_lines(self._grid.lines(), count, header_row)

@@ -9,11 +9,13 @@ from typing import TextIO
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
+from gui_importer.options import NO_QUOTE
 from gui_importer.sources.cell_forms import column_letter, is_blank
 from gui_importer.sources.cells import Cell
-from gui_importer.sources.formats.decoding import DEFAULT_ENCODING, decoded
+from gui_importer.sources.formats.decoding import DEFAULT_ENCODING, decoded, marked_encoding
 from gui_importer.sources.formats.delimited import Dialect, Records, find_delimiter
 from gui_importer.sources.formats.detect import explained
+from gui_importer.sources.formats.dumps import DumpRecords
 from gui_importer.sources.grid import Line
 from gui_importer.sources.layout.header import Top, unnamed
 from gui_importer.sources.limits import Unreadable
@@ -24,20 +26,30 @@ from gui_importer.sources.source import Layout, ReadOptions
 
 
 class TextFile:
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    """The rows of a delimited text file."""
+
+    def __init__(self, path: Path, options: ReadOptions, found: Layout | None = None) -> None:
+        """`found` is the layout that the file was given before, which leaves nothing to decide."""
         self._path = path
         self._encoding = options.encoding or DEFAULT_ENCODING
+        if not found:
+            with explained(path), path.open("rb") as file:
+                self._encoding = marked_encoding(file.read(4), self._encoding)
         self._version: tuple[int, int] | None = None
         self._field_counts: dict[int, int] = {}
         self.hidden: set[int] = set()
         self.marks = Marks()
+        if options.dialect:
+            options = replace(options, delimiter=options.delimiter or "\t", escape=None, quote=None, exact=True)
         delimiter = "\t" if options.delimiter in ("\\t", "tab") else options.delimiter
-        escape = None if options.escape == '"' else options.escape or None  # doubled quotes are always understood
-        _check_marks(delimiter, escape)
+        quote = None if options.quote == NO_QUOTE else options.quote or '"'
+        escape = None if options.escape == quote else options.escape or None  # doubled quotes are always understood
+        _check_marks(delimiter, escape, quote)
         if not delimiter:
             with self._open() as stream:
-                delimiter = find_delimiter(stream, escape)
-        self._dialect = Dialect(delimiter, escape, options.exact)
+                delimiter = find_delimiter(stream, escape, quote)
+        version_1 = bool(found and not found.has_roles)
+        self._dialect = Dialect(delimiter, escape, options.exact, quote, bool(options.quote), version_1)
         self.options = replace(options, sheet=None, encoding=self._encoding, delimiter=delimiter, escape=escape)
 
     def top(self, count: int, header_row: int | None) -> Top:
@@ -59,7 +71,7 @@ class TextFile:
         stop = max((max(line.cells) + 1 for line in body if self._field_counts[line.number] <= fields), default=0)
         if whole and max(start, stop) < fields and not self._all_end_blank(fields - start):
             with self._open() as stream:
-                for numbers, rows in Records(stream, self._dialect):
+                for numbers, rows in self._records(stream):
                     for number, row in zip(numbers, rows, strict=True):
                         if len(row) <= fields and any(row[max(start, stop) :]) and number > header_row:
                             stop = max(stop, *(at + 1 for at, cell in enumerate(row) if not is_blank(cell)), 0)
@@ -77,7 +89,7 @@ class TextFile:
 
     def batches(self, layout: Layout, tally: Tally) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
         with self._open() as stream:
-            records = Records(stream, self._dialect)
+            records = self._records(stream)
             for numbers, rows in records:
                 for number, row in zip(range(numbers.start, layout.first_row), rows, strict=False):
                     if not all(map(is_blank, row)):
@@ -92,8 +104,13 @@ class TextFile:
                 yield numbers, rows
             tally.doubtful_quotes = records.doubtful
 
+    def _records(self, stream: TextIO) -> Records | DumpRecords:
+        if self.options.dialect:
+            return DumpRecords(stream, self.options.dialect, self._dialect.delimiter)
+        return Records(stream, self._dialect)
+
     def _lines(self, stream: TextIO) -> Iterator[Line]:
-        for numbers, rows in Records(stream, self._dialect):
+        for numbers, rows in self._records(stream):
             for number, row in zip(numbers, rows, strict=True):
                 if cells := {column: cell for column, cell in enumerate(row) if cell is not None}:
                     self._field_counts[number] = len(row)
@@ -111,8 +128,10 @@ class TextFile:
                 yield stream
 
 
-def _check_marks(delimiter: str | None, escape: str | None) -> None:
-    if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
+def _check_marks(delimiter: str | None, escape: str | None, quote: str | None) -> None:
+    if quote and (len(quote) > 1 or quote.isspace()):
+        raise Refused(tr("The quote must be one character, or none."))
+    if delimiter and (len(delimiter) > 1 or delimiter in (quote, "\r", "\n")):
         text = tr("The delimiter must be one character, and not a quote or a line break.")
         raise Refused(text, Question(Topic.DELIMITER, text))
     if escape and (len(escape) > 1 or escape in "\r\n" or escape == delimiter):

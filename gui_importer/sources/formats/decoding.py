@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+import webencodings
+
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 
 DEFAULT_ENCODING = "utf-8-sig"
+_MARKED = {"utf-8": DEFAULT_ENCODING, "utf-16le": "utf-16", "utf-16be": "utf-16"}
 _PIECE = 64 * 1024
 _DECLARATION = re.compile(rb"""<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I)
 # What programs that declare these really write.
@@ -34,6 +37,13 @@ def declared_encoding(label: str) -> str | None:
     return _SUPERSETS.get(name, name)
 
 
+def marked_encoding(start: bytes, otherwise: str) -> str:
+    """The encoding that a byte order mark at the start of a file names."""
+    name = webencodings.decode(start, "ascii")[1].name
+    # UTF-32's mark begins like UTF-16's, and the library does not know it.
+    return otherwise if "32" in otherwise and "utf" in otherwise.lower() else _MARKED.get(name, otherwise)
+
+
 @contextmanager
 def decoded(stream: BinaryIO, encoding: str, file_name: str) -> Iterator[io.TextIOWrapper]:
     """The stream as text, with its line ends as they are."""
@@ -54,11 +64,10 @@ def decoded(stream: BinaryIO, encoding: str, file_name: str) -> Iterator[io.Text
 
 def markup_pieces(content: bytes, encoding: str | None, file_name: str) -> Iterator[str]:
     """HTML or XML as text. Unlike delimited text, these say what their encoding is."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = encoding or "utf-16"
-    elif not content.startswith(codecs.BOM_UTF8) and (found := _DECLARATION.search(content, 0, 8192)):
-        encoding = encoding or declared_encoding(found[1].decode())
-    with decoded(io.BytesIO(content), encoding or DEFAULT_ENCODING, file_name) as text:
+    found = _DECLARATION.search(content, 0, 8192)
+    declared = declared_encoding(found[1].decode()) if found else None
+    encoding = encoding or marked_encoding(content[:4], declared or DEFAULT_ENCODING)
+    with decoded(io.BytesIO(content), encoding, file_name) as text:
         yield text.read(_PIECE).lstrip("\ufeff \t\r\n")
         while piece := text.read(_PIECE):
             yield piece

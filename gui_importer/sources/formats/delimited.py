@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TextIO, TypeAlias
 
+from gui_importer.errors import Remedy
 from gui_importer.language import tr
+from gui_importer.options import NO_QUOTE
 from gui_importer.sources import limits
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.notes import Places
@@ -26,12 +28,32 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH))
 
 @dataclass(frozen=True)
 class Dialect:
+    """How a text file marks off its fields."""
+
     delimiter: str
     escape: str | None
     exact: bool
+    quote: str | None = '"'
+    trusted: bool = False  # the user named the quote, so what it encloses is one cell whatever it looks like
+    version_1: bool = False  # as such a plan read it: no quote opens after a space, and one within text is dropped
 
-    def reader(self, lines: list[str]) -> Any:
-        return csv.reader(lines, delimiter=self.delimiter, escapechar=self.escape)
+    def reader(self, lines: list[str], strict: bool = False) -> Any:
+        """A strict one takes only well-formed text."""
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            escapechar=self.escape,
+            quotechar=self.quote,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            skipinitialspace=self._spaced and not strict,
+            strict=strict,
+        )
+
+    def has_spaced_quote(self, text: str) -> bool:
+        """Whether a field may begin with spaces and a quote, as in `a, "y, z"`."""
+        quote = self.quote or ""
+        found = rf" {re.escape(quote)}(?<![^{re.escape(self.delimiter)}\r\n ]..)"
+        return self._spaced and quote in text and bool(re.search(found, text))
 
     def fields(self, record: str) -> Iterator[tuple[str | None, str]]:
         """Each field's quoted part, if any, and what follows it, both as written. `csv` does not tell them apart."""
@@ -45,34 +67,43 @@ class Dialect:
     def cells(self, record: str) -> list[Cell]:
         cells: list[Cell] = []
         for quoted, plain in self.fields(record):
-            if quoted is not None:
-                text = self._unescape(quoted, '""') + self._unescape(plain, "(?!)")
+            if quoted is None:  # databases write NULL as \N
+                cells.append(None if self.escape and plain == f"{self.escape}N" else self._unescape(plain) or None)
+            elif plain.strip() and not self.version_1:  # "Eine" Serenade: the quotes are part of the text
+                cells.append(self._unescape(f"{self.quote}{quoted}{self.quote}{plain}"))
+            else:
+                text = self._unescape(quoted, self.quote) + self._unescape(plain)
                 cells.append(text if text or self.exact else None)
-            else:  # databases write NULL as \N
-                cells.append(
-                    None if self.escape and plain == f"{self.escape}N" else self._unescape(plain, "(?!)") or None
-                )
         return cells
 
     @cached_property
+    def _spaced(self) -> bool:
+        return bool(self.quote) and not (self.exact or self.version_1 or self.delimiter == " ")
+
+    @cached_property
     def _field(self) -> re.Pattern[str]:
-        escape = re.escape(self.escape or "")
+        escape, quote = re.escape(self.escape or ""), re.escape(self.quote or '"')
         escaped = rf"|{escape}(?:\r\n|.)" if escape else ""
-        quoted, plain = f'[^"{escape}]++|""{escaped}', rf"[^{re.escape(self.delimiter)}{escape}\r\n]++{escaped}"
-        return re.compile(f'(?:"((?:{quoted})*+)")?((?:{plain})*+)', re.S)
+        quoted = f"[^{quote}{escape}]++|{quote}{quote}{escaped}"
+        plain = rf"[^{re.escape(self.delimiter)}{escape}\r\n]++{escaped}"
+        lead = " *" if self._spaced else "" if self.quote else "(?!)"
+        return re.compile(f"(?:{lead}{quote}((?:{quoted})*+){quote})?((?:{plain})*+)", re.S)
 
-    def _unescape(self, text: str, doubled_quote: str) -> str:
-        escaped = f"{re.escape(self.escape)}(.)" if self.escape else "((?!))"
-        return re.sub(f"{doubled_quote}|{escaped}", lambda m: _CONTROLS.get(m[1], m[1] or '"'), text, flags=re.S)
+    def _unescape(self, text: str, quote: str | None = None) -> str:
+        if not self.escape:
+            return text.replace(quote * 2, quote) if quote else text
+        marked = f"{re.escape(quote * 2) if quote else '(?!)'}|{re.escape(self.escape)}(.)"
+        return re.sub(marked, lambda found: _CONTROLS.get(found[1], found[1] or found[0][0]), text, flags=re.S)
 
 
-def find_delimiter(stream: TextIO, escape: str | None) -> str:
+def find_delimiter(stream: TextIO, escape: str | None, quote: str | None) -> str:
     """The delimiter that a `sep=` line names, else the one that splits the first lines most evenly."""
     start = stream.read(_PIECE).removeprefix("\ufeff")
     if declared := _SEP_LINE.match(start):
         return declared[1]
     lines = io.StringIO(start, newline="").readlines()[:300]
-    fits = {mark: _fit(Dialect(mark, escape, False), lines) for mark in _DELIMITERS if mark != escape}
+    marks = [mark for mark in _DELIMITERS if mark not in (escape, quote)]
+    fits = {mark: _fit(Dialect(mark, escape, False, quote), lines) for mark in marks}
     most = max(split for split, _ in fits.values())
     rivals = [mark for mark, (split, _) in fits.items() if split and split >= 0.6 * most]
     return max(rivals, key=lambda mark: (-fits[mark][1], fits[mark][0]), default=",")
@@ -100,6 +131,7 @@ class Records:
     def __init__(self, stream: TextIO, dialect: Dialect) -> None:
         self._stream, self._dialect = stream, dialect
         self._next_row = 1
+        self._last_doubted = 0  # some lines are parsed twice
         self._widths: set[int] = set()
         self.doubtful = Places()  # rows with quoted lines that could be rows of their own
 
@@ -118,17 +150,22 @@ class Records:
                 yield range(self._next_row, self._next_row + len(rows)), rows
                 self._next_row += len(rows)
             if unfinished and (not more or len(unfinished) > 2 * limits.MAX_CELL_LENGTH):
-                raise _unclosed(self._next_row)
+                raise self._unclosed(self._next_row, unfinished)
             if len(cut_line) > 4 * limits.MAX_CELL_LENGTH:
                 raise limits.too_long(self._next_row)
             if not more:
                 return
             text = unfinished + cut_line + more
 
-    def _parse(self, lines: list[str]) -> tuple[list[list[Cell]], str]:
-        """The whole records in `lines`, and the text of a last one whose quote is still open."""
+    def _parse(self, lines: list[str], well_formed: bool = True) -> tuple[list[list[Cell]], str]:
+        """The whole records in `lines`, and the text of a last one whose quote is still open.
+
+        `csv` alone is quick, and right for well-formed text. In other text it only finds where records end.
+        """
         dialect = self._dialect
-        reader = dialect.reader([*lines, "\n"])  # only an open quote swallows the added line
+        well_formed = well_formed and not dialect.has_spaced_quote("".join(lines))
+        careful = dialect.escape or dialect.exact or not well_formed
+        reader = dialect.reader([*lines, "\n"], well_formed)  # only an open quote swallows the added line
         rows: list[list[Cell]] = []
         start = 0
         try:
@@ -142,35 +179,64 @@ class Records:
                     if len(fields) > limits.MAX_COLUMNS:
                         raise limits.too_wide(self._next_row + len(rows))
                     self._widths.add(len(fields))
-                if (dialect.escape or dialect.exact) and self._needs_care(record := "".join(lines[start:end])):
+                if careful and self._needs_care(record := "".join(lines[start:end]), well_formed):
+                    if not well_formed and "\\" in record:
+                        self._check_escapes(record, self._next_row + len(rows))
                     rows.append(dialect.cells(record))
                 else:
                     rows.append([field or None for field in fields] if "" in fields else fields)
                 start = end
         except csv.Error:
-            raise (_unclosed if reader.line_num - start > 1 else limits.too_long)(self._next_row + len(rows)) from None
+            if not well_formed:
+                row = self._next_row + len(rows)
+                several = reader.line_num - start > 1
+                raise self._unclosed(row, lines[start]) if several else limits.too_long(row) from None
+            if reader.line_num <= len(lines):
+                return self._parse(lines, well_formed=False)
         return rows, "".join(lines[start:])
 
-    def _needs_care(self, record: str) -> bool:
-        escape = self._dialect.escape
-        return (self._dialect.exact and '""' in record) or bool(escape and escape in record)
+    def _needs_care(self, record: str, well_formed: bool) -> bool:
+        escape, quote = self._dialect.escape, self._dialect.quote
+        if escape and escape in record:
+            return True
+        if not quote:
+            return False
+        return self._dialect.exact and quote * 2 in record if well_formed else quote in record or " " in record
+
+    def _check_escapes(self, record: str, row: int) -> None:
+        """In "a \\"b\\" c" the second quote does not end the field, which only an escape character explains."""
+        dialect = self._dialect
+        if dialect.escape or dialect.trusted or dialect.version_1:
+            return
+        if any(quoted and quoted.endswith("\\") and rest.strip() for quoted, rest in dialect.fields(record)):
+            raise limits.Unreadable(tr("row {row} has a backslash before a quote").format(row=row), escape_remedy())
 
     def _check_quotes(self, lines: list[str], row: int) -> None:
         """Tell a cell of several lines from an open quote that a later row's quote happened to close."""
-        record, delimiter = "".join(lines), self._dialect.delimiter
-        for quoted, rest in self._dialect.fields(record):
+        dialect, record = self._dialect, "".join(lines)
+        for quoted, rest in dialect.fields(record):
             if quoted and rest.strip() and ("\n" in quoted or "\r" in quoted):
-                raise _unclosed(row)
+                raise self._unclosed(row, record)
+        delimiter = dialect.delimiter
         marks = lines[0].count(delimiter)
-        if self._dialect.exact or not marks or marks + 1 not in self._widths:
+        if dialect.trusted or (dialect.exact and dialect.version_1) or not marks or marks + 1 not in self._widths:
             return
         alike = [line.count(delimiter) == marks for line in lines if line.strip()]
-        if all(alike) and f"{delimiter} " not in record and (len(alike) - 1) * marks >= 4:
-            raise _unclosed(row)
-        if f"{delimiter} " not in lines[-1] and 2 * sum(alike) > len(alike):
+        least = 1 if delimiter == "\t" and not dialect.version_1 else 4  # a cell seldom holds a tab
+        if all(alike) and f"{delimiter} " not in record and (len(alike) - 1) * marks >= least:
+            one_cell = Remedy(tr("If those lines are one cell, use {how}."), "quote", (dialect.quote or "",))
+            raise self._unclosed(row, record, one_cell)
+        if f"{delimiter} " not in lines[-1] and 2 * sum(alike) > len(alike) and row > self._last_doubted:
             self.doubtful.add_row(row)
+            self._last_doubted = row
+
+    def _unclosed(self, row: int, record: str, *more: Remedy) -> limits.Unreadable:
+        text = tr('a quote (") that opens in row {row} is not closed there, and would swallow the rows below it')
+        remedies = [Remedy(tr("If quotes are plain text in this file, use {how}."), "quote", (NO_QUOTE,)), *more]
+        if not self._dialect.escape and f"\\{self._dialect.quote}" in record:
+            remedies.insert(0, escape_remedy())
+        return limits.Unreadable(text.format(row=row), *remedies)
 
 
-def _unclosed(row: int) -> limits.Unreadable:
-    text = tr('a quote (") that opens in row {row} is not closed there, and would swallow the rows below it')
-    return limits.Unreadable(text.format(row=row))
+def escape_remedy() -> Remedy:
+    return Remedy(tr("If a backslash escapes the next character in this file, use {how}."), "escape", ("\\",))

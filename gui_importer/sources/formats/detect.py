@@ -47,9 +47,8 @@ def explained(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         raise Refused(tr("The file {file} does not exist.").format(file=path)) from None
     except (limits.Unreadable, OSError, MemoryError, *_DAMAGE) as error:
-        raise Refused(
-            tr("{file} cannot be read: {reason}.").format(file=path.name or path, reason=_reason(error))
-        ) from error
+        problem = tr("{file} cannot be read: {reason}.").format(file=path.name or path, reason=_reason(error))
+        raise Refused(problem, None, *(error.remedies if isinstance(error, limits.Unreadable) else ())) from error
 
 
 def _reason(error: BaseException) -> str:

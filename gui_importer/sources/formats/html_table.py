@@ -43,7 +43,16 @@ class HtmlTable:
         parser.close()
         if not walk.has_cells:
             raise limits.not_a_table()
+        walk.grid.cut_off = _is_cut_off(self._content)
         return walk.grid
+
+
+def _is_cut_off(content: bytes) -> bool:
+    """Whether the page ends within a row. End tags are optional, so only those that it has elsewhere are missed."""
+    page = content.replace(b"\0", b"").lower()
+    last = page[max(page.rfind(b"<td"), page.rfind(b"<th"), 0) :]
+    ends = (b"</tr",) if b"</tr" in page else (b"</td", b"</th") if b"</td" in page else (b"",)
+    return not any(end in last for end in (*ends, b"</table", b"</body", b"</html"))
 
 
 class _PageWalk:
