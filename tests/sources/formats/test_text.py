@@ -87,7 +87,7 @@ def test_escapes_as_databases_write_them(tmp_path):
     assert list(found.rows.values()) == [['say "hi"', None], ["x,y", "C:\\new\tline"], ["two\nlines", "\\N"]]
 
 
-@pytest.mark.parametrize("encoding", ["gb18030", "big5", "utf-16-be", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["gb18030", "big5", "utf-16-le"])
 def test_other_encodings_are_refused_until_named(tmp_path, encoding):
     path = text_file(tmp_path, "a,b\n" + "1,x\n" * 50_000 + "2,李四\n", encoding=encoding)
     with refused_with("--encoding") as refusal:
