@@ -7,7 +7,7 @@ from itertools import chain, groupby
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import Mode, Plan, Rule, choose_key
+from gui_importer.mapping import Mode, Plan, Rule, choose_key, is_doubtful
 from gui_importer.runs.before.preparation import Prepared, Request, existing_name, with_database_checks
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.launch import open_session, refuse_staged, start
@@ -108,7 +108,13 @@ class _MendedRows:
         self._entry, self._session, self._file = entry, session, file
         self._edits = entry.journal.edits(entry.id)
         edited = (row for row in entry.journal.corrected(entry.id) if row.number in self._edits and row.editable)
-        listed = chain(entry.journal.failed(entry.id), edited if self._edits else ())
+        # A heading or a total goes in only if someone has mended it, or has picked it out.
+        failed = (
+            row
+            for row in entry.journal.failed(entry.id)
+            if numbers is not None or row.number in self._edits or not is_doubtful(row.failures)
+        )
+        listed = chain(failed, edited if self._edits else ())
         chosen = (row for row in listed if numbers is None or row.number in numbers)
         self._listed = sorted(chosen, key=lambda row: (row.number, row.part))
         self._since = entry.last_commit()

@@ -13,7 +13,7 @@ from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.rows.twins import Twins
 from gui_importer.runs.write.session import Session
-from gui_importer.sources import Cell, Chunk, Source
+from gui_importer.sources import Cell, Chunk, Source, as_first_read
 
 
 class FileState:
@@ -47,7 +47,8 @@ def reopen(entry: JournalEntry, password: str | None) -> tuple[Source, FileState
     file = FileState(Path(entry.header.file))
     if file.digest != entry.header.file_digest:
         raise _changed(file.path)
-    return open_file(file.path, password).source_by(entry.run().plan.layout), file
+    layout = as_first_read(entry.run().plan.layout, entry.journal.notes(entry.id))
+    return open_file(file.path, password).source_by(layout), file
 
 
 class FileSupply:
@@ -89,7 +90,7 @@ class FileSupply:
             first, end = max(start, end), end + len(whole.rows)
             if first >= end:
                 continue
-            chunk = Chunk(whole.numbers[first - end :], whole.rows[first - end :], dict(whole.flaws))
+            chunk = Chunk(whole.numbers[first - end :], whole.rows[first - end :], dict(whole.flaws), whole.merged)
             originals = {}
             for index, number in enumerate(chunk.numbers if edits else ()):
                 if number in edits:
