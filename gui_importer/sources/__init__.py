@@ -1,5 +1,6 @@
 """Workbooks and delimited text as numbered rows of typed cells."""
 
+from gui_importer.sources.area import ENDLESS, Area
 from gui_importer.sources.book import EXTENSIONS, Book, Head, open_book
 from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, cell_text, cell_to_plain, column_letter
 from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
@@ -8,11 +9,12 @@ from gui_importer.sources.flaws import Flaw, Role
 from gui_importer.sources.formats.decoding import usual_encodings
 from gui_importer.sources.formats.given_rows import Frame, pack_rows
 from gui_importer.sources.grid import SheetInfo
+from gui_importer.sources.lasting import lasting_reading
 from gui_importer.sources.layout.before_roles import as_first_read
 from gui_importer.sources.layout.sheet_choice import Target
 from gui_importer.sources.limits import SHEET_ROWS
-from gui_importer.sources.pages import Pages, SeenRow, seen_rows
-from gui_importer.sources.roles.choices import spans_text
+from gui_importer.sources.pages import Pages, Roles, SeenRow, as_cells, every_row, seen_rows
+from gui_importer.sources.roles.choices import Choices, Span, choose_rows, spans_of, spans_text
 from gui_importer.sources.source import CHUNK_ROWS, REASON_HEADER, Chunk, Lasting, Layout, ReadOptions, Source
 from gui_importer.sources.table import FileSource
 from gui_importer.sources.unseen import MARKS, SPACES, UNSEEN
@@ -20,6 +22,7 @@ from gui_importer.sources.unseen import MARKS, SPACES, UNSEEN
 __all__ = [
     "CHUNK_ROWS",
     "CURRENCY_SIGN",
+    "ENDLESS",
     "EXTENSIONS",
     "MARKS",
     "NO_RESULT",
@@ -28,8 +31,10 @@ __all__ = [
     "SHEET_ROWS",
     "SPACES",
     "UNSEEN",
+    "Area",
     "Book",
     "Cell",
+    "Choices",
     "Chunk",
     "ErrorCell",
     "FileSource",
@@ -41,21 +46,28 @@ __all__ = [
     "Pages",
     "ReadOptions",
     "Role",
+    "Roles",
     "SeenRow",
     "SheetInfo",
     "Shown",
     "Source",
+    "Span",
     "Target",
+    "as_cells",
     "as_first_read",
     "cell_from_plain",
     "cell_kind_value",
     "cell_text",
     "cell_to_plain",
+    "choose_rows",
     "column_letter",
     "currency",
+    "every_row",
+    "lasting_reading",
     "open_book",
     "pack_rows",
     "seen_rows",
+    "spans_of",
     "spans_text",
     "usual_encodings",
 ]

@@ -82,6 +82,10 @@ class FileSource:
     def row_count(self) -> int:
         return self._whole_tally().rows
 
+    def may_have_doubts(self) -> bool:
+        """False if no row is doubtful. As costly as `row_count`."""
+        return bool(self._whole_tally().doubtful.count or self._rows.marks.standing)
+
     def notes(self) -> list[str]:
         doubts = [self._header_doubt()] if self._headless else []
         tally = self._whole_tally()

@@ -42,3 +42,14 @@ def scenes(user, db, tmp_path):
     for step in list(Step)[Step.RESULTS :]:
         user.go(step)
         yield window
+    lines = "n,day,note", "1,2024-01-15,a", "2,2024-01-16,b", "3,2024-01-17,c", ",,", "注：月底最后一天盘点。,,"
+    user.drop(text_file(tmp_path / "noted.csv", *lines))
+    window.file_page.preview.selectRow(1)
+    user.press("Skip rows")
+    yield window
+    user.go(Step.IMPORT)
+    user.press("Import")
+    yield user.dialog
+    user.press("List them as failed")
+    user.results.failed.sheet.go_to(0)
+    yield window

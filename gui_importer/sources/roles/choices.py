@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import groupby
+from typing import TypeAlias
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
@@ -14,6 +14,8 @@ from gui_importer.sources.flaws import Flaw, Role, role_of
 from gui_importer.sources.roles.kinds import Kind, kind_of
 from gui_importer.sources.roles.row import squeezed
 from gui_importer.sources.source import Chunk, ReadOptions
+
+Span: TypeAlias = tuple[int, int]  # the first and the last of some consecutive rows
 
 ALL, DOUBTFUL, TEXT = "all", "doubtful", "text:"
 
@@ -37,7 +39,7 @@ class _Rank(IntEnum):
 class Selection:
     """What `keep_rows` or `skip_rows` names: numbers, and rules."""
 
-    spans: list[tuple[int, int]] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)  # in order, and apart
     rules: list[str] = field(default_factory=list)
     _texts: re.Pattern[str] | None = None
 
@@ -57,12 +59,14 @@ class Selection:
                     text = tr("{given} names no rows. Give numbers such as 8,20-25, text:WORDS, or one of: {words}.")
                     about = "keep_rows" if keeping else "skip_rows"
                     raise Refused(text.format(given=repr(part), words=", ".join(words)), about=about)
+        self.spans = _joined(self.spans)
         if texts := [squeezed(rule.removeprefix(TEXT)) for rule in self.rules if rule.startswith(TEXT)]:
             self._texts = re.compile("|".join(r"(?:\d+|#)".join(map(re.escape, text.split("#"))) for text in texts))
         return self
 
     def has_number(self, number: int) -> bool:
-        return any(first <= number <= last for first, last in self.spans)
+        at = bisect_left(self.spans, (number + 1,))
+        return at > 0 and number <= self.spans[at - 1][1]
 
     def rank(self, number: int, cells: Sequence[Cell], flaw: Flaw | None) -> _Rank:
         if self.has_number(number):
@@ -77,7 +81,8 @@ class Selection:
 
     def candidates(self, numbers: list[int]) -> Iterator[int]:
         """The indexes of the records that it may name."""
-        for first, last in [(numbers[0], numbers[-1])] if self._texts else self.spans:
+        start, stop = bisect_left(self.spans, (numbers[0],)), bisect_left(self.spans, (numbers[-1] + 1,))
+        for first, last in [(numbers[0], numbers[-1])] if self._texts else self.spans[max(start - 1, 0) : stop]:
             yield from range(bisect_left(numbers, first), bisect_right(numbers, last))
 
 
@@ -95,7 +100,7 @@ class Choices:
     def outside(self, first_row: int, last_row: int) -> str:
         """The chosen numbers that miss the table altogether."""
         missed = [span for span in self.keep.spans + self.skip.spans if span[1] < first_row or span[0] > last_row]
-        return ", ".join(f"{first}-{last}" if last > first else str(first) for first, last in missed)
+        return ", ".join(map(span_text, missed))
 
     def overrule(self, chunk: Chunk, verdicts: dict[int, Flaw]) -> dict[int, Flaw]:
         if not (self.keep.spans or self.keep.rules or self.skip.spans or self.skip.rules):
@@ -119,7 +124,51 @@ def first_text(cells: Sequence[Cell]) -> str:
     return next((cell for cell in cells if type(cell) is str and kind_of(cell) is Kind.TEXT), "")
 
 
+def choose_rows(options: ReadOptions, spans: Iterable[Span], keep: bool | None) -> ReadOptions:
+    """The options with these rows kept, or skipped (False), or named by number no longer (None)."""
+    chosen = _joined(spans)
+    if not chosen:
+        return options
+
+    def entries(before: Selection, adding: bool) -> tuple[str, ...]:
+        numbers = _joined(before.spans + chosen) if adding else _without(before.spans, chosen)
+        return (*before.rules, *([",".join(map(span_text, numbers))] if numbers else []))
+
+    old = Choices(options)
+    return replace(options, keep_rows=entries(old.keep, keep is True), skip_rows=entries(old.skip, keep is False))
+
+
+def spans_of(numbers: Iterable[int]) -> list[Span]:
+    return _joined((number, number) for number in numbers)
+
+
 def spans_text(numbers: Iterable[int]) -> str:
     """Row numbers as `keep_rows` and `skip_rows` take them: 8,20-25."""
-    runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]))
-    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return ",".join(map(span_text, spans_of(numbers)))
+
+
+def span_text(span: Span) -> str:
+    return f"{span[0]}-{span[1]}" if span[1] > span[0] else str(span[0])
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for first, last in sorted(spans):
+        if joined and first <= joined[-1][1] + 1:
+            joined[-1] = joined[-1][0], max(last, joined[-1][1])
+        else:
+            joined.append((first, last))
+    return joined
+
+
+def _without(spans: list[Span], gaps: list[Span]) -> list[Span]:
+    left = []
+    for first, last in spans:
+        start = first
+        for low, high in gaps[max(bisect_left(gaps, (first,)) - 1, 0) : bisect_left(gaps, (last + 1,))]:
+            if low > start:
+                left.append((start, low - 1))
+            start = max(start, high + 1)
+        if start <= last:
+            left.append((start, last))
+    return left

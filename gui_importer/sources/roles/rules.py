@@ -49,15 +49,21 @@ def lasting(options: ReadOptions, unchosen: Callable[[], Iterable[Chunk]]) -> La
     }
     rules: dict[bool, dict[str, None]] = {True: dict.fromkeys(keep.rules), False: dict.fromkeys(skip.rules)}
     forgotten = []
+
+    def add(rule: str, kept: bool) -> None:
+        """The newer word replaces a profile's that says the opposite."""
+        rules[kept][rule] = None
+        rules[not kept].pop(rule, None)
+
     for number, flaw, text, kept in chosen:
         whole_kind = not (tally[flaw, None] or tally[flaw, not kept]) and (not kept or tally[flaw, kept] >= _A_HABIT)
         tells = 0 < len(text) <= _LONGEST_TEXT and (squeezed(text), not kept) not in clashes
         if flaw is Flaw.PARTLY_STRUCK or (flaw is Flaw.STRUCK and kept):
             forgotten.append(number)  # that was about this file's cells
         elif flaw and whole_kind:
-            rules[kept][flaw.value] = None
+            add(flaw.value, kept)
         elif tells and (len(rules[kept]) < _MOST_TEXTS or TEXT + text in rules[kept]):
-            rules[kept][TEXT + text] = None
+            add(TEXT + text, kept)
         else:
             forgotten.append(number)
     return Lasting(replace(options, keep_rows=tuple(rules[True]), skip_rows=tuple(rules[False])), tuple(forgotten))

@@ -7,6 +7,7 @@ BLUE = "#3584e4"
 GREEN = "#26a269"
 AMBER = "#cd8500"
 RED = "#e0383e"
+GREY = "#85888f"
 
 
 def tint(colour: str, alpha: int = 46) -> QColor:

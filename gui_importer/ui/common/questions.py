@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from gui_importer.errors import Question, Topic
 from gui_importer.language import tr, trn
 from gui_importer.mapping import DateOrder, DecimalMark, Mode
-from gui_importer.runs import Existing, Progress
+from gui_importer.runs import Existing, Progress, Run
 from gui_importer.ui.common import words
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
@@ -191,6 +191,21 @@ def ask_existing(parent: QWidget, found: Existing, then: Callable[[Mode], object
         Answer(tr("&List them as failed"), lambda: then(Mode.INSERT), default=True),
         cancel(),
     )
+
+
+def ask_repeat(parent: QWidget, earlier: Sequence[Run], go_on: Callable[[], object]) -> None:
+    lines = [
+        tr("{file} was imported into {table} on {day}.").format(
+            file=run.file.name, table=run.table, day=run.started[:16].replace("T", " ")
+        )
+        for run in earlier[:SAMPLES]
+    ]
+    lines += [
+        "",
+        tr("Importing it again overwrites whatever has been changed in those records since."),
+    ]
+    again = Answer(tr("Import it &again"), go_on)
+    Ask(parent, tr("This file was imported before"), "\n".join(lines), again, cancel(default=True))
 
 
 def warn_of_no_undo(parent: QWidget, reason: str, go_on: Callable[[], object], whole: bool = True) -> None:

@@ -28,12 +28,14 @@ class Lane(Enum):
     """A kind of work, of which one piece is under way at a time."""
 
     FILE = auto()
+    SHEET = auto()  # every row of the sheet in the preview
     ENCODING = auto()
     DATABASE = auto()
     PREPARE = auto()
     RUN = auto()
     SEVERAL = auto()
     RESULTS = auto()
+    SURROUNDINGS = auto()  # the rows of a run's sheet that are not listed
     HISTORY = auto()
     REPORT = auto()
     KEYRING = auto()

@@ -2,8 +2,10 @@
 
 from pathlib import PurePath
 
+from gui_importer.errors import worded
 from gui_importer.language import tr
 from gui_importer.mapping import Blank, ColumnOptions, DateOrder, DecimalMark, Mode, NameOf, Rule
+from gui_importer.options import NO_QUOTE
 from gui_importer.targets import Address
 
 
@@ -91,6 +93,22 @@ def column_options(options: ColumnOptions) -> str:
 def reason(text: str, column: str) -> str:
     """A failure's reason without its column's name, for where that is plain to see."""
     return text.removeprefix(column).lstrip(":： ") if text.startswith((f"{column}:", f"{column}：")) else text
+
+
+def with_remedies(told: str | Exception) -> str:
+    """A refusal or a reason, with those of its remedies that one of the window's controls gives."""
+
+    def spell(_command: tuple[str, ...], option: str, value: object) -> str:
+        if value is not None and option == "date_format":
+            text = tr("the date format {format} in the Columns step")
+            return text.format(format=str(value).rpartition("=")[2])
+        control = {"quote": tr("Quote"), "escape": tr("Escape character")}.get(option)
+        if value is None or control is None:
+            return ""
+        text = tr("“{control}: {value}” under the File step's advanced options")
+        return text.format(control=control, value=tr("None") if value == NO_QUOTE else value)
+
+    return worded(told, spell)
 
 
 def database(address: Address) -> str:

@@ -1,18 +1,20 @@
 """The import that the user is putting together. Every page reads it and writes to it, so no step forgets anything."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, mapped_keys, match
+from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, knows, mapped_keys, match
 from gui_importer.runs import NewTable, Request, Settings
 from gui_importer.runs.file_set import requests_for
-from gui_importer.sources import Book, Head, ReadOptions
-from gui_importer.targets import Address, Table, TableName
+from gui_importer.sources import Book, Head, ReadOptions, Span
+from gui_importer.sources.layout.header import Knows
+from gui_importer.targets import Address, Table
+from gui_importer.ui.draft.picks import Picks, Place
 
 
 def stamp(path: Path) -> tuple[int, int] | None:
@@ -38,26 +40,33 @@ class Draft(QObject):
     """The files, table, profile and settings that are chosen so far, and how their columns match."""
 
     changed = Signal()
+    cleaned = Signal()  # the choices made so far hold no longer
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.address: Address | None = None
+        self._empty()
+
+    def _empty(self) -> None:
         self.files: tuple[Path, ...] = ()
         self.sheets: tuple[str, ...] = ()  # of each file, where more than one is imported
         # One file's encoding could garble another without any error, so each has its own.
         self.encodings: dict[Path, str | None] = {}
         self.file: OpenFile | None = None  # the one in the preview
         self.head: Head | None = None
-        self.address: Address | None = None
+        self.picks = Picks()
         self.table: Table | None = None
         self.new_table: NewTable | None = None  # which the import is to make; `table` is then its shape
-        self.chosen = Profile()  # all that the user chose, also for other files and tables
+        self.chosen = Profile()  # all that the user chose, also for the other files
         self.profile = Profile()  # what holds for this file and this table
         self.settings = Settings()
         self.matching = Matching({}, {}, {})
         self.carried: Plan | None = None  # from a report workbook
-        # One table's constants and lookups must not pass to another's columns of the same names.
-        self._chosen_for: TableName | None = None
-        self._set_aside: dict[TableName, dict[str, ColumnOptions]] = {}
+        # Fixed values, a mode and matches are for one set of headers and one table, and must not pass to another.
+        self._for_headers: frozenset[str] | None = None
+        self._for_table: str | None = None
+        self._set_aside: dict[tuple[frozenset[str] | None, str | None], Profile] = {}
+        self._turning = False  # to another file or sheet, whose headers are not known yet
 
     @property
     def several(self) -> bool:
@@ -70,7 +79,23 @@ class Draft(QObject):
     @property
     def matched(self) -> tuple[str, ...]:
         """The table's columns that something feeds."""
-        return self.matching.columns
+        return self.matching.columns if self.head else ()
+
+    @property
+    def place(self) -> Place:
+        """The file and the sheet in the preview."""
+        assert self.file
+        path = self.file.book.path
+        return _place(self.file, self.head) if self.head else self.picks.place(path, self.chosen.reading.sheet)
+
+    @property
+    def reading(self) -> ReadOptions:
+        """How the sheet in the preview is to be read."""
+        return self.picks.on(self.chosen.reading, self.place) if self.file else self.chosen.reading
+
+    @property
+    def knows(self) -> Knows | None:
+        return knows(self.table, self.profile) if self.table else None
 
     @property
     def keys(self) -> list[tuple[str, ...]]:
@@ -88,13 +113,27 @@ class Draft(QObject):
         columns = self.table.columns if self.table else ()
         return [column.name for column in columns if column.required and column.name not in self.matched]
 
+    def start_over(self) -> None:
+        """Forget all but the connection."""
+        self._empty()
+        self.cleaned.emit()
+        self.changed.emit()
+
     def set_files(self, paths: Sequence[Path]) -> None:
         self.files, self.sheets, self.encodings = tuple(dict.fromkeys(paths)), (), {}
         self.chosen = _without_answers(self.chosen)
+        self.picks, self._set_aside, self._turning = Picks(), {}, True
+
+    def turn_sheet(self) -> None:
+        """Another sheet is about to be read in place of this one."""
+        self._turning = self._turning or not self.sheets
 
     def set_file(self, file: OpenFile, reading: ReadOptions, head: Head | None, carried: Plan | None) -> None:
         """`head` is None when the file is open but cannot be read as `reading` asks."""
         same = head and self.head and self.file and _place(file, head) == _place(self.file, self.head)
+        if head:
+            self._turn_to_headers(frozenset(head.layout.headers), is_report=carried is not None)
+            self.picks.found(_place(file, head), file.stamp)
         if not (same or self.several):
             self.chosen = _without_answers(self.chosen)
         if not head or head.layout.headers != self.headers:
@@ -103,9 +142,28 @@ class Draft(QObject):
                 self.table = self.new_table = None  # it was made to fit other headers
         self.file, self.head, self.carried = file, head, carried
         self.encodings[file.book.path] = reading.encoding
+        self._read_by(reading)
+
+    def choose_rows(self, spans: Iterable[Span], keep: bool | None, place: Place | None = None) -> None:
+        """Keep or skip rows of the sheet in the preview or at `place`, or with None take that back."""
+        self.picks.choose(place or self.place, spans, keep)
+        self._read_by(self.chosen.reading)
+
+    def forget_rows(self) -> None:
+        """Take back every row chosen in this sheet, and a profile's rules about rows."""
+        self.picks.change(self.place, keep_rows=(), skip_rows=())
+        self._read_by(replace(self.chosen.reading, keep_rows=(), skip_rows=()))
+
+    def _read_by(self, reading: ReadOptions) -> None:
+        if head := self.head:
+            own, shown = self.picks.on(reading, self.place), head.layout.options
+            if (options := replace(shown, keep_rows=own.keep_rows, skip_rows=own.skip_rows)) != shown:
+                self.head = replace(head, layout=replace(head.layout, options=options))
         self.change(reading=reading)
 
     def set_table(self, address: Address | None, table: Table | None) -> None:
+        if self.new_table and table and str(table.name).casefold() == str(self.new_table.name).casefold():
+            self._for_table = str(table.name)  # it has been made, and the database spells it so
         self.address, self.table, self.new_table = address, table, None
         self._turn_to(table)
         self.change()
@@ -122,7 +180,7 @@ class Draft(QObject):
 
     def take(self, profile: Profile) -> None:
         """In place of every choice so far, for whichever table is chosen next."""
-        self.table = self.new_table = self._chosen_for = None
+        self.table = self.new_table = self._for_table = self._for_headers = None
         self.change(**vars(profile))
 
     def state(self, **choices: Any) -> None:
@@ -183,22 +241,40 @@ class Draft(QObject):
     def requests(self) -> list[Request]:
         assert self.file and self.head
         path, sheet = _place(self.file, self.head)
-        requests = [self._in_own_encoding(one) for one in requests_for(self.request(), self.files, self.sheets)]
+        requests = [self.in_own_way(one) for one in requests_for(self.request(), self.files, self.sheets)]
         if self.new_table:
             # A new table names the first file's columns by their places, and those are the preview's.
             requests.sort(key=lambda one: one.file != path or one.profile.reading.sheet not in (None, sheet))
         return requests
 
-    def _in_own_encoding(self, request: Request) -> Request:
+    def in_own_way(self, request: Request) -> Request:
+        """With its file's own encoding, and what was picked in its sheet."""
         reading = replace(request.profile.reading, encoding=self.encodings.get(request.file))
+        place = self.picks.place(request.file, reading.sheet)
+        if self.picks.has(place):
+            reading = replace(self.picks.on(reading, place), sheet=place[1])
         return replace(request, profile=replace(request.profile, reading=reading))
 
+    def _turn_to_headers(self, headers: frozenset[str], is_report: bool) -> None:
+        # A report brings its own choices, which must not lose to those made for the last file.
+        if self._turning and self._for_headers is not None and (headers != self._for_headers or is_report):
+            self._swap(Profile() if is_report else self._set_aside.get((headers, self._for_table), Profile()))
+        self._for_headers, self._turning = headers, False
+
     def _turn_to(self, table: Table | None) -> None:
-        if table and table.name != self._chosen_for:
-            if self._chosen_for:
-                self._set_aside[self._chosen_for] = self.chosen.columns
-                self.chosen = replace(self.chosen, columns=self._set_aside.get(table.name, {}))
-            self._chosen_for = table.name
+        if table and (name := str(table.name)) != self._for_table:
+            if self._for_table:
+                old = self.chosen
+                of_file = Profile(nulls=old.nulls, date_order=old.date_order, decimal=old.decimal, tz=old.tz)
+                of_file = replace(of_file, remembered=old.remembered)
+                self._swap(self._set_aside.get((self._for_headers, name), of_file))
+            self._for_table = name
+
+    def _swap(self, profile: Profile) -> None:
+        """The old choices are set aside, so that a look at another sheet or table loses nothing."""
+        self._set_aside[self._for_headers, self._for_table] = self.chosen
+        self.chosen = replace(profile, reading=self.chosen.reading)
+        self.cleaned.emit()
 
     def _handle(self, index: int) -> str | int:
         """A header's text outlasts a change of file or of column order, so it is used wherever it is clear."""
@@ -206,7 +282,7 @@ class Draft(QObject):
         return header if header and self.headers.count(header) == 1 else index
 
 
-def _place(file: OpenFile, head: Head) -> tuple[Path, str | None]:
+def _place(file: OpenFile, head: Head) -> Place:
     return file.book.path, head.layout.options.sheet
 
 

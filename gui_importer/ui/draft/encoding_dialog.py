@@ -54,12 +54,13 @@ class EncodingPicker(QWidget):
     def _show(self, head: Head) -> None:
         # The first rows may be plain ASCII; the question's samples are from where the trouble began.
         self.banner.say("\n".join(self._question.choices.get(self.name(), ())))
-        self.model.show_head(head)
+        self.model.show_sheet(head, None, None, anew=True)
+        self._view.hideColumn(0)
         fit_columns(self._view)
 
     def _cannot(self, _refusal: Refused) -> None:
         self.banner.say(tr("The file cannot be read in this encoding."), Tone.PROBLEM)
-        self.model.show_head(None)
+        self.model.show_sheet(None, None, None, anew=True)
 
 
 def ask_encoding(

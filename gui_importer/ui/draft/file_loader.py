@@ -1,6 +1,7 @@
 """Opens the user's file and keeps its preview in step with the reading options and the table."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,12 @@ from gui_importer.language import tr
 from gui_importer.mapping import Plan, Profile, knows
 from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Table
-from gui_importer.ui.common import dialogs, questions
+from gui_importer.ui.common import dialogs, questions, words
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.draft.draft import Draft, OpenFile, stamp
 from gui_importer.ui.draft.encoding_dialog import ask_encoding
+from gui_importer.ui.draft.picks import Picks, Place
+from gui_importer.ui.draft.row_questions import ask_header, doubted_header
 
 
 @dataclass(frozen=True)
@@ -35,17 +38,20 @@ class FileLoader(QObject):
     opened = Signal(object)  # Paths
     read = Signal()
     problem = Signal(str)  # empty once there is none
+    rows_forgotten = Signal()  # those chosen by number, since the file has changed
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
         super().__init__(window)
         self._window, self._tasks, self._draft = window, tasks, draft
         self._read_for: Table | None = None
+        self._once_read: Callable[[], object] | None = None
         draft.changed.connect(self._follow_table)
 
     def open_all(self, paths: Sequence[Path], password: str | None = None, profile: Profile | None = None) -> None:
         """Start afresh with these files."""
 
         def opened(file: OpenFile) -> None:
+            self._once_read = None
             self._draft.set_files(paths)
             self.opened.emit(paths)
             self._read(file, profile.reading if profile else ReadOptions(), profile)
@@ -65,15 +71,32 @@ class FileLoader(QObject):
         def opened(file: OpenFile) -> None:
             draft.files = files or draft.files
             reading = replace(draft.chosen.reading, encoding=draft.encodings.get(path))
-            self._read(file, reading, replace(draft.chosen, reading=reading))
+            forgotten = draft.picks.forget_moved(path, file.stamp)
+            self._once_read = self.rows_forgotten.emit if forgotten else self._once_read
+            self._read(file, reading, replace(draft.chosen, reading=reading) if draft.head else None)
 
         self._open(path, draft.file.password, opened)
 
+    def show(self, place: Place, then: Callable[[], object]) -> None:
+        """Bring one of the import's sheets into the preview."""
+        draft, (path, sheet) = self._draft, place
+        if place == draft.place:
+            then()
+            return
+        if draft.sheets:
+            draft.change(reading=replace(draft.chosen.reading, sheet=sheet))
+        self._once_read = then
+        self.preview(path)
+
     def use(self, profile: Profile, then: Callable[[], object]) -> None:
-        """Read the open file by a profile, which takes the place of every choice."""
+        """Read the open file by a profile, which takes the place of every choice.
+
+        `then` waits until the file can be read that way, which may take an answer about its sheet.
+        """
         assert self._draft.file
         self._draft.take(profile)
-        self._read(self._draft.file, profile.reading, profile, then)
+        self._once_read = then
+        self._read(self._draft.file, profile.reading, profile)
 
     def reload(self) -> None:
         if file := self._draft.file:
@@ -85,6 +108,23 @@ class FileLoader(QObject):
         rest = tuple(path for path in self._draft.files if path != self._draft.file.book.path)
         self.preview(rest[0], rest)
 
+    def choose_sheet(self, name: str) -> None:
+        self._draft.turn_sheet()
+        self.change(sheet=name, header_row=None)
+
+    def choose_range(self, cells: str | None) -> None:
+        """Read only these cells of the sheet in the preview, or with None the table that is found in it."""
+        self._draft.picks.change(self._draft.place, range=cells, header_row=None)
+        self.change(**({} if cells else {"range": None}))
+
+    def choose_header(self, number: int) -> None:
+        draft = self._draft
+        if draft.picks.places_table(draft.place):
+            draft.picks.change(draft.place, header_row=number)
+            self.change()
+        else:
+            self.change(header_row=number)
+
     def choose_sheets(self, names: tuple[str, ...]) -> None:
         self._draft.sheets = names if len(names) > 1 else ()
         self.change(sheet=names[0])
@@ -95,18 +135,18 @@ class FileLoader(QObject):
             self._read(self._draft.file, replace(self._draft.profile.reading, **choices))
 
     def ask(self, refusal: Refused) -> None:
-        """Put a question about how the open file is read. The header row is chosen in the preview itself."""
+        """Put a question about how the open file is read. A header row is chosen in the preview itself."""
         file, question = self._draft.file, refusal.question
         assert file and question
+        if self._draft.head and (row := doubted_header(refusal)):
+            ask_header(self._window, question.text, row, self.choose_header, self._draft.head)
+            return
         self.problem.emit(question.text)
         if question.topic is Topic.ENCODING:
             reading = self._draft.profile.reading
             ask_encoding(self._window, self._tasks, file, reading, question, lambda name: self.change(encoding=name))
         elif question.topic is Topic.SHEET:
-            title = tr("Which sheet?")
-            questions.ask_choice(
-                self._window, title, question, {}, lambda name: self.change(sheet=name, header_row=None)
-            )
+            questions.ask_choice(self._window, tr("Which sheet?"), question, {}, self.choose_sheet)
 
     def _open(self, path: Path, password: str | None, opened: Callable[[OpenFile], object]) -> None:
         def refused(refusal: Refused) -> None:
@@ -123,16 +163,10 @@ class FileLoader(QObject):
         if draft.head and draft.table and draft.table is not self._read_for and not self._tasks.busy(Lane.FILE):
             self.change()
 
-    def _read(
-        self,
-        file: OpenFile,
-        options: ReadOptions,
-        profile: Profile | None = None,
-        then: Callable[[], object] = lambda: None,
-    ) -> None:
+    def _read(self, file: OpenFile, options: ReadOptions, profile: Profile | None = None) -> None:
         draft = self._draft
         table = self._read_for = draft.table
-        chosen = profile or draft.chosen
+        chosen, picks = profile or draft.chosen, deepcopy(draft.picks)
 
         def done(reading: Reading) -> None:
             self.problem.emit("")
@@ -140,18 +174,19 @@ class FileLoader(QObject):
             if profile:
                 draft.change(**vars(replace(profile, reading=reading.options)))
             self.read.emit()
-            then()
+            then, self._once_read = self._once_read, None
+            if then:
+                then()
 
         def refused(refusal: Refused) -> None:
             draft.set_file(file, options, None, None)
-            then()
             if refusal.question:
                 self.ask(refusal)
             else:
-                self.problem.emit(str(refusal))
+                self.problem.emit(words.with_remedies(refusal))
 
         text = tr("Reading {file}…").format(file=file.book.path.name)
-        self._tasks.start(Lane.FILE, lambda: _preview(file, options, table, chosen), done, refused, text=text)
+        self._tasks.start(Lane.FILE, lambda: _preview(file, options, picks, table, chosen), done, refused, text=text)
 
 
 def _open(path: Path, password: str | None) -> OpenFile:
@@ -159,8 +194,14 @@ def _open(path: Path, password: str | None) -> OpenFile:
     return OpenFile(runs.open_file(path, password), password, before)
 
 
-def _preview(file: OpenFile, options: ReadOptions, table: Table | None, profile: Profile) -> Reading:
-    book = file.book
+def _preview(file: OpenFile, options: ReadOptions, picks: Picks, table: Table | None, profile: Profile) -> Reading:
+    book, known = file.book, knows(table, profile) if table else None
     with file.lock:
-        head = book.head(runs.report_reading(book, options) or options, knows=knows(table, profile) if table else None)
+        reading = runs.report_reading(book, options) or options
+        # Which picks apply is known only once the sheet is.
+        head = book.head(reading, knows=known) if reading.sheet is None and book.sheets[1:] else None
+        place = picks.place(book.path, head.layout.options.sheet if head else reading.sheet)
+        if picks.has(place):
+            head = book.head(replace(picks.on(reading, place), sheet=place[1]), knows=known)
+        head = head or book.head(reading, knows=known)
         return Reading(options, head, runs.carried_plan(book, head.layout))

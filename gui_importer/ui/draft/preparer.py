@@ -13,13 +13,25 @@ from gui_importer.language import tr
 from gui_importer.mapping import ColumnOptions, Mode, Profile
 from gui_importer.runs import Existing, Request, Undone, undo
 from gui_importer.runs.file_set import PartRefused
-from gui_importer.ui.common import dialogs, questions
+from gui_importer.sources import spans_of
+from gui_importer.ui.common import dialogs, questions, words
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.obstacles import obstacle
-from gui_importer.ui.draft.survey import Outdated, Surveyed, survey_one, survey_several
+from gui_importer.ui.draft.picks import Place
+from gui_importer.ui.draft.row_questions import ask_doubtful, ask_header, doubted_header
+from gui_importer.ui.draft.survey import (
+    Doubts,
+    Outdated,
+    Surveyed,
+    check_picked,
+    check_unchanged,
+    look_further,
+    survey_one,
+    survey_several,
+)
 
 
 class Preparer(QObject):
@@ -31,44 +43,70 @@ class Preparer(QObject):
     problem = Signal(str)
     outdated = Signal(str)
     reading_refused = Signal(object)
+    row_wanted = Signal(object, int)  # a file and sheet, and the number of a row to show in it
 
     def __init__(self, window: QWidget, tasks: Tasks, draft: Draft) -> None:
         super().__init__(window)
         self._window, self._tasks, self._draft = window, tasks, draft
         self._requests: list[Request] = []
+        self._doubts_answered = False
 
     def begin(self, dry_run: bool = False) -> None:
         self.problem.emit("")
-        self._requests = self._draft.requests()
+        self._requests, self._doubts_answered = self._draft.requests(), False
         self._again(lambda request: replace(request, settings=replace(request.settings, dry_run=dry_run)))
 
     def _again(self, change: Callable[[Request], Request], only: Request | None = None) -> None:
         """Survey anew, with an answer applied to every request or to `only` one."""
         draft, stopper = self._draft, Stopper()
         requests = self._requests = [change(one) if only in (None, one) else one for one in self._requests]
-        file, head = draft.file, draft.head
+        file, head, stamps = draft.file, draft.head, draft.picks.numbered(draft.files)
         assert file and head
 
         def work() -> Surveyed:
-            return (
+            check_unchanged(file)
+            check_picked(stamps)
+            found = (
                 survey_several(requests, file, stopper)
                 if draft.several
                 else survey_one(requests[0], file, head, stopper)
             )
+            return look_further(found, stopper)
 
         text = tr("Looking through every row before anything is written…")
         self._tasks.start(Lane.PREPARE, work, self._surveyed, self._refused, text=text, stop=stopper.stop)
 
     def _surveyed(self, found: Surveyed) -> None:
-        if found.uneven:
+        if found.doubts and not self._doubts_answered:
+            self._ask_doubtful(found)
+        elif found.uneven:
             text = tr("Some of the files or sheets have nothing for columns that the others fill.")
             go_on = Answer(tr("&Import anyway"), lambda: self._surveyed(replace(found, uneven=[])))
             body = dialogs.details("\n".join(found.uneven))
             Ask(self._window, tr("The columns differ"), text, go_on, cancel(default=True), body=body)
         elif found.existing and found.existing.existing:
             self._ask_existing(found, found.existing)
+        elif found.repeated:
+            questions.ask_repeat(self._window, found.repeated, lambda: self._warn_of_no_undo(found))
         else:
             self._warn_of_no_undo(found)
+
+    def _ask_doubtful(self, found: Surveyed) -> None:
+        def chosen(keep: bool | None) -> None:
+            self._doubts_answered = True
+            if keep is None:
+                self._surveyed(found)
+                return
+            draft = self._draft
+            for doubts in found.doubts:
+                draft.picks.found(_place(doubts), doubts.stamp)
+                draft.choose_rows(spans_of(doubts.numbers), keep, _place(doubts))
+            self._again(draft.in_own_way)
+
+        def look() -> None:
+            self.row_wanted.emit(_place(found.doubts[0]), found.doubts[0].numbers[0])
+
+        ask_doubtful(self._window, found.doubts, self._draft.several, chosen, look)
 
     def _ask_existing(self, found: Surveyed, existing: Existing) -> None:
         def chosen(mode: Mode) -> None:
@@ -101,7 +139,7 @@ class Preparer(QObject):
             self.outdated.emit(str(refusal))
             return
         if question is None:
-            self.problem.emit(obstacle(draft) or str(refusal))
+            self.problem.emit(obstacle(draft) or words.with_remedies(refusal))
             return
         match question.topic:
             case Topic.DATE_ORDER | Topic.DECIMAL:
@@ -128,6 +166,12 @@ class Preparer(QObject):
                     {},
                     partial(self._set_encoding, only),
                 )
+            case Topic.SHEET if only and not draft.sheets:
+                questions.ask_choice(
+                    window, tr("Which sheet?"), question, {}, partial(self._set_reading, only, "sheet")
+                )
+            case Topic.HEADER_ROW if only and (row := doubted_header(refusal)):
+                ask_header(window, question.text, row, partial(self._set_reading, only, "header_row"))
             case _ if only:
                 self.problem.emit(question.text)
             case _:
@@ -152,7 +196,10 @@ class Preparer(QObject):
 
     def _set_encoding(self, only: Request, name: str) -> None:
         self._draft.encodings[only.file] = name
-        self._set(only, reading=replace(only.profile.reading, encoding=name))
+        self._set_reading(only, "encoding", name)
+
+    def _set_reading(self, only: Request, option: str, value: Any) -> None:
+        self._set(only, reading=replace(only.profile.reading, **{option: value}))
 
     def _set_password(self, password: str) -> None:
         self._draft.set_password(password)
@@ -187,6 +234,10 @@ class Preparer(QObject):
             resume = Answer(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted), default=True)
             answers.insert(0, resume)
         Ask(self._window, tr("This file was imported before"), question.text, *answers)
+
+
+def _place(doubts: Doubts) -> Place:
+    return doubts.request.file, doubts.layout.options.sheet
 
 
 def _in_profile(change: Callable[[Profile], Profile]) -> Callable[[Request], Request]:

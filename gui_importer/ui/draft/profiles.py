@@ -14,6 +14,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import SavedProfile
 from gui_importer.runs.command import as_command
+from gui_importer.runs.lasting_profile import LastingProfile
 from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Address
 from gui_importer.ui.common import dialogs
@@ -22,6 +23,7 @@ from gui_importer.ui.common.preferences import Preferences
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.draft.draft import Draft, OpenFile
 from gui_importer.ui.draft.file_loader import FileLoader
+from gui_importer.ui.draft.next_time import lasting_work, next_time
 from gui_importer.ui.draft.profile_list import ask_profile
 
 T = TypeVar("T")
@@ -33,7 +35,7 @@ class Profiles(QObject):
     """Saves, offers and applies profiles. A profile names no database, so the window remembers that part."""
 
     destination = Signal(object, object)  # an Address and a table's name; either may be None
-    said = Signal(str)
+    said = Signal(str, object)  # with a Tone
 
     def __init__(
         self, window: QWidget, tasks: Tasks, draft: Draft, loader: FileLoader, preferences: Preferences
@@ -44,22 +46,29 @@ class Profiles(QObject):
         self.offer = Banner()
         self._name = ""  # of the profile in use
         self._looked_at: object = None
-        loader.opened.connect(self._look_again)
+        loader.opened.connect(self.withdraw)
         loader.read.connect(self._look)
+        draft.cleaned.connect(self._forget_name)
 
     def save(self) -> None:
         draft = self._draft
         assert draft.table and draft.address
-        table, database, profile, headers = str(draft.table.name), str(draft.address), draft.profile, draft.headers
+        table, database, headers = str(draft.table.name), str(draft.address), draft.headers
+        for_next_time = lasting_work(draft)
 
         def write(name: str) -> None:
-            self._start(lambda: runs.save_profile(name, profile, headers, table), written)
+            def work() -> tuple[SavedProfile, LastingProfile]:
+                lasting = for_next_time()
+                return runs.save_profile(name, lasting.profile, headers, table), lasting
 
-        def written(saved: SavedProfile) -> None:
+            self._start(work, lambda result: written(*result))
+
+        def written(saved: SavedProfile, lasting: LastingProfile) -> None:
             self._name = saved.name
             self._preferences.change(databases={**self._preferences.now.databases, saved.name: database})
             text = tr("The profile is saved, and will be offered for files with these headers. It is in {path}")
-            self.said.emit(text.format(path=saved.path))
+            lines = [text.format(path=saved.path), *next_time(lasting)]
+            self.said.emit("\n".join(lines), Tone.WARNING if lasting.forgotten else Tone.GOOD)
 
         def named(name: str) -> None:
             def write_or_ask(there: bool) -> None:
@@ -87,23 +96,33 @@ class Profiles(QObject):
         )
 
     def copy_command(self) -> None:
-        def copy(command: str) -> None:
+        def work() -> tuple[str, LastingProfile]:
+            lasting = for_next_time()
+            return as_command(replace(request, profile=lasting.profile), files, sheets), lasting
+
+        def copy(command: str, lasting: LastingProfile) -> None:
             QApplication.clipboard().setText(command)
             text = tr(
                 "It holds no password: a script gets that from the keyring, or from the variable "
                 "GUI_IMPORTER_DB_PASSWORD."
             )
-            dialogs.tell(self._window, tr("The command is on the clipboard"), text, command)
+            dialogs.tell(
+                self._window, tr("The command is on the clipboard"), "\n".join([text, *next_time(lasting)]), command
+            )
 
-        request, requests = self._draft.request(), self._draft.requests()
+        request, requests, for_next_time = self._draft.request(), self._draft.requests(), lasting_work(self._draft)
         files = list(dict.fromkeys(one.file for one in requests))
-        sheets = list(dict.fromkeys(sheet for one in requests if (sheet := one.profile.reading.sheet)))
-        self._start(lambda: as_command(request, files, sheets), copy)
+        sheets = list(self._draft.sheets)
+        self._start(work, lambda result: copy(*result))
+
+    def _forget_name(self) -> None:
+        """Or another import's choices would replace that profile without a question."""
+        self._name = ""
 
     def _start(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         self._tasks.start(Lane.DIALOG, work, done, text=tr("Working with the profiles…"))
 
-    def _look_again(self) -> None:
+    def withdraw(self) -> None:
         self._looked_at = None
         self.offer.clear()
 

@@ -1,15 +1,22 @@
 """The look through the files before an import, for a worker to call."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from gui_importer import runs
 from gui_importer.errors import Refused
+from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
-from gui_importer.runs import Existing, Prepared, Request, Watcher
+from gui_importer.runs import Existing, Prepared, Request, Run, Watcher
 from gui_importer.runs.file_set import Part, prepare_parts
-from gui_importer.sources import Head
+from gui_importer.runs.revisit import would_overwrite_again
+from gui_importer.sources import FileSource, Head, Layout, SeenRow
+from gui_importer.sources.pages import doubtful_rows
 from gui_importer.ui.draft.draft import OpenFile, stamp
+from gui_importer.ui.draft.picks import Stamp
+
+MOST_SHOWN = 1000  # doubtful rows of each file
 
 
 class Outdated(Refused):
@@ -20,17 +27,57 @@ class Outdated(Refused):
 
 
 @dataclass(frozen=True)
+class Doubts:
+    """The rows of one file or sheet that do not look like records."""
+
+    request: Request
+    name: str
+    layout: Layout
+    numbers: list[int]
+    rows: list[SeenRow]  # the first of them
+    stamp: Stamp
+
+
+@dataclass(frozen=True)
 class Surveyed:
     """The files once they have passed the survey, with what the user should be asked before they go in."""
 
     parts: list[Part]
     existing: Existing | None  # only where the rows are to be inserted
     uneven: list[str] = field(default_factory=list)  # a line for each part that lacks columns which others fill
+    doubts: list[Doubts] = field(default_factory=list)
+    repeated: list[Run] = field(default_factory=list)  # earlier imports of these files, whose updates would be redone
 
 
 def check_unchanged(file: OpenFile) -> None:
     if stamp(file.book.path) != file.stamp:
         raise Outdated
+
+
+def check_picked(stamps: dict[Path, Stamp]) -> None:
+    """Row numbers are those of the file as it was when they were chosen."""
+    for path, before in stamps.items():
+        if stamp(path) != before:
+            text = tr("{file} has changed since you chose rows in it. Look it over in the File step, then import.")
+            raise Refused(text.format(file=path.name))
+
+
+def look_further(found: Surveyed, watcher: Watcher) -> Surveyed:
+    """Add the doubtful rows and the earlier imports."""
+    doubts, repeated = [], []
+    for part in found.parts:
+        request, plan = part.request, part.prepared.plan if part.prepared else part.plan
+        assert plan
+        before = stamp(request.file)
+        source = part.prepared.source if part.prepared else None
+        if not isinstance(source, FileSource):
+            source = open_file(request.file, request.file_password).source_by(plan.layout)
+        numbers, rows = doubtful_rows(source, MOST_SHOWN, watcher.should_stop)
+        if numbers:
+            doubts.append(Doubts(request, part.name, plan.layout, numbers, rows, before))
+        if earlier := would_overwrite_again(request, plan):
+            repeated.append(earlier)
+    return replace(found, doubts=doubts, repeated=repeated)
 
 
 def survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -> Surveyed:

@@ -21,6 +21,7 @@ from gui_importer.jobs.server import Server
 from gui_importer.language import tr
 from gui_importer.options import shell_line
 from gui_importer.runs import ListedRow
+from gui_importer.runs.lasting_profile import LastingProfile
 from gui_importer.sources import Cell
 from gui_importer.targets import connect
 from gui_importer.ui.common import dialogs
@@ -30,6 +31,7 @@ from gui_importer.ui.common.page import Content, Empty, Page
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.widgets import STRETCH, Hint, across, button, down, fit_columns, holder, timer
 from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.draft.next_time import lasting_work, next_time
 from gui_importer.ui.draft.obstacles import obstacle
 from gui_importer.ui.jobs.lines import Entry, captions, read_entries
 from gui_importer.ui.jobs.new_job_dialog import NewJob
@@ -140,18 +142,22 @@ class JobsPage(Page):
 
     def _begin_new(self) -> None:
         path, request, headers = self.path, self._draft.request(), self._draft.headers
+        for_next_time = lasting_work(self._draft)
         fields = NewJob(path, request, [entry.name for entry in self._entries])
 
         def save(name: str, keys: dict[str, str]) -> None:
-            def add() -> bool:
-                add_job(path, name, keys, request, headers)
-                return bool(request.address.password and not runs.saved_password(request.address))
+            def add() -> tuple[bool, LastingProfile]:
+                lasting = for_next_time()
+                add_job(path, name, keys, replace(request, profile=lasting.profile), headers)
+                return bool(request.address.password and not runs.saved_password(request.address)), lasting
 
-            def added(lacks_password: bool) -> None:
+            def added(result: tuple[bool, LastingProfile]) -> None:
+                lacks_password, lasting = result
                 text = tr("The job {name} is in {path}.").format(name=name, path=path)
                 if lacks_password:
                     text += " " + tr("The password is not: give it to the service in GUI_IMPORTER_DB_PASSWORD.")
-                self.banner.say(text, Tone.WARNING if lacks_password else Tone.GOOD)
+                tone = Tone.WARNING if lacks_password or lasting.forgotten else Tone.GOOD
+                self.banner.say("\n".join([text, *next_time(lasting)]), tone)
                 self.load(name)
 
             self._tasks.start(Lane.EDITS, add, added, lambda refusal: fields.ask(self, save, str(refusal)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
 from gui_importer.language import tr, trn
@@ -20,9 +20,12 @@ from gui_importer.ui.results import verdict
 from gui_importer.ui.results.chart.chart import Chart
 from gui_importer.ui.results.chart.trace import Trace
 from gui_importer.ui.results.mend.checks import Checker
+from gui_importer.ui.results.mend.groups import DOUBTFUL
 from gui_importer.ui.results.mend.remedies import GroupRemedy
 from gui_importer.ui.results.mend.rows_table import RowsTable
+from gui_importer.ui.results.run_sheet import RunSheet
 from gui_importer.ui.results.runner import Runner, Work
+from gui_importer.ui.results.skipped_rows import SkippedRows
 from gui_importer.ui.results.snapshot import Snapshot
 from gui_importer.ui.results.tally import Tally
 
@@ -30,10 +33,12 @@ from gui_importer.ui.results.tally import Tally
 class ResultsPage(Page):
     """The page with a run's verdict, chart, counts, listed rows and notes."""
 
-    def __init__(self, runner: Runner) -> None:
+    new_import_pressed = Signal()
+
+    def __init__(self, runner: Runner, sheet: RunSheet) -> None:
         super().__init__()
         self._freeing = Chores(self)
-        self._runner = runner
+        self._runner, self._sheet = runner, sheet
         self._shown_id: str | None = None
         self._whole = True
         self._verdict = ("", Tone.NOTE)
@@ -59,6 +64,7 @@ class ResultsPage(Page):
         self.setLayout(down(self._content))
         runner.starting.connect(self._starting)
         runner.shown.connect(self._show)
+        sheet.changed.connect(self._show_surroundings)
         runner.checker_loaded.connect(self._checker_loaded)
         runner.password_wanted.connect(self._offer_login)
         self.chart.view.row_chosen.connect(self._reach)
@@ -85,7 +91,8 @@ class ResultsPage(Page):
         self.import_now = button(
             tr("&Import now"), self._reimport, primary=True, hint=tr("Import the whole file, with your edits.")
         )
-        return [self.undo, self.export, self.reimport, self.import_now, self.resume, self.stop]
+        self.new_import = button(tr("New import"), self.new_import_pressed.emit)
+        return [self.new_import, self.undo, self.export, self.reimport, self.import_now, self.resume, self.stop]
 
     def _make_tabs(self) -> QTabWidget:
         self.failed = RowsTable(
@@ -104,12 +111,15 @@ class ResultsPage(Page):
         for table in (self.failed, self.corrected):
             table.model.edited.connect(self._runner.save_edits)
             table.reimport_wanted.connect(self._reimport)
+            table.view.selectionModel().currentChanged.connect(self._sheet.load)
         self.failed.discard_wanted.connect(self._confirm_discard)
+        self.failed.doubts_settled.connect(self._settle_doubts)
+        self.skipped = SkippedRows(self._sheet)
         self.notes = dialogs.details("")
         self.notes.setAccessibleName(tr("Notes"))
         self.notes.setPlaceholderText(tr("There is nothing to note about this import."))
         self.tabs = QTabWidget()
-        for tab in (self.failed, self.corrected, self.notes):
+        for tab in (self.failed, self.corrected, self.skipped, self.notes):
             self.tabs.addTab(tab, "")
         self.show_chart = QCheckBox(tr("Show the &chart"))
         self.show_chart.setChecked(True)
@@ -155,6 +165,18 @@ class ResultsPage(Page):
         self._before, self._login_offered = None, False
         self._offer()
 
+    def _show_surroundings(self) -> None:
+        for table in (self.failed, self.corrected):
+            table.model.near = self._sheet.found.near if self._sheet.found else {}
+            table.neighbours.refresh()
+
+    def _settle_doubts(self, rows: Collection[int], keep: bool) -> None:
+        def settle() -> None:
+            self._sheet.remember(rows, keep)
+            self._reimport(rows) if keep else self._runner.discard(rows)
+
+        settle() if keep else self._confirm_discard(rows, settle)
+
     def _offer_login(self, ask: Callable[[], object]) -> None:
         text, tone = self._verdict
         more = tr("With the database's password, edits are checked at once and remedies are offered.")
@@ -197,10 +219,12 @@ class ResultsPage(Page):
     def _count(self, counts: Counts) -> None:
         self.tabs.setTabText(0, tr("Failed ({count:,})").format(count=counts.failed))
         self.tabs.setTabText(1, tr("Corrected ({count:,})").format(count=counts.corrected))
+        self.tabs.setTabText(2, tr("Skipped ({count:,})").format(count=counts.skipped))
+        self.tabs.setTabVisible(2, bool(counts.skipped))
 
     def _set_notes(self, notes: list[str]) -> None:
         self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
-        self.tabs.setTabText(2, tr("Notes ({count:,})").format(count=len(notes)))
+        self.tabs.setTabText(3, tr("Notes ({count:,})").format(count=len(notes)))
 
     def _follow(self, news: News) -> None:
         # A re-import lists rows that the tables already hold; they are read anew when it ends.
@@ -244,6 +268,7 @@ class ResultsPage(Page):
         self.stop.setEnabled(not self._runner.stopping)
         self.resume.setVisible(resumable)
         self.export.setVisible(run is not None)
+        self.new_import.setVisible(run is not None)
         self.import_now.setVisible(open_to_edits and unwritten)
         self.reimport.setVisible(open_to_edits and not (unwritten or resumable or staged))
         self.reimport.setEnabled(bool(self.failed.model.rows or self.corrected.model.rows))
@@ -280,18 +305,24 @@ class ResultsPage(Page):
             dialogs.confirm(self, remedy.title, text, tr("&Go on"), send)
         elif run.rolled_back and run.settings.undo and run.no_undo:
             questions.warn_of_no_undo(self, run.no_undo, send)
+        elif rows is None and not run.rolled_back and self._only_doubts():
+            self.banner.say(tr("These rows do not look like records. Edit them, or import or skip them as they are."))
         elif run.rolled_back or self.failed.model.rows or self.corrected.model.edits:
             send()
         else:
             self.banner.say(tr("There is nothing to send: no row has failed, and none is edited."))
 
-    def _confirm_discard(self, rows: Collection[int]) -> None:
+    def _only_doubts(self) -> bool:
+        failed = self.failed.model
+        return list(failed.groups) == [DOUBTFUL] and not (failed.edits or self.corrected.model.edits)
+
+    def _confirm_discard(self, rows: Collection[int], then: Callable[[], object] | None = None) -> None:
         title = trn("Discard {count:,} row?", "Discard {count:,} rows?", len(rows)).format(count=len(rows))
         text = tr(
             "Discarded rows are not stored. They leave this list and count as skipped, and Notes gives their numbers. "
             "This cannot be taken back, but your file still has them."
         )
-        dialogs.confirm(self, title, text, tr("&Discard"), lambda: self._runner.discard(rows))
+        dialogs.confirm(self, title, text, tr("&Discard"), then or (lambda: self._runner.discard(rows)))
 
     def _export(self) -> None:
         self.commit()

@@ -172,6 +172,9 @@ class Runner(QObject):
             Lane.REPORT, partial(reports.write_report, run_id, path), lambda _: self.saved.emit(done), text=text
         )
 
+    def file_password(self, run: Run) -> str | None:
+        return self._given_for(run).file_password
+
     def _current(self) -> Run:
         assert self.run
         return self.run

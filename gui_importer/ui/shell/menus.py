@@ -47,10 +47,11 @@ class Menus(QObject):
 
     def _fill_file(self, menu: QMenu) -> None:
         window = self._window
+        new = add_action(menu, tr("&New import"), window.start_over, QKeySequence.StandardKey.New)
         opening = add_action(menu, tr("&Open…"), window.choose_file, QKeySequence.StandardKey.Open)
         recent = menu.addMenu(tr("Open re&cent"))
         recent.aboutToShow.connect(lambda: self._fill_recent(recent))
-        self._opening = [opening, recent.menuAction(), add_action(menu, tr("&Reload"), window.loader.reload, "F5")]
+        self._opening = [new, opening, recent.menuAction(), add_action(menu, tr("&Reload"), window.loader.reload, "F5")]
         menu.addSeparator()
         self._profiles = add_action(menu, tr("Use a &profile…"), window.profiles.choose, "Ctrl+P")
         self._mirror(menu, tr("&Save as a profile…"), "Ctrl+S", window.import_page.save_profile)
@@ -72,12 +73,12 @@ class Menus(QObject):
 
     def _fill_run(self, menu: QMenu) -> None:
         window, results = self._window, self._window.results_page
-        self._mirror(menu, tr("&Check"), "Ctrl+K", window.import_page.check)
-        self._mirror(menu, tr("&Import"), "Ctrl+I", window.import_page.start)
+        self._mirror(menu, tr("&Check"), "Ctrl+K", window.import_page.check, only_on=Step.IMPORT)
+        self._mirror(menu, tr("&Import"), "Ctrl+I", window.import_page.start, only_on=Step.IMPORT)
         self._mirror(menu, tr("&Stop"), "Ctrl+.", results.stop, window.summary_page.stop)
         menu.addSeparator()
-        self._mirror(menu, tr("Res&ume"), "", results.resume)
-        self._mirror(menu, tr("&Re-import"), "Ctrl+R", results.reimport)
+        self._mirror(menu, tr("Res&ume"), "", results.resume, only_on=Step.RESULTS)
+        self._mirror(menu, tr("&Re-import"), "Ctrl+R", results.reimport, only_on=Step.RESULTS)
         self._mirror(menu, tr("Un&do import…"), "", results.undo)
 
     def _fill_view(self, menu: QMenu) -> None:
@@ -115,14 +116,19 @@ class Menus(QObject):
         apply_theme(theme)
         self._window.preferences.change(theme=theme)
 
-    def _mirror(self, menu: QMenu, text: str, keys: str, *buttons: QPushButton) -> None:
-        """An entry that presses a page's button, whichever page is on show."""
+    def _mirror(self, menu: QMenu, text: str, keys: str, *buttons: QPushButton, only_on: Step | None = None) -> None:
+        """An entry that presses a page's button. One that writes does so `only_on` its page, and else shows it."""
 
         def press() -> None:
+            if only_on is not None and self._window.step is not only_on:
+                self._window.go(only_on)
+                return
             for button in filter(_on_offer, buttons):
                 button.click()
 
-        self._mirrors[add_action(menu, text, press, keys)] = buttons
+        action = add_action(menu, text, press, keys)
+        action.setAutoRepeat(False)
+        self._mirrors[action] = buttons
 
 
 def _on_offer(button: QPushButton) -> bool:

@@ -24,12 +24,15 @@ from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.file_loader import FileLoader
 from gui_importer.ui.draft.forecast import Forecast
 from gui_importer.ui.draft.obstacles import obstacle
+from gui_importer.ui.draft.picks import Place
 from gui_importer.ui.draft.preparer import Preparer
 from gui_importer.ui.draft.profiles import Profiles
+from gui_importer.ui.draft.whole_sheet import WholeSheet
 from gui_importer.ui.results import snapshot
 from gui_importer.ui.results.history_page import HistoryPage
 from gui_importer.ui.results.parts_runner import PartsRunner
 from gui_importer.ui.results.results_page import ResultsPage
+from gui_importer.ui.results.run_sheet import RunSheet
 from gui_importer.ui.results.runner import Runner
 from gui_importer.ui.results.summary_page import SummaryPage
 from gui_importer.ui.shell.crash_report import CrashReporter
@@ -68,12 +71,13 @@ class Window(QMainWindow):
         self.several = PartsRunner(self, self.tasks)
         self.forecast = Forecast(self, self.tasks, self.draft)
         self.profiles = Profiles(self, self.tasks, self.draft, self.loader, self.preferences)
-        self.file_page = FilePage(self.draft, self.loader, self.preferences)
+        self.sheet = WholeSheet(self, self.tasks, self.draft)
+        self.file_page = FilePage(self.draft, self.loader, self.sheet, self.preferences)
         self.database_page = DatabasePage(self.draft, self.connector, self.tasks)
         self.columns_page = ColumnsPage(self.draft, self.forecast, self.tasks)
         self.import_page = ImportPage(self.draft, self.forecast, self.profiles)
         self.summary_page = SummaryPage(self.several)
-        self.results_page = ResultsPage(self.runner)
+        self.results_page = ResultsPage(self.runner, RunSheet(self, self.tasks, self.draft, self.runner))
         self.history_page = HistoryPage(self.tasks, self.runner)
         self.jobs_page = LazyPage(lambda: jobs_page(self.draft, self.tasks))
         self.rollups_page = LazyPage(lambda: rollups_page(self.draft, self.tasks))
@@ -124,6 +128,15 @@ class Window(QMainWindow):
     def go(self, step: int) -> None:
         self.sidebar.setCurrentRow(step)
 
+    def start_over(self) -> None:
+        """A new import, with nothing of the last but the connection."""
+        self.tasks.cancel(Lane.FILE, Lane.DATABASE, Lane.PROFILES, Lane.DIALOG)
+        self.draft.start_over()
+        self.database_page.start_over()
+        self.profiles.withdraw()
+        self.file_page.banner.clear()
+        self.go(Step.FILE)
+
     def choose_file(self) -> None:
         self.go(Step.FILE)
         self.file_page.choose()
@@ -173,6 +186,10 @@ class Window(QMainWindow):
         self.tasks.refused.connect(lambda refusal: dialogs.tell(self, tr("That did not work"), str(refusal)))
         self.loader.opened.connect(self.preferences.opened)
         self.tasks.cancelled.connect(lambda: self.file_page.refresh())
+        self.profiles.said.connect(self._say_saved)
+        self.preparer.row_wanted.connect(self._show_row)
+        self.database_page.reading_refused.connect(self._reading_refused)
+        self.results_page.new_import_pressed.connect(self.start_over)
         self.loader.problem.connect(lambda text: self.go(Step.FILE) if text else None)
         self.connector.problem.connect(lambda: self.go(Step.DATABASE))
         self.connector.arrived.connect(lambda: self.go(Step.COLUMNS if obstacle(self.draft) else Step.IMPORT))
@@ -199,6 +216,7 @@ class Window(QMainWindow):
         self.results_page.commit()
         self._pages.setCurrentIndex(step)
         self.profiles.offer.setVisible(step <= Step.IMPORT and bool(self.profiles.offer.text()))
+        self.sheet.want(step == Step.FILE)
         self.forecast.want(step in (Step.COLUMNS, Step.IMPORT))
         if step == Step.HISTORY:
             self.history_page.load()
@@ -206,6 +224,18 @@ class Window(QMainWindow):
     def _prepare(self, dry_run: bool) -> None:
         self.go(Step.IMPORT)
         self.preparer.begin(dry_run)
+
+    def _say_saved(self, text: str, tone: Tone) -> None:
+        """On the page that is on show: turning to another could bring its Import button under the pointer."""
+        page = self._pages.currentWidget()
+        if page in (self.import_page, self.results_page, self.file_page) and isinstance(page, Page):
+            page.banner.say(text, tone)
+        else:
+            dialogs.tell(self, tr("Save as a profile"), text)
+
+    def _show_row(self, place: Place, number: int) -> None:
+        self.go(Step.FILE)
+        self.loader.show(place, lambda: self.file_page.rows.reach(number))
 
     def _head_for(self, address: Address | None, table: str | None) -> None:
         self.go(Step.DATABASE)

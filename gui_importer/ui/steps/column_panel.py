@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from gui_importer.language import tr, trn
+from gui_importer.mapping import Mode
 from gui_importer.runs import ColumnCheck
 from gui_importer.targets import Column
 from gui_importer.ui.common import words
@@ -40,7 +41,7 @@ class ColumnPanel(QWidget):
         names = [*([draft.headers[row]] if in_file else []), *([column.name] if column else [])]
         near = draft.matching.near.get(row)
         self._title.setText(shorten(" → ".join(names), 120))
-        self._about.setText(_describe(column) if column else _why_not(near))
+        self._about.setText(_describe(column, in_file, draft.profile.mode) if column else _why_not(near))
         self.take_near.setVisible(near is not None and column is None)
         self.controls.setVisible(column is not None)
         if column:
@@ -57,8 +58,10 @@ def _why_not(near: str | None) -> str:
     return tr("Not imported. To import it, choose a column under “Goes into”.")
 
 
-def _describe(column: Column) -> str:
-    if column.required:
+def _describe(column: Column, in_file: bool, mode: Mode) -> str:
+    if mode in (Mode.UPDATE, Mode.UPSERT) and not in_file:
+        blank = tr("Existing records keep their value. A fixed value would overwrite it in each one that is updated.")
+    elif column.required:
         blank = tr("Required: a new record needs a value here.")
     elif column.generates_ids:
         blank = tr("Where it is blank, the database gives a number.")

@@ -1,8 +1,10 @@
 """Step 2: the database and the table."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gui_importer import reports
@@ -24,6 +26,8 @@ from gui_importer.ui.steps.table_list import TableList
 
 class DatabasePage(Page):
     """The page on which a database and a table are chosen."""
+
+    reading_refused = Signal(object)  # with a question about how the file is read
 
     def __init__(self, draft: Draft, connector: Connector, tasks: Tasks) -> None:
         super().__init__()
@@ -57,6 +61,10 @@ class DatabasePage(Page):
             self._connector.list_tables(connected)
         elif address:
             self._take_saved(address)
+
+    def start_over(self) -> None:
+        self._connector.wanted = None
+        self.tables.mark(None)
 
     def _make_list(self) -> QWidget:
         self.tables = TableList()
@@ -138,7 +146,8 @@ class DatabasePage(Page):
 
     def _design_table(self) -> None:
         if self._draft.head:
-            design_table(self, self._tasks, self._draft, self._connector.names, lambda: self.go.emit(Step.COLUMNS))
+            then = partial(self.go.emit, Step.COLUMNS)
+            design_table(self, self._tasks, self._draft, self._connector.names, then, self.reading_refused.emit)
         else:
             text = tr("A new table is made to fit a file, so open the file first.")
             self.banner.say(text, Tone.NOTE, (tr("Choose a file"), lambda: self.go.emit(Step.FILE)))

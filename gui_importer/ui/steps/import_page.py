@@ -1,12 +1,12 @@
 """Step 4: what is about to happen, the safeguards, and the button."""
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.runs import Strategy
-from gui_importer.ui.common import words
+from gui_importer.ui.common import row_words, words
 from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.page import Content, Empty, Page, Step
 from gui_importer.ui.common.widgets import (
@@ -92,16 +92,16 @@ class ImportPage(Page):
         self.lay_out(tr("Import"), self.banner, self._content, footer, grow=self._content)
         draft.changed.connect(self._refresh)
         forecast.changed.connect(self._show_forecast)
-        profiles.said.connect(self._say_saved)
+        self.start.installEventFilter(self)
         self._refresh()
 
     def allow(self, allowed: bool) -> None:
         for control in (self.check, self.start, self.save_profile, self.copy_command):
             control.setEnabled(allowed)
 
-    def _say_saved(self, text: str) -> None:
-        self.go.emit(Step.IMPORT)
-        self.banner.say(text, Tone.GOOD)
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Import lies where Next did a moment ago, so the second half of a double click must not press it."""
+        return event.type() == QEvent.Type.MouseButtonDblClick
 
     def _show_forecast(self) -> None:
         draft, lines = self._draft, [self._forecast.sentence()]
@@ -180,6 +180,10 @@ def _summary(draft: Draft) -> tuple[str, str, str, str]:
         if draft.sheets:
             source += "\n" + tr("These sheets are imported: {names}.").format(names=words.listing(draft.sheets))
         source += "\n" + tr("Each is an import of its own, also for All or nothing and for Undo.")
+    if rows := " ".join(row_words.choices(draft.reading)):
+        source += "\n" + (
+            tr("{part}: {problem}").format(part=draft.file.book.path.name, problem=rows) if draft.several else rows
+        )
     into = tr("A new table {table} in {database}") if draft.new_table else tr("Table {table} in {database}")
     columns = words.listing(tuple(draft.matching.feeds.values()), 14)
     for name in draft.matching.constants:
@@ -195,4 +199,8 @@ def _summary(draft: Draft) -> tuple[str, str, str, str]:
         mode += "\n" + tr("If some are already in the table, you are asked what to do with them.")
     elif profile.mode is not Mode.INSERT and draft.key:
         mode += "\n" + tr("Records are found by {key}.").format(key=" + ".join(draft.key))
+    if profile.mode in (Mode.UPSERT, Mode.UPDATE) and (fixed := draft.matching.constants):
+        mode += "\n" + tr("In each record that is updated, the fixed value overwrites {names}.").format(
+            names=words.listing(fixed)
+        )
     return (source, into.format(table=draft.table.name, database=words.database(draft.address)), columns, mode)

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from gui_importer.language import tr, trn
+from gui_importer.mapping import Mode
 from gui_importer.runs import ColumnCheck
 from gui_importer.sources import cell_text, column_letter
 from gui_importer.targets import Column
@@ -152,6 +153,11 @@ class MatchModel(QAbstractTableModel):
         if not column:
             return (self._why_unmatched(row), ""), colours.AMBER
         if column.name not in draft.matched:
+            if draft.profile.mode is Mode.UPDATE:
+                return (tr("Stays as it is"), tr("The records keep what they have")), None
+            if draft.profile.mode is Mode.UPSERT:
+                new = tr("New records would fail without it") if column.required else ""
+                return (tr("Stays as it is in existing records"), new), colours.AMBER if new else None
             if column.required:
                 return ("! " + tr("Needs a value"), tr("Match a header, or give a fixed value")), colours.AMBER
             filled = column.has_default or column.trigger_fills

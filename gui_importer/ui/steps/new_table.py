@@ -23,11 +23,17 @@ from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.common.widgets import Choice, Hint, across, captioned, down, letters, tip
 from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.draft.row_questions import doubted_header
 from gui_importer.ui.steps.new_columns import NewColumns, new_columns_view
 
 
 def design_table(
-    parent: QWidget, tasks: Tasks, draft: Draft, taken: list[TableName], then: Callable[[], object]
+    parent: QWidget,
+    tasks: Tasks,
+    draft: Draft,
+    taken: list[TableName],
+    then: Callable[[], object],
+    ask: Callable[[Refused], object],
 ) -> None:
     """Nothing is made here: the import makes the table."""
     file, head, address, stopper = draft.file, draft.head, draft.address, Stopper()
@@ -56,14 +62,19 @@ def design_table(
     request = Request(
         file.book.path, address, _unused(file.book.path.stem, taken), profile, file_password=file.password
     )
-    first = replace(request, profile=replace(profile, reading=head.layout.options))
-    others = requests_for(request, draft.files, draft.sheets) if draft.several else []
+    # A header row that nobody has named is still open to doubt.
+    shown = replace(head.layout.options, header_row=draft.reading.header_row)
+    first = replace(request, profile=replace(profile, reading=head.layout.options if draft.table else shown))
+    others = [*map(draft.in_own_way, requests_for(request, draft.files, draft.sheets))] if draft.several else []
 
     def work() -> NewTable:
         with file.lock:
             return runs.propose_table(first, file.book, stopper, others)
 
-    tasks.start(Lane.DIALOG, work, show, text=tr("Choosing types from every row…"), stop=stopper.stop)
+    def refused(refusal: Refused) -> None:
+        ask(refusal) if doubted_header(refusal) and not draft.several else tasks.refused.emit(refusal)
+
+    tasks.start(Lane.DIALOG, work, show, refused, text=tr("Choosing types from every row…"), stop=stopper.stop)
 
 
 def _unused(stem: str, taken: list[TableName]) -> TableName:

@@ -5,7 +5,21 @@ from dataclasses import replace
 
 import pytest
 
-from gui_importer.sources import Flaw, Pages, ReadOptions, Role, as_first_read, open_book, seen_rows
+from gui_importer.sources import (
+    Choices,
+    Flaw,
+    Pages,
+    ReadOptions,
+    Role,
+    Roles,
+    as_first_read,
+    choose_rows,
+    every_row,
+    lasting_reading,
+    open_book,
+    seen_rows,
+    spans_of,
+)
 from tests.refusals import refused_with
 from tests.sources.files import read, text_file, workbook
 
@@ -65,8 +79,35 @@ def test_choices_become_rules_that_hold_for_the_next_file(tmp_path):
     assert read(text_file(tmp_path, APRIL), **vars(rules.options)).flaws == {6: "unwanted", 8: "totals", 9: "unwanted"}
 
 
-def test_subtotals_are_found_wherever_a_page_ends_and_any_stretch_can_be_shown(tmp_path, monkeypatch):
-    monkeypatch.setattr("gui_importer.sources.pages._KEPT_ROWS", 100)
+def test_rows_are_chosen_and_taken_back_in_any_order():
+    rng, options, wanted = random.Random(2), ReadOptions(skip_rows=("note",)), {}
+    for _ in range(200):
+        numbers, keep = rng.sample(range(1, 40), rng.randrange(12)), rng.choice([True, False, None])
+        options = choose_rows(options, spans_of(numbers), keep)
+        wanted |= dict.fromkeys(numbers, keep)
+        choices = Choices(options)
+        for selection, kept in ((choices.keep, True), (choices.skip, False)):
+            assert set(filter(selection.has_number, range(50))) == {n for n in wanted if wanted[n] is kept}
+    assert choices.skip.rules == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "lasting", "skipped", "forgotten"),
+    [
+        ("A1:B4", "A:B", ("note",), ()),
+        ("A1:B3", "A:B", ("note",), (4,)),
+        ("D1:E3", "D:E", (), ()),
+        ("D1:E", "D:E", (), ()),
+    ],
+)
+def test_a_range_gets_room_to_grow(tmp_path, cells, lasting, skipped, forgotten):
+    lines = "item,qty,,town,people\nsaw,1,,Ur,5\naxe,2,,Ys,6\nawl,7,,,\n\nNote: counted on the last day.,,,,"
+    rules = lasting_reading(open_book(text_file(tmp_path, lines)), ReadOptions(range=cells))
+    assert (rules.options.range, rules.options.skip_rows, rules.forgotten) == (lasting, skipped, forgotten)
+
+
+def test_subtotals_are_found_wherever_a_page_ends_and_any_row_can_be_shown(tmp_path, monkeypatch):
+    monkeypatch.setattr("gui_importer.sources.pages._TEXT_IN_MEMORY", 1000)
     rng, lines, wanted, total = random.Random(1), ["item,unit,qty,price"], {}, 0
     while len(lines) < 10_000:
         lines.append(f"第{len(wanted) % 9 + 1}类 五金,,,")
@@ -77,13 +118,15 @@ def test_subtotals_are_found_wherever_a_page_ends_and_any_stretch_can_be_shown(t
         wanted[len(lines)], total = Flaw.TOTALS, total + sum(amounts)
     lines.append(f"合计,,{total},")
     wanted[len(lines)] = Flaw.TOTALS
-    pages = Pages(open_book(text_file(tmp_path, "\n".join(lines))).source(ReadOptions()))
-    assert {row.number: row.flaw for row in pages.rows(0, len(pages)) if row.flaw} == wanted
+    book = open_book(text_file(tmp_path, "\n".join(lines)))
+    source = book.source(ReadOptions())
+    roles, pages = Roles(source), Pages(every_row(book, source.layout.options, 4))
+    assert roles.flaws == wanted
     headings = len(wanted) // 2
-    assert pages.counts == {"record": len(pages) - len(wanted), "doubtful": headings, "skipped": headings + 1}
-    assert [at + 2 for at in pages.positions[Role.DOUBTFUL]] == [n for n in wanted if wanted[n] is Flaw.HEADING]
-    for start in (9000, 8950, 8190, 3, len(pages) - 2):
-        assert [row.number for row in pages.rows(start, 5)] == list(range(start + 2, len(lines) + 1))[:5]
+    assert roles.counts == {"record": len(lines) - 1 - len(wanted), "doubtful": headings, "skipped": headings + 1}
+    assert [roles.role(number) for number in (1, 2, 3)] == [None, Role.DOUBTFUL, Role.RECORD]
+    for at in (9000, 8950, 8191, 8192, 0, len(lines) - 1, *range(0, 9000, 255)):
+        assert (pages.numbers[at], ",".join(cell or "" for cell in pages.cells(at))) == (at + 1, lines[at])
 
 
 def test_hidden_rows_are_shown_with_their_roles(tmp_path):

@@ -77,6 +77,7 @@ def test_an_import_by_keyboard_alone(user, sqlite_db, tmp_path):
     key(Qt.Key.Key_Return)
     QTest.keyClicks(user.window.focusWidget(), "boo")
     key(Qt.Key.Key_Return)
+    key("4", Qt.KeyboardModifier.ControlModifier)
     key("i", Qt.KeyboardModifier.ControlModifier)
     assert sqlite_db.rows("SELECT * FROM books") == [(1,)]
 

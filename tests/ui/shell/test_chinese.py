@@ -29,7 +29,7 @@ from tests.ui.scenes import scenes
 LATIN = re.compile(
     r"""\S*[/\\]\S* | \w+\.(csv|db) | \.(xls\w?|ods) | utf-8 | (Ctrl|Shift)\+\S+ | gui-importer | time_\w+
     | \b(English|Language|Excel|OpenDocument|Unicode|SQLite|MySQL|MariaDB|PostgreSQL|Enter|Esc|localhost|upsert
-        |id|r_id|name|day|note|never|cp\d+|gb18030|big5|utf-16)\b""",
+        |Ins|Del|Backspace|mysql\ --batch|id|r_id|name|day|note|never|cp\d+|gb18030|big5|utf-16)\b""",
     re.VERBOSE,
 )
 

@@ -42,7 +42,7 @@ def test_from_file_to_report(user, db, tmp_path):
     user.press("Open a file…")
     user.name_file(file)
     user.pick(window.file_page.sheet, "Books")
-    assert numbers(window.file_page.model) == ["1", "Header ▸ 3", "4", "5", "6", "7", "8"]
+    assert numbers(window.file_page.model) == ["1", "▸ 3", "4", "5", "6", "7", "8"]
 
     user.press("Next")
     user.fill_in(db)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget
 
 from gui_importer.ui.common.page import Step
 from gui_importer.ui.draft.encoding_dialog import EncodingPicker
-from tests.ui.driving import numbers, text_file, texts, workbook
+from tests.ui.driving import text_file, texts, workbook
 
 
 @pytest.fixture
@@ -85,9 +85,9 @@ def choose_encoding(user, name):
 def test_encoding_with_a_live_preview(user, tmp_path):
     user.drop(text_file(tmp_path / "a.csv", "name,amount", "红楼梦,1", encoding="gb18030"))
     assert texts(choose_encoding(user, "cp1251").model, 0)[1] != "红楼梦"
-    assert texts(choose_encoding(user, "gb18030").model, 0) == ["name", "红楼梦"]
+    assert texts(choose_encoding(user, "gb18030").model, 1) == ["name", "红楼梦"]
     user.press("Use this encoding")
-    assert texts(user.window.file_page.model, 0) == ["name", "红楼梦"]
+    assert texts(user.window.file_page.model, 1) == ["name", "红楼梦"]
 
 
 def test_encoding_when_the_first_rows_do_not_show_it(user, db, tmp_path):
@@ -125,12 +125,12 @@ def test_the_header_row_is_picked_in_the_preview(user, tmp_path):
     assert "Row 3 is empty" in user.sees()
     assert "Next" not in user.buttons()
     page.preview.selectRow(2)
-    user.press("Use the selected row as header")
+    user.press("Use as header")
     assert user.window.draft.headers == ("c", "d")
     page.header_row.setValue(0)
     user.settle()
     assert user.window.draft.headers == ("A", "B")
-    assert numbers(page.model) == ["1", "2", "4", "5"]
+    assert list(page.model.numbers) == [1, 2, 4, 5]
 
 
 def test_file_password(user, db, tmp_path):

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from gui_importer.mapping import Correction, Failure
+from gui_importer.mapping import Correction, Failure, is_doubtful
 from gui_importer.runs import ListedRow
 
 GroupKey: TypeAlias = tuple[str | None, str]  # column and kind
 
+DOUBTFUL: GroupKey = (None, "doubtful")  # whatever each of them looks like
 EDITED: GroupKey = (None, "")  # not a finding: the rows whose edits wait to be sent
 
 
@@ -21,6 +22,8 @@ class Group:
 
 
 def key_of(finding: Failure | Correction) -> GroupKey:
+    if isinstance(finding, Failure) and is_doubtful([finding]):
+        return DOUBTFUL
     return finding.column if isinstance(finding, Failure) else None, finding.kind
 
 

@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from gui_importer.errors import Note
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Failure, Mode, Rule
-from gui_importer.runs import Outcome
+from gui_importer.runs import ListedRow, Outcome
+from gui_importer.ui.common.widgets import as_caption
+from gui_importer.ui.common.words import listing
 from gui_importer.ui.results.mend.checks import Checker
-from gui_importer.ui.results.mend.groups import Group
+from gui_importer.ui.results.mend.groups import Group, key_of
+from gui_importer.ui.results.words import quoted
+
+_LOOKED_AT = 1000  # of a group's rows, for a remedy that only some of them offer
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,7 @@ class GroupRemedy:
     mode: Mode | None = None
     key: tuple[str, ...] = ()
     rules: dict[str, tuple[Rule, ...]] = field(default_factory=dict)
+    blanks: list[ListedRow] = field(default_factory=list)  # it is for only these rows, whose bad cells are emptied
 
 
 def remedy_for(group: Group, checker: Checker | None) -> GroupRemedy | None:
@@ -25,7 +32,12 @@ def remedy_for(group: Group, checker: Checker | None) -> GroupRemedy | None:
     if not (checker and isinstance(failure, Failure) and failure.column and group.rows[0].outcome is Outcome.FAILED):
         return None
     column = failure.column
+    if any("null" in _offered(_own(row, failure)) for row in group.rows[:_LOOKED_AT]):
+        return _as_blank(group, failure)
     match failure.kind:
+        case "required" if "rule" in _offered(failure):
+            title, rule = tr("Store empty text"), Rule.EMPTY
+            effect = tr("The blanks of {column} are stored as empty text, and their rows are re-imported.")
         case "duplicate":
             return _update(column, len(group.rows), checker)
         case "too-many-decimals" | "not-whole":
@@ -42,6 +54,25 @@ def remedy_for(group: Group, checker: Checker | None) -> GroupRemedy | None:
     if any(feed.column == column and rule in feed.rules for feed in checker.plan.feeds):
         return None
     return GroupRemedy(title, effect.format(column=column), rules={column: (rule,)})
+
+
+def _offered(failure: Failure) -> dict[str, tuple[object, ...]]:
+    """The options that its reason offers, with their values."""
+    return (
+        {remedy.option: remedy.values for remedy in failure.reason.remedies} if isinstance(failure.reason, Note) else {}
+    )
+
+
+def _own(row: ListedRow, like: Failure) -> Failure:
+    return next(failure for failure in row.failures if key_of(failure) == key_of(like))
+
+
+def _as_blank(group: Group, like: Failure) -> GroupRemedy:
+    offers = [(row, texts[0]) for row in group.rows if (texts := _offered(_own(row, like)).get("null"))]
+    named = listing([quoted(str(text)) for text in dict.fromkeys(text for _, text in offers)], 3)
+    effect = tr("Where {column} says {texts}, the cell is emptied and the row is re-imported.")
+    title = tr("Read {texts} as blank").format(texts=as_caption(named))
+    return GroupRemedy(title, effect.format(column=like.column, texts=named), blanks=[row for row, _ in offers])
 
 
 def _update(column: str, count: int, checker: Checker) -> GroupRemedy | None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from gui_importer.language import tr, trn
 from gui_importer.runs import ListedRow
-from gui_importer.sources import Cell, cell_text
+from gui_importer.sources import Cell, ErrorCell, cell_text
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.sliced_work import PIECE, Chore, paced
 from gui_importer.ui.common.widgets import shorten
@@ -66,19 +66,25 @@ class AlikeReplacer(QObject):
         self._sheet.view.setFocus()
         self._sheet.change((row, offer.place, new) for row in offer.rows)
 
-    def _gather(self, offer: Offer) -> Chore:
+    def _gather(self, offer: Offer, unedited: bool = False) -> Chore:
         for piece in paced(self._model.shown):
             offer.rows.extend(
-                row for row in piece if row.editable and alike(at(self._editing.cells(row), offer.place), offer.old)
+                row
+                for row in piece
+                if row.editable and alike(at(self._editing.cells(row), offer.place), offer.old)
+                if not unedited or alike(at(row.cells, offer.place), offer.old)
             )
             if len(piece) == PIECE:
                 yield
 
     def _look_for_likes(self, before: Change) -> Chore:
-        row, place, old = before
+        """Two blanks, or two cells that show an error, need not stand for the same value."""
+        row, place, _typed_over = before
+        old = at(row.cells, place)
         shown, offer = self._model.shown, Offer([], place, old, self._editing.cell(row, place))
-        if not (alike(offer.old, offer.new) or self._model.fails_at(row, place)):
-            yield from self._gather(offer)
+        has_value = cell_text(old).strip() and not isinstance(old, ErrorCell)
+        if has_value and not (alike(offer.old, offer.new) or self._model.fails_at(row, place)):
+            yield from self._gather(offer, unedited=True)
             if offer.rows and shown is self._model.shown:
                 self.offer = offer
                 self.changed.emit()

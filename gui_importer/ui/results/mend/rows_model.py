@@ -1,5 +1,6 @@
 """Failed or corrected rows as a table whose cells can be edited."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ from PySide6.QtGui import QFont
 from gui_importer.language import tr
 from gui_importer.mapping import Correction, Failure, Plan, is_doubtful
 from gui_importer.runs import ListedRow
-from gui_importer.sources import Cell, cell_text
+from gui_importer.sources import Cell, SeenRow, cell_text
 from gui_importer.ui.common import colours
 from gui_importer.ui.common.sliced_work import Chore, Chores
 from gui_importer.ui.common.widgets import ROOT, Index, Role, alignment, one_line, tip
@@ -56,6 +57,7 @@ class RowsModel(QAbstractTableModel):
         self.arranging = Chores(self)
         self.checker: Checker | None = None
         self.locked = False
+        self.near: dict[int, SeenRow] = {}  # the sheet's rows around the listed ones, by position
         self._headers: tuple[str, ...] = ()
         self._places: dict[str | None, int] = {}
         self._width = 0
@@ -119,6 +121,18 @@ class RowsModel(QAbstractTableModel):
             standing = (f for f in row.failures if f.column not in covered and _stands(f, edited, surplus))
             self._checked[row.number] = [*found, *standing]
         return self._checked[row.number]
+
+    def neighbour(self, row: ListedRow, step: int) -> SeenRow | None:
+        """The sheet's filled row above (-1) or below (1), with its edits if it is listed too."""
+        position = row.position + step
+        place = bisect_left(self.rows, position, key=lambda listed: listed.position)
+        seen = self.near.get(position)
+        if place < len(self.rows) and (listed := self.rows[place]).position == position:
+            return SeenRow(listed.number, self.editing.cells(listed), seen and seen.flaw, bool(seen and seen.hidden))
+        return seen
+
+    def place_of(self, column: str | None) -> int | None:
+        return self._places.get(column)
 
     def fails_at(self, row: ListedRow, place: int) -> bool:
         return any(self._places.get(failure.column) == place for failure in self.failures(row))

@@ -1,5 +1,7 @@
 """A list of rows to mend: their reasons, the grid, its tools, and the whole story of the current row."""
 
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QToolButton, QWidget
@@ -28,7 +30,8 @@ from gui_importer.ui.common.widgets import (
 from gui_importer.ui.results.mend.commands import Commands
 from gui_importer.ui.results.mend.find import FindBar
 from gui_importer.ui.results.mend.group_list import GroupList
-from gui_importer.ui.results.mend.groups import Group, key_of
+from gui_importer.ui.results.mend.groups import DOUBTFUL, Group, key_of
+from gui_importer.ui.results.mend.neighbours import Neighbours
 from gui_importer.ui.results.mend.remedies import GroupRemedy, remedy_for
 from gui_importer.ui.results.mend.replace_alike import AlikeReplacer
 from gui_importer.ui.results.mend.rows_model import RowsModel
@@ -44,6 +47,7 @@ class RowsTable(QStackedWidget):
 
     reimport_wanted = Signal(object, object)  # row numbers, and a GroupRemedy or None
     discard_wanted = Signal(object)  # row numbers
+    doubts_settled = Signal(object, bool)  # the doubtful rows' numbers, and whether to import them
 
     def __init__(self, name: str, caption: str, advice: str) -> None:
         super().__init__()
@@ -55,6 +59,7 @@ class RowsTable(QStackedWidget):
         self.sheet = Sheet(self, name, model)
         self.view = self.sheet.view
         self.groups, self.finder, self.likes = GroupList(model), FindBar(self.sheet), AlikeReplacer(self.sheet)
+        self.neighbours = Neighbours(self.sheet)
         self.filter = QLineEdit()
         self.commands = Commands(self, self.sheet, self.finder, self.likes, self.filter)
         self.commands.send_pressed.connect(self.reimport_selected)
@@ -137,7 +142,7 @@ class RowsTable(QStackedWidget):
         tools.insertSpacing(1, 6)
         sides = QSplitter()
         sides.addWidget(self.groups)
-        sides.addWidget(self.view)
+        sides.addWidget(holder(down(self.view, self.neighbours, grow=self.view, gap=4)))
         sides.setCollapsible(1, False)
         sides.setStretchFactor(1, 1)
         sides.setSizes([letters(self, 38), letters(self, 100)])
@@ -147,7 +152,10 @@ class RowsTable(QStackedWidget):
         self.message = button(tr("Database's &message"), self._show_message)
         self.remedy = button("", self._apply_remedy)
         self.change_all = button("", self.likes.change_all, hint=tr("Make the same change in each (Ctrl+Shift+A)."))
-        foot = across(self.story, self.change_all, self.remedy, self.message, grow=self.story)
+        self.keep_doubtful = button(tr("Import as they are"), partial(self._settle_doubts, True))
+        self.skip_doubtful = button(tr("Skip them"), partial(self._settle_doubts, False))
+        self._buttons = (self.change_all, self.remedy, self.keep_doubtful, self.skip_doubtful, self.message)
+        foot = across(self.story, *self._buttons, grow=self.story)
         layout = down(tools, self.finder, sides, foot, grow=sides, gap=4, margins=(6, 6, 6, 4))
         return holder(layout)
 
@@ -179,28 +187,52 @@ class RowsTable(QStackedWidget):
         room = self.width() - cells - self.view.verticalHeader().minimumWidth() - unit * 46
         self.view.setColumnWidth(0, min(self.view.sizeHintForColumn(0) + unit * 2, max(room, unit * 34)))
 
-    def _remedy(self) -> tuple[Group, GroupRemedy] | None:
-        """For the chosen group, else for one of the current row's, else for the largest that has one."""
+    def _groups_at_hand(self) -> list[Group]:
+        """The chosen group, else the current row's, else all of them from the largest."""
         model, row = self.model, self.sheet.current()
         if not self._remedies or model.locked or model.arrangement.text:
-            return None
+            return []
         if model.arrangement.group in model.groups:
-            groups = [model.groups[model.arrangement.group]]
-        elif row:
-            groups = [model.groups[key] for key in map(key_of, model.failures(row)) if key in model.groups]
-        else:
-            groups = sorted(model.groups.values(), key=lambda group: -len(group.rows))
-        return next(((group, remedy) for group in groups if (remedy := remedy_for(group, model.checker))), None)
+            return [model.groups[model.arrangement.group]]
+        if row:
+            return [model.groups[key] for key in map(key_of, model.failures(row)) if key in model.groups]
+        return sorted(model.groups.values(), key=lambda group: -len(group.rows))
+
+    def _remedy(self) -> tuple[Group, GroupRemedy] | None:
+        checker = self.model.checker
+        return next(
+            ((group, remedy) for group in self._groups_at_hand() if (remedy := remedy_for(group, checker))), None
+        )
+
+    def _settle_doubts(self, keep: bool) -> None:
+        self.commit()
+        self.doubts_settled.emit(self._doubtful(), keep)
+
+    def _doubtful(self) -> set[int]:
+        """An edited one is meant to go in as it now is, with the next re-import."""
+        group = self.model.groups.get(DOUBTFUL)
+        return {row.number for row in group.rows} - self.model.edits.keys() if group else set()
 
     def _apply_remedy(self) -> None:
         if found := self._remedy():
             self.commit()
-            self.reimport_wanted.emit({row.number for row in found[0].rows}, found[1])
+            group, remedy = found
+            if (place := self.model.place_of(group.example.column)) is not None and remedy.blanks:
+                unedited = [row for row in remedy.blanks if self.model.fails_at(row, place)]
+                self.sheet.change((row, place, None) for row in unedited)
+                self.commit()
+            self.reimport_wanted.emit({row.number for row in remedy.blanks or group.rows}, remedy)
 
     def _tell(self) -> None:
         model, row, offer = self.model, self.sheet.current(), self.likes.offer
         found = None if offer else self._remedy()
         text = self._story(row) if row else self.advice
+        at_hand = (
+            self.discards
+            and not (offer or found)
+            and any(group is model.groups.get(DOUBTFUL) for group in self._groups_at_hand())
+        )
+        doubtful = len(self._doubtful()) if at_hand else 0
         if offer:
             text = f"{offer.sentence}\n{text}"
         elif found:
@@ -210,6 +242,11 @@ class RowsTable(QStackedWidget):
             )
             text += "\n" + (remedy.effect if row else about)
             self.remedy.setText(remedy.title)
+        elif doubtful:
+            about = trn(
+                "{count:,} row does not look like a record", "{count:,} rows do not look like records", doubtful
+            )
+            text += "\n" + about.format(count=doubtful)
         elif model.rows and not (model.shown or model.arranging.busy):
             text = tr("No row is on show. Clear the filter, or choose All rows.")
         self.change_all.setText(offer.title if offer else "")
@@ -217,6 +254,8 @@ class RowsTable(QStackedWidget):
             each.setMinimumWidth(each.sizeHint().width() + 16)
         self.change_all.setVisible(bool(offer))
         self.remedy.setVisible(bool(found))
+        self.keep_doubtful.setVisible(bool(doubtful))
+        self.skip_doubtful.setVisible(bool(doubtful))
         self.message.setVisible(bool(row and any(failure.detail for failure in row.failures)))
         count = trn("{shown:,} of {count:,} row", "{shown:,} of {count:,} rows", len(model.rows))
         hidden = len(model.shown) < len(model.rows)
@@ -247,7 +286,7 @@ class RowsTable(QStackedWidget):
 
     def _show_story(self) -> None:
         """Cut to its two lines; the tooltip has it all."""
-        buttons = (each for each in (self.change_all, self.remedy, self.message) if not each.isHidden())
+        buttons = (each for each in self._buttons if not each.isHidden())
         room = max(self.width() - 16 - sum(each.minimumWidth() + 8 for each in buttons), 300)
         lines = shorten(self._said, 1000).split("\n", 1)
         room = room if len(lines) > 1 else room * 9 // 5

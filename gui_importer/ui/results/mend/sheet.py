@@ -106,14 +106,18 @@ class Sheet(QObject):
         self.change((row, place, at(row.cells, place)) for rows, places in areas for row in rows for place in places)
 
     def fill_down(self) -> None:
-        """From the selection's top row or, where it is one row high, from the row above."""
-        areas = self._areas(above=True)
-        self.change(
-            (row, place, self._editing.cell(rows[0], place))
-            for rows, places in areas
-            for row in rows[1:]
-            for place in places
-        )
+        """From the selection's top row or, where it is one row high, from the row above it in the sheet."""
+        fills = []
+        for rows, places in self._areas():
+            if rows[1:]:
+                fills.append((self._editing.cells(rows[0]), rows[1:], places))
+            elif above := self.model.neighbour(rows[0], -1):
+                fills.append((above.cells, rows, places))
+            else:
+                text = tr("Nothing was filled: the sheet's row above is not at hand. Select from the row to copy.")
+                self.said.emit(text)
+                return
+        self.change((row, place, at(cells, place)) for cells, rows, places in fills for row in rows for place in places)
 
     def paste(self) -> None:
         if parts := self._selection():
@@ -145,12 +149,11 @@ class Sheet(QObject):
             last = self.model.index(corner.row() + rows - 1, corner.column() + columns - 1)
             self.view.selectionModel().select(QItemSelection(corner, last), Select.ClearAndSelect)
 
-    def _areas(self, above: bool = False) -> list[Area]:
-        areas = []
-        for part in self._selection():
-            top = max(part.top() - (above and part.height() == 1), 0)
-            areas.append(Area(self.model.shown[top : part.bottom() + 1], range(max(part.left() - 1, 0), part.right())))
-        return areas
+    def _areas(self) -> list[Area]:
+        return [
+            Area(self.model.shown[part.top() : part.bottom() + 1], range(max(part.left() - 1, 0), part.right()))
+            for part in self._selection()
+        ]
 
     def _copy(self, rows: list[ListedRow], places: list[int]) -> Chore:
         """The reasons are copied only by themselves, so that whole rows can be pasted back."""

@@ -1,0 +1,123 @@
+"""Reads every row of the sheet in the preview, and keeps their roles in step with the draft."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from gui_importer.errors import Refused
+from gui_importer.sources import Pages, Roles, as_cells, every_row
+from gui_importer.ui.common import words
+from gui_importer.ui.common.tasks import Lane, Tasks
+from gui_importer.ui.common.watcher import Stopper
+from gui_importer.ui.draft.draft import Draft
+from gui_importer.ui.draft.forecast import GO_FIRST
+
+
+@dataclass(frozen=True)
+class _Judged:
+    roles: Roles
+    header_doubt: Refused | None
+
+
+class WholeSheet(QObject):
+    """The cells and the roles of the draft's sheet. Each is None until it is read, which is only while `wanted`."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject, tasks: Tasks, draft: Draft) -> None:
+        super().__init__(parent)
+        self._tasks, self._draft = tasks, draft
+        self.pages: Pages | None = None
+        self.roles: Roles | None = None
+        self.ranges: list[str] = []  # the names that the workbook has for cells of this sheet
+        self.header_doubt: Refused | None = None
+        self.problem = ""
+        self.counted = False  # else `roles` are from before the last rows were chosen
+        self._wanted = False
+        # What the cells, the table and the roles were read for.
+        self._place: object = None
+        self._cells_of: object = None
+        self._table_of: object = None
+        self._rows_of: object = None
+        draft.changed.connect(self._follow_draft)
+        tasks.changed.connect(self._go_on)
+
+    def want(self, wanted: bool) -> None:
+        self._wanted = wanted
+        self._go_on()
+
+    def _follow_draft(self) -> None:
+        """With no head, as when the chosen header row is empty, the cells stay for another row to be picked."""
+        draft, head = self._draft, self._draft.head
+        place = draft.file and (draft.file, draft.place)
+        cells_of = self._cells_of if place == self._place else None
+        table_of = rows_of = None
+        if head:
+            options = head.layout.options
+            cells_of = place, as_cells(options)
+            table_of = cells_of, replace(head.layout, options=as_cells(options))
+            rows_of = table_of, options, draft.reading.header_row, draft.table and draft.table.name
+        self._place = place
+        if (cells_of, rows_of) == (self._cells_of, self._rows_of):
+            return
+        if cells_of != self._cells_of:
+            self.pages, self.ranges = None, []
+        if table_of != self._table_of:
+            self.roles = None
+        self._cells_of, self._table_of, self._rows_of = cells_of, table_of, rows_of
+        self.counted, self.problem, self.header_doubt = False, "", None
+        self.changed.emit()
+        self._tasks.cancel(Lane.SHEET)
+
+    def _go_on(self) -> None:
+        tasks, head = self._tasks, self._draft.head
+        ready = self._wanted and head and not self.problem and not tasks.busy(*GO_FIRST)
+        if tasks.busy(Lane.SHEET):
+            if not ready:
+                tasks.cancel(Lane.SHEET)
+        elif ready and head and not (self.pages and self.pages.width >= head.layout.columns.stop):
+            self._read_cells()
+        elif ready and not self.counted:
+            self._judge()
+
+    def _read_cells(self) -> None:
+        file, head, stopper = self._draft.file, self._draft.head, Stopper()
+        assert file and head
+        options, width = head.layout.options, max(len(cells) for _, cells in head.grid)
+
+        def work() -> tuple[Pages, list[str]]:
+            with file.lock:
+                source = every_row(file.book, options, width)
+                names = [each.name for each in file.book.ranges() if each.sheet == options.sheet]
+            return Pages(source, stopper.should_stop), names
+
+        def done(read: tuple[Pages, list[str]]) -> None:
+            self.pages, self.ranges = read
+            self.changed.emit()
+
+        self._tasks.start(Lane.SHEET, work, done, self._refused, stop=stopper.stop)
+
+    def _judge(self) -> None:
+        draft, stopper = self._draft, Stopper()
+        file, knows, reading = draft.file, draft.knows, replace(draft.reading, sheet=draft.place[1])
+        assert file
+
+        def work() -> _Judged:
+            with file.lock:
+                source = file.book.source(reading, knows)
+            roles = Roles(source, stopper.should_stop)
+            try:
+                source.check_header()
+            except Refused as doubt:
+                return _Judged(roles, doubt)
+            return _Judged(roles, None)
+
+        def done(judged: _Judged) -> None:
+            self.roles, self.header_doubt, self.counted = judged.roles, judged.header_doubt, True
+            self.changed.emit()
+
+        self._tasks.start(Lane.SHEET, work, done, self._refused, stop=stopper.stop)
+
+    def _refused(self, refusal: Refused) -> None:
+        self.problem = words.with_remedies(refusal)
+        self.changed.emit()
