@@ -102,6 +102,8 @@ def worded(told: str | Exception, spell: Spelling) -> str:
         ways = [spell(remedy.command, remedy.option, value) for value in remedy.values or [None]]
         if all(ways) or "{how}" not in remedy.advice:
             sentences.append(remedy.advice.replace("{how}", tr(" or ").join(ways)))
+    if len(sentences) > 1 and isinstance(told, Note) and not told.endswith((".", "。")):  # a row's reason is a clause
+        sentences[0] = tr("{clause}.").format(clause=told)
     return " ".join(sentences)
 
 

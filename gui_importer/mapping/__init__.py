@@ -1,12 +1,14 @@
 """Which cell feeds which column, and what value, correction or failure it becomes."""
 
+from gui_importer.mapping.accents import KeySpellings, other_spellings
 from gui_importer.mapping.casts.zones import zone_names, zone_remedy, zone_spelling
 from gui_importer.mapping.converter import ColumnConverter, Converted, Converter, is_doubtful
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.findings import Correction, Failure
 from gui_importer.mapping.keys import choose_key, mapped_keys
 from gui_importer.mapping.match import Matching, find_column, find_headers, fold, knows, match
-from gui_importer.mapping.new_table import profile_for, propose, safe_name
+from gui_importer.mapping.new_names import safe_name
+from gui_importer.mapping.new_table import profile_for, propose
 from gui_importer.mapping.plan import (
     ADDED_HEADERS,
     FAILED_SHEET,

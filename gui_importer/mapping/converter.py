@@ -6,16 +6,28 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from gui_importer.errors import Remedy
 from gui_importer.language import clauses, tr
 from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, bare
 from gui_importer.mapping.casts.numbers import BitCast, BooleanCast, DecimalCast, FloatCast, IntegerCast, YearCast
 from gui_importer.mapping.casts.texts import AnyCast, BinaryCast, EnumCast, JsonCast, SetCast, TextCast, UuidCast
 from gui_importer.mapping.casts.times import DateCast, DatetimeCast, IntervalCast, TimeCast
-from gui_importer.mapping.findings import Correction, Failure
+from gui_importer.mapping.findings import Correction, Failure, with_remedies
 from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
 from gui_importer.mapping.value_text import full_text, listed, quoted, value_text
 from gui_importer.options import Rule
-from gui_importer.sources import NO_RESULT, PICTURE, UNSEEN, Cell, Chunk, ErrorCell, Flaw, Role, Shown
+from gui_importer.sources import (
+    NO_RESULT,
+    PICTURE,
+    UNSEEN,
+    Cell,
+    Chunk,
+    ErrorCell,
+    Flaw,
+    Role,
+    Shown,
+    splitting_remedies,
+)
 from gui_importer.targets import Column, Kind, Table, Value
 
 CASTS: dict[Kind, type[Cast]] = {
@@ -41,6 +53,8 @@ CASTS: dict[Kind, type[Cast]] = {
 # What is left of a picture in a cell when WPS saves values only.
 _PICTURE_FORMULAS = ('=DISPIMG("ID_', '=_xlfn.DISPIMG("ID_')
 _DOUBTFUL = frozenset(flaw.value for flaw in Flaw if flaw.role is Role.DOUBTFUL)
+# What people and programs put where there is no value.
+_NO_VALUE = "- -- --- – — —— － / . .. ... … ? n/a #n/a n.a. na nan null none nil \\n 无 無 暂无 暫無"
 _REMEMBERED_TEXTS = 20_000
 _REMEMBERED_LENGTH = 40
 
@@ -105,7 +119,8 @@ class Converter:
             # Its cells are out of place, so what the columns say of them would mislead.
             reason = tr("the row has more fields than the header, so its values may be out of place; left over: {rest}")
             rest = listed(_surplus(row, self._headers), most=3)
-            converted.failures[index] = [Failure(None, flaw.value, reason.format(rest=rest))]
+            reason = with_remedies(reason.format(rest=rest), *splitting_remedies(row))
+            converted.failures[index] = [Failure(None, flaw.value, reason)]
         elif flaw.role is Role.DOUBTFUL:
             converted.failures[index] = [Failure(None, flaw.value, flaw.reason)]
         else:
@@ -246,7 +261,10 @@ class ColumnConverter:
 
     def _failure(self, unfit: Unfit, cell: Cell) -> Failure:
         reason = unfit.sentence.format(value=quoted(full_text(cell)), **unfit.fields)
-        return Failure(self.feed.column, unfit.kind, _about(self.feed.column, reason))
+        remedies = unfit.remedies
+        if (text := full_text(cell)).casefold() in _NO_VALUE.split():
+            remedies = (Remedy(tr("If that stands for no value, use {how}."), "null", (text,)),)
+        return Failure(self.feed.column, unfit.kind, with_remedies(_about(self.feed.column, reason), *remedies))
 
 
 def _null_cells(texts: Sequence[str]) -> set[Cell]:

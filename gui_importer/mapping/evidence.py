@@ -7,12 +7,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import StrEnum
 from itertools import filterfalse
-from typing import Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.mapping.casts.cast import bare
 from gui_importer.mapping.casts.moments import read_clock, read_moment, year_first
+from gui_importer.mapping.casts.month_names import languages_of, months_named
 from gui_importer.mapping.casts.numerals import Numeral, read_numeral
 from gui_importer.mapping.casts.zones import zone_remedy
 from gui_importer.mapping.plan import Feed, Plan
@@ -30,7 +31,6 @@ _PLAIN_NUMBER = {
     DecimalMark.POINT: re.compile(r"-?\d+(?:\.\d+)?"),
     DecimalMark.COMMA: re.compile(r"-?\d+(?:,\d+)?"),
 }
-_HUNDREDS = re.compile(r"[1-9]\d{0,2}")
 _ONES = str.maketrans("23456789", "11111111")
 _PLAIN_CLOCK = re.compile(r"[\d:.]+")
 _PLAIN_MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?:[ T][\d:.]+)?")
@@ -76,14 +76,36 @@ class Ballot(Generic[Way]):
         return Question(topic, text, column, samples, choices)
 
 
+class Witness(NamedTuple):
+    """A value that can be read in only one way, and its column."""
+
+    way: StrEnum
+    sample: str
+    column: str
+
+
 class Evidence(ABC):
     """What one column's cells show about how they are to be read, gathered chunk by chunk."""
+
+    _ballot: Ballot[Any]
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         self.column = column
         self.feed = feed
         self.plan = plan
+        self.witness: Callable[[Evidence], Witness | None] = lambda _: None  # asks the file's other columns
         self._seen: set[str] = set()
+
+    def witnesses(self) -> list[Witness]:
+        return [Witness(way, self._ballot.only[way][0], self.column.name) for way in self._ballot.shown]
+
+    def _shown_way(self, is_open: bool) -> Witness | None:
+        """What settles the column: its own values or, if they leave it open, those of the others."""
+        own = self.witnesses()
+        return own[0] if len(own) == 1 else self.witness(self) if is_open and not own else None
+
+    def _worded(self, note: str, found: Witness) -> str:
+        return note.format(column=quoted(self.column.name), sample=quoted(found.sample), other=quoted(found.column))
 
     @abstractmethod
     def look(self, cells: list[Cell]) -> None:
@@ -119,48 +141,70 @@ class NumberEvidence(Evidence):
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
-        self._marks = Ballot(DecimalMark)
-        self._currencies = set(feed.currencies)
-        self._open_points: dict[bool, tuple[str, Numeral]] = {}  # one that ends in .000, and one that does not
-        self._has_hundreds = False  # a whole number below 1000, with no point
+        self._ballot = self._marks = Ballot(DecimalMark)
+        self.currencies = set(feed.currencies)
+        self._has_number_cells = self._has_typed_signs = False
+        self._open_points = Ballot(DecimalMark)  # such as 1.234
+        self._doubted_point: str | None = None
+
+    @property
+    def has_signs_among_numbers(self) -> bool:
+        """Whether some amounts are typed with a currency, and others may have theirs in a number format."""
+        return self._has_number_cells and self._has_typed_signs
 
     def likeness(self, text: str) -> str:
         return text.translate(_ONES)
 
     def look(self, cells: list[Cell]) -> None:
-        self._currencies.update({cell.currency for cell in cells if type(cell) is Shown and cell.currency})
-        if self.column.kind is Kind.INTEGER and not self._has_hundreds:
-            self._has_hundreds = any(type(cell) is str and _HUNDREDS.fullmatch(cell) for cell in cells)
+        kinds = set(map(type, cells))
+        self._has_number_cells |= float in kinds or Shown in kinds
+        if Shown in kinds:
+            self.currencies.update({cell.currency for cell in cells if type(cell) is Shown and cell.currency})
         # Once a mark is known, further plain numbers with that mark can change nothing.
         known = self.feed.decimal or next(iter(self._marks.shown), None)
-        for text in self.new_texts(cells, _PLAIN_NUMBER[known].fullmatch):
+        for text in self.new_texts(cells, _PLAIN_NUMBER[known].fullmatch) if str in kinds else ():
             if numeral := read_numeral(text):
-                if numeral.currency and len(self._currencies) < _MOST_CURRENCIES:
-                    self._currencies.add(numeral.currency)
+                if numeral.currency and len(self.currencies) < _MOST_CURRENCIES:
+                    self.currencies.add(numeral.currency)
+                    self._has_typed_signs = True
                 if "," in numeral.body or len(numeral.readings) == 1:
                     self._marks.add(text, numeral.readings)
+                elif "." in numeral.body and numeral.scientific:
+                    self._marks.add(text, {DecimalMark.POINT: numeral.readings[DecimalMark.POINT]})
                 elif "." in numeral.body:
-                    self._open_points.setdefault(numeral.body.endswith(".000"), (text, numeral))
+                    self._open_points.add(text, numeral.readings)
+                    if not self._doubted_point and self._speaks_against_point(numeral):
+                        self._doubted_point = text
+
+    def _speaks_against_point(self, numeral: Numeral) -> bool:
+        """Whether a point before three digits may well separate thousands."""
+        options = self.plan.layout.options
+        places = 0 if self.column.kind is Kind.INTEGER else self.column.scale
+        # 25.000 would go into a column with fewer decimals as 25, without a word.
+        loses_zeros = places is not None and places < 3 and numeral.body.endswith("0" * (3 - max(places, 0)))
+        return not options.dialect and (options.delimiter == ";" or bool(numeral.currency) or loses_zeros)
 
     def settle(self, notes: list[str]) -> Feed:
-        name, mark = self.column.name, self.feed.decimal or self._mark()
-        if mark is DecimalMark.COMMA and self.feed.decimal is None:
-            note = tr("Numbers in {column} are read with a decimal comma, as {sample} shows.")
-            notes.append(note.format(column=quoted(name), sample=quoted(self._marks.only[mark][0])))
-        currencies = tuple(sorted(self._currencies))
+        name, mark = self.column.name, self.feed.decimal or self._mark(notes)
+        currencies = tuple(sorted(self.currencies))
         if len(currencies) > 1:
             note = tr("Amounts in {column} are in different currencies ({signs}), so each one with a sign fails.")
             notes.append(note.format(column=quoted(name), signs=listed(currencies)))
         return replace(self.feed, decimal=mark, currencies=currencies)
 
-    def _may_group_by_points(self) -> bool:
-        """1.000 would go in as 1. Beside 750 or 2.500, in a column of whole numbers, it is more likely a thousand."""
-        return True in self._open_points and (self._has_hundreds or False in self._open_points)
-
-    def _mark(self) -> DecimalMark | None:
+    def _mark(self, notes: list[str]) -> DecimalMark | None:
         marks, name = self._marks, self.column.name
-        if len(marks.shown) == 1:
-            return marks.shown[0]
+        if found := self._shown_way(bool(marks.either or self._open_points.either)):
+            if found.way is DecimalMark.COMMA and marks.shown:
+                note = tr("Numbers in {column} are read with a decimal comma, as {sample} shows.")
+            elif found.way is DecimalMark.COMMA:
+                note = tr("Numbers in {column} are read with a decimal comma, as {sample} in {other} shows.")
+            elif not marks.shown and (marks.either or self._doubted_point):
+                note = tr("Numbers in {column} are read with a decimal point, as {sample} in {other} shows.")
+            else:
+                return DecimalMark.POINT
+            notes.append(self._worded(note, found))
+            return DecimalMark(found.way)
         if marks.shown:
             message = tr("{column} has numbers with a decimal point ({point}) and with a decimal comma ({comma}).")
             message = message.format(
@@ -169,13 +213,12 @@ class NumberEvidence(Evidence):
         elif marks.either:
             message = tr("In {column}, the comma in {sample} could separate thousands or decimals.")
             message = message.format(column=quoted(name), sample=quoted(marks.either[0]))
-        elif self.column.kind is Kind.INTEGER and self._may_group_by_points():
-            for sample, numeral in self._open_points.values():
-                marks.add(sample, numeral.readings)
-            message = tr("{column} holds whole numbers, so the point in {sample} may separate thousands.")
-            message = message.format(column=quoted(name), sample=quoted(self._open_points[True][0]))
+        elif self._doubted_point:
+            self._marks = self._open_points  # for the question
+            message = tr("In {column}, the point in {sample} could separate thousands or decimals.")
+            message = message.format(column=quoted(name), sample=quoted(self._doubted_point))
         else:
-            return DecimalMark.POINT if self._open_points else None
+            return DecimalMark.POINT if self._open_points.either else None
         raise self._ask(message)
 
     def check_remembered(self, remembered: Collection[str]) -> None:
@@ -194,7 +237,10 @@ class TimeEvidence(Evidence):
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
-        self._orders = Ballot(DateOrder)
+        self._ballot = self._orders = Ballot(DateOrder)
+        self._month_names: set[str] = set()
+        self._swappable: dt.date | None = None  # a date cell that would be another day with day and month swapped
+        self._none_swapped = plan.layout.text_file
         self._with_offset: list[str] = []
         self._short_year: tuple[str, Mapping[DateOrder, Value]] | None = None
         self._has_plain = False
@@ -210,9 +256,16 @@ class TimeEvidence(Evidence):
         if self.feed.date_format:
             self._has_plain = True
             return
+        if not self._none_swapped:
+            days = [cell for cell in cells if isinstance(cell, dt.date)]
+            self._none_swapped = any(day.day > 12 for day in days)
+            self._swappable = self._swappable or next((day for day in days if day.day != day.month), None)
         for text in self.new_texts(cells, is_dull):
             clock = read_clock(text) if self.column.kind is Kind.TIME else None
-            if self.column.kind is not Kind.TIME and (moment := read_moment(text)) and moment.days:
+            moment = None if self.column.kind is Kind.TIME else read_moment(text)
+            if moment and moment.month_name and months_named(moment.month_name):
+                self._month_names.add(moment.month_name)
+            if moment and moment.days:
                 clock = moment.clock
                 self._orders.add(text, moment.days)
                 if moment.short_year:
@@ -225,13 +278,18 @@ class TimeEvidence(Evidence):
                 self._with_offset.append(text)
 
     def settle(self, notes: list[str]) -> Feed:
-        name, order = quoted(self.column.name), self.feed.date_order or self._order()
-        if order and self.feed.date_order is None:
-            if order is DateOrder.DMY:
-                note = tr("Dates in {column} are read with the day first, as {sample} shows.")
-            else:
-                note = tr("Dates in {column} are read with the month first, as {sample} shows.")
-            notes.append(note.format(column=name, sample=quoted(self._orders.only[order][0])))
+        name, order = quoted(self.column.name), self.feed.date_order or self._order(notes)
+        # Excel makes cells of the dates that it can read in its own order, and leaves the others as text.
+        if (cell := self._swappable) and not self._none_swapped and self._orders.shown and not self._orders.either:
+            note = tr(
+                "Check the date cells in {column}: none is after the 12th, while later days such as {sample} are text."
+                " Excel may have swapped day and month, so that {day} was meant as {swapped}."
+            )
+            days = {
+                "day": dt.date(cell.year, cell.month, cell.day),
+                "swapped": dt.date(cell.year, cell.day, cell.month),
+            }
+            notes.append(note.format(column=name, sample=quoted(self.witnesses()[0].sample), **days))
         if self._short_year:
             text, days = self._short_year
             note = tr("Two-digit years in {column} are read as Excel reads them, from 1930 to 2029: {sample} is {day}.")
@@ -240,14 +298,20 @@ class TimeEvidence(Evidence):
         if self._with_offset and not self.column.zoned:
             note = tr("Times with an offset in {column} are stored as the time in {zone}.")
             notes.append(note.format(column=name, zone=self.plan.tz or self._ask_for_zone()))
-        return replace(self.feed, date_order=order)
+        return replace(self.feed, date_order=order, languages=self.feed.languages or self._languages())
+
+    def _languages(self) -> tuple[str, ...]:
+        """Those that have all of the column's month names, if one name means different months in two."""
+        if all(len(months_named(name)) == 1 for name in self._month_names):
+            return ()
+        return tuple(sorted(set.intersection(*filter(None, map(languages_of, self._month_names)))))
 
     @property
     def needs_zone(self) -> bool:
         """The column has a zone, and some of its times have none."""
         return self.column.zoned and self._has_plain
 
-    def _order(self) -> DateOrder | None:
+    def _order(self, notes: list[str]) -> DateOrder | None:
         orders, name = self._orders, self.column.name
         if orders.shown == [DateOrder.DMY] and self._may_be_year_first():
             message = tr(
@@ -256,8 +320,17 @@ class TimeEvidence(Evidence):
             ).format(column=quoted(name), sample=quoted(orders.only[DateOrder.DMY][0]))
             remedy = Remedy(tr("If the day is first, say so with {how}."), "date_order", ("dmy",))
             raise Refused(message, orders.question(Topic.DATE_ORDER, message, name), remedy)
-        if len(orders.shown) == 1:
-            return orders.shown[0]
+        if found := self._shown_way(bool(orders.either)):
+            if found.way is DateOrder.DMY and orders.shown:
+                note = tr("Dates in {column} are read with the day first, as {sample} shows.")
+            elif orders.shown:
+                note = tr("Dates in {column} are read with the month first, as {sample} shows.")
+            elif found.way is DateOrder.DMY:
+                note = tr("Dates in {column} are read with the day first, as {sample} in {other} shows.")
+            else:
+                note = tr("Dates in {column} are read with the month first, as {sample} in {other} shows.")
+            notes.append(self._worded(note, found))
+            return DateOrder(found.way)
         if orders.shown:
             message = tr("{column} has dates with the day first ({dmy}) and with the month first ({mdy}).")
             message = message.format(
@@ -279,6 +352,9 @@ class TimeEvidence(Evidence):
         text = tr("Do the dates in {column} have the day or the month first?").format(column=quoted(name))
         remedy = Remedy(tr("Say which with {how}."), "date_order", ("dmy", "mdy"))
         return Refused(message, self._orders.question(Topic.DATE_ORDER, text, name), remedy)
+
+    def witnesses(self) -> list[Witness]:
+        return [] if self._orders.shown == [DateOrder.DMY] and self._may_be_year_first() else super().witnesses()
 
     def _may_be_year_first(self) -> bool:
         """24/03/05, 24/03/06, 24/03/09, 24/03/11 are more likely days of one year than the 24th of four years."""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from gui_importer.errors import Note, Remedy
+
 
 @dataclass(frozen=True, slots=True)
 class Failure:
@@ -22,3 +24,8 @@ class Correction:
     before: str | None
     after: str | None
     reason: str
+
+
+def with_remedies(reason: str, *remedies: Remedy) -> str:
+    """A row's reason, which carries its remedies if it has any."""
+    return Note(reason, *remedies) if remedies else reason

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from gui_importer.mapping.new_names import safe_name, unused_name, wanted_name
 from gui_importer.mapping.plan import ADDED_HEADERS
 from gui_importer.options import Profile
 from gui_importer.sources import UNSEEN, Target
@@ -76,12 +78,17 @@ def knows(table: Table, profile: Profile) -> Callable[[str], bool]:
     named = [header for header, column in profile.maps if isinstance(header, str) and column]
     named += [text(column) for _, text in _TIERS for column in table.columns]
     spellings = {fold(name) or name for name in named if name}
-    return Target(table.name.name, lambda text: text in ADDED_HEADERS or (fold(text) or text) in spellings)
+    columns = {column.name for column in table.columns}
+
+    def is_known(text: str) -> bool:
+        return text in ADDED_HEADERS or (fold(text) or text) in spellings or unused_name(safe_name(text)) in columns
+
+    return Target(table.name.name, is_known)
 
 
-def match(headers: Sequence[str], table: Table, profile: Profile) -> Matching:
+def match(headers: Sequence[str], table: Table, profile: Profile, first_column: int = 0) -> Matching:
     """Match by the profile's maps, then by name and comment. A map that names nothing is passed over."""
-    claimed = claims(headers, table, profile)
+    claimed = claims(headers, table, profile, first_column)
     found = (find_column(name, table) for name, options in profile.columns.items() if options.is_constant)
     constants = tuple(column.name for column in found if column and not column.computed)
     claimed |= {name: claimed.get(name, []) for name in constants}
@@ -100,7 +107,9 @@ def match(headers: Sequence[str], table: Table, profile: Profile) -> Matching:
     return Matching(dict(sorted(feeds.items())), near, clashes, constants)
 
 
-def claims(headers: Sequence[str], table: Table, profile: Profile) -> dict[str | None, list[int]]:
+def claims(
+    headers: Sequence[str], table: Table, profile: Profile, first_column: int = 0
+) -> dict[str | None, list[int]]:
     """The headers that claim each column, computed ones too. Under None are those mapped to nothing."""
     free = {place: header for place, header in enumerate(headers) if header not in ADDED_HEADERS}
     chosen: dict[int, str | None] = {}
@@ -112,13 +121,40 @@ def claims(headers: Sequence[str], table: Table, profile: Profile) -> dict[str |
     for place in sorted(chosen.keys() & free.keys()):
         claimed.setdefault(chosen[place], []).append(place)
         del free[place]
+    repeated, renamed = _created_names(free, {column.name for column in table.columns} - claimed.keys(), first_column)
+    for place, created in repeated.items():
+        claimed[created] = [place]
+        del free[place]
     for spell, text in _TIERS:
         columns = _unique((spell(text(column)), column.name) for column in table.columns if column.name not in claimed)
         for place, header in list(free.items()):
             if name := columns.get(spell(header)):
                 claimed.setdefault(name, []).append(place)
                 del free[place]
+    for place, created in renamed.items():
+        if place in free and created not in claimed:
+            claimed[created] = [place]
     return claimed
+
+
+def _created_names(
+    headers: dict[int, str], columns: Collection[str | None], first_column: int
+) -> tuple[dict[int, str], dict[int, str]]:
+    """Those of `columns` that a new table would have for the headers: for the ones that share a name, and the rest.
+
+    Two headers `Qty` feed `qty` and `qty_2` only where the table has both; else they clash.
+    """
+    wanted = {place: unused_name(wanted_name(header, first_column + place)) for place, header in headers.items()}
+    counts = Counter(wanted.values())
+    names = wanted
+    if len(counts) < len(wanted):
+        names = {}
+        for place, name in wanted.items():
+            names[place] = unused_name(name, names.values())
+    lacking = {wanted[place] for place, name in names.items() if name not in columns}
+    whole = {place: name for place, name in names.items() if wanted[place] not in lacking}
+    repeated = {place: name for place, name in whole.items() if counts[wanted[place]] > 1 or name != wanted[place]}
+    return repeated, {place: name for place, name in whole.items() if place not in repeated}
 
 
 def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str | None]:

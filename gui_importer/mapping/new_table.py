@@ -1,22 +1,19 @@
 """A new table for a file: safe names from its headers, and types from all its rows."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import count
 
 from gui_importer.errors import Cancelled
 from gui_importer.mapping.converter import sound_rows
 from gui_importer.mapping.match import find_headers
 from gui_importer.mapping.narrowest_type import Measure
+from gui_importer.mapping.new_names import unused_name, wanted_name
 from gui_importer.mapping.plan import ADDED_HEADERS
 from gui_importer.mapping.survey import known_header
 from gui_importer.options import ColumnOptions, Profile
-from gui_importer.sources import Layout, Source, column_letter
-from gui_importer.targets import NAME_BYTES, Kind, NewColumn, NewTable, TableName
+from gui_importer.sources import Layout, Source
+from gui_importer.targets import Kind, NewColumn, NewTable, TableName
 
-_SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", "db_row_id", "db_trx_id", "db_roll_ptr")
 _VARCHAR = 255
 _MOST_VARCHARS = 50  # a MySQL record has room for 64 of them and nothing else
 _LONGEST_KEY = 768
@@ -55,7 +52,7 @@ def propose(
     key = tuple(dict.fromkeys(_meant(column, columns) for column in profile.key))
     if family == "mysql":
         _shorten_texts(columns, measures, key)
-    id_column = "id" if "id" not in map(str.casefold, columns) else _unused("row_id", columns)
+    id_column = "id" if "id" not in map(str.casefold, columns) else unused_name("row_id", columns)
     return NewTable(family, name, tuple(columns.values()), id_column, key)
 
 
@@ -63,14 +60,6 @@ def profile_for(new: NewTable, profile: Profile, layout: Layout) -> Profile:
     """`profile`, with the new table's own word on which header feeds which column."""
     fed = {column.index: column.name for column in new.columns}
     return replace(profile, maps=tuple((index, fed.get(index)) for index in range(len(layout.headers))))
-
-
-def safe_name(header: str) -> str:
-    """Lower-case letters and digits of any script, joined by underscores."""
-    plain = unicodedata.normalize("NFKC", header).lower()
-    kept = "".join(char if unicodedata.category(char)[0] in "LNM" and char <= "\uffff" else " " for char in plain)
-    name = re.sub(r"^(?=\d)", "c_", "_".join(kept.split()))
-    return f"{name}_" if name in _SYSTEM_COLUMNS else name
 
 
 def _names(layout: Layout, profile: Profile) -> dict[str, int]:
@@ -82,17 +71,10 @@ def _names(layout: Layout, profile: Profile) -> dict[str, int]:
     names: dict[str, int] = {}
     for place, header in enumerate(layout.headers):
         if header not in ADDED_HEADERS and chosen.get(place, True):
-            wanted = safe_name(header) or f"column_{column_letter(layout.first_column + place).lower()}"
+            wanted = wanted_name(header, layout.first_column + place)
             reserved = [name for at, name in chosen.items() if name and at != place]
-            names[_unused(chosen.get(place) or wanted, names if place in chosen else [*names, *reserved])] = place
+            names[unused_name(chosen.get(place) or wanted, names if place in chosen else [*names, *reserved])] = place
     return names
-
-
-def _unused(wanted: str, taken: Iterable[str]) -> str:
-    folded = set(map(str.casefold, taken))
-    endings = (f"_{number}" if number > 1 else "" for number in count(1))
-    names = (wanted.encode()[: NAME_BYTES - len(ending)].decode(errors="ignore") + ending for ending in endings)
-    return next(name for name in names if name.casefold() not in folded)
 
 
 def _meant(wanted: str, columns: Iterable[str]) -> str:

@@ -29,6 +29,7 @@ class Feed(CellOptions):
     index: int
     column: str
     currencies: tuple[str, ...] = ()  # one sign for each currency that the column's amounts have
+    languages: tuple[str, ...] = ()  # those that the column's month names may be in, where one name needs it
 
     def cell(self, row: Sequence[Cell]) -> Cell:
         """What a row brings for the column."""

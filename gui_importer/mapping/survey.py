@@ -5,20 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import PurePath
+from typing import Any
 
 from gui_importer.errors import Cancelled, Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.mapping.casts.date_formats import DateFormat
 from gui_importer.mapping.casts.zones import find_zone, zone_remedy
 from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, sound_rows
-from gui_importer.mapping.evidence import Evidence, TimeEvidence, evidence_for
+from gui_importer.mapping.evidence import Evidence, NumberEvidence, TimeEvidence, evidence_for
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.keys import choose_key
 from gui_importer.mapping.match import Matching, claims, find_column, find_headers, match
+from gui_importer.mapping.neighbours import SAMPLE_ROWS, Neighbours
 from gui_importer.mapping.plan import NO_CELL, REASON_HEADER, ROW_HEADER, Feed, Plan
 from gui_importer.mapping.value_text import listed, quoted
 from gui_importer.options import ColumnOptions, Mode, NameOf, Profile, Rule
-from gui_importer.sources import Layout, Source, column_letter
+from gui_importer.sources import Cell, FileSource, Layout, Source, column_letter
 from gui_importer.targets import Kind, Table
 
 
@@ -46,7 +48,7 @@ def survey(
     if carried:
         profile = carry(profile, carried, layout.headers, table)
     profile = _resolved(profile, layout, table)
-    matching = match(layout.headers, table, profile)
+    matching = match(layout.headers, table, profile, layout.first_column)
     _check_matching(matching, layout, table, profile.mode)
     key = choose_key(table, matching.columns, profile.mode, profile.key)
     plan = replace(_draft(matching, layout, table, profile, file), key=key)
@@ -79,7 +81,7 @@ def survey_columns(
     named = ((find_column(name, table), options) for name, options in profile.columns.items())
     zone = profile.tz if profile.tz and find_zone(profile.tz) else None
     profile = replace(profile, columns={column.name: options for column, options in named if column}, tz=zone)
-    plan = _draft(match(layout.headers, table, profile), layout, table, profile, file)
+    plan = _draft(match(layout.headers, table, profile, layout.first_column), layout, table, profile, file)
     with suppress(Refused):
         plan = replace(plan, key=choose_key(table, plan.columns, profile.mode, profile.key))
     if carried:
@@ -205,23 +207,32 @@ def _with_carried_reading(plan: Plan, carried: Plan) -> Plan:
     """A report's cells are those of the first file, so they mean what they meant there."""
     old, new = carried.layout, plan.layout
     options = replace(new.options, exact=new.options.exact or old.options.exact)
-    currencies = {feed.column: feed.currencies for feed in carried.feeds}
+    found: dict[str, dict[str, Any]] = {
+        feed.column: {"currencies": feed.currencies, "languages": feed.languages} for feed in carried.feeds
+    }
     return replace(
         plan,
         layout=replace(new, options=options, text_file=old.text_file, date_1904=old.date_1904),
-        feeds=tuple(replace(feed, currencies=currencies.get(feed.column, ())) for feed in plan.feeds),
+        feeds=tuple(replace(feed, **found.get(feed.column, {})) for feed in plan.feeds),
     )
 
 
 def _gather(source: Source, plan: Plan, table: Table, should_stop: Callable[[], bool] | None) -> dict[Feed, Evidence]:
     evidence = {feed: found for feed in plan.feeds if (found := evidence_for(table.column(feed.column), feed, plan))}
+    first_rows: list[list[Cell]] = []
     for chunk in source.chunks():
         if should_stop and should_stop():
             raise Cancelled
         rows = sound_rows(chunk, source.layout.headers)
+        first_rows += rows[: SAMPLE_ROWS - len(first_rows)]
         for feed, each in evidence.items():
             at = feed.index
             each.look([row[at] for row in rows])
+    neighbours = Neighbours(list(evidence.values()), first_rows, plan)
+    for feed, each in evidence.items():
+        each.witness = neighbours.witness
+        if isinstance(each, NumberEvidence) and each.has_signs_among_numbers and isinstance(source, FileSource):
+            each.currencies |= source.currencies().get(feed.index, set())
     return evidence
 
 
@@ -242,7 +253,7 @@ def _option_notes(plan: Plan) -> list[str]:
 
 
 def _header_notes(matching: Matching, layout: Layout, table: Table, profile: Profile) -> list[str]:
-    claimed = claims(layout.headers, table, profile)
+    claimed = claims(layout.headers, table, profile, layout.first_column)
     computed = [column.name for column in table.columns if column.computed and column.name in claimed]
     explained = {*matching.feeds, *(place for name in computed for place in claimed[name])}
     own_headers = takewhile(lambda header: header != REASON_HEADER, layout.headers)

@@ -87,7 +87,9 @@ class CellOptions:
     ] = ()
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
-    date_format: str | None = None  # such as DD.MM.YY
+    date_format: Annotated[
+        str | None, Option("COLUMN=FORMAT", tr("How a column's dates are written, such as DD.MM.YY."))
+    ] = None
     nulls: tuple[str, ...] = ()  # besides the profile's
     values: Pairs = ()  # what the sheet says, and what is meant; others stay as they are
     lookup: Annotated[

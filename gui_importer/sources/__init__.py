@@ -7,6 +7,7 @@ from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Show
 from gui_importer.sources.currencies import CURRENCY_SIGN, currency
 from gui_importer.sources.flaws import Flaw, Role
 from gui_importer.sources.formats.decoding import usual_encodings
+from gui_importer.sources.formats.delimited import splitting_remedies
 from gui_importer.sources.formats.given_rows import Frame, pack_rows
 from gui_importer.sources.grid import SheetInfo
 from gui_importer.sources.lasting import lasting_reading
@@ -69,5 +70,6 @@ __all__ = [
     "seen_rows",
     "spans_of",
     "spans_text",
+    "splitting_remedies",
     "usual_encodings",
 ]

@@ -10,7 +10,7 @@ from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.sources import limits
 from gui_importer.sources.area import Area, Named, parse_range
-from gui_importer.sources.cells import Cell
+from gui_importer.sources.cells import Cell, Shown
 from gui_importer.sources.formats.detect import explained, open_workbook
 from gui_importer.sources.grid import Grid, SheetInfo, Workbook
 from gui_importer.sources.layout.header import (
@@ -28,6 +28,7 @@ from gui_importer.sources.table import FileSource
 from gui_importer.sources.text_file import TextFile
 
 EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".xml", ".html", ".htm")
+_CURRENCY_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,24 @@ class Book:
         def other_sheets() -> list[str]:
             return self._other_sheets(settled) if self._workbook and options.sheet is None else []
 
-        return FileSource(layout, rows, other_sheets, headless=not vouched and takes_record_for_header(top, layout))
+        headless = not vouched and takes_record_for_header(top, layout)
+        return FileSource(layout, rows, other_sheets, headless, cache(lambda: self._currencies(layout)))
+
+    def _currencies(self, layout: Layout) -> dict[int, set[str]]:
+        """Giving every amount its currency is slow, so the first rows are read once more when it matters."""
+        found: dict[int, set[str]] = {}
+        if self._workbook and (sheet := layout.options.sheet) is not None:
+            with explained(self.path):
+                grid = self._workbook.read(sheet, layout.options.encoding, layout.first_row + _CURRENCY_ROWS, True)
+            for number, cells in grid.lines():
+                for column, cell in cells.items():
+                    if (
+                        type(cell) is Shown
+                        and cell.currency
+                        and layout.first_row <= number <= (layout.last_row or number)
+                    ):
+                        found.setdefault(column - layout.first_column, set()).add(cell.currency)
+        return found
 
     def source_by(self, layout: Layout) -> FileSource:
         """The table as it was found before."""

@@ -154,8 +154,11 @@ class Workbook(Protocol):
     date_1904: bool
     only_text: bool
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
-        """The sheet's cells. Given `rows`, it may stop once that many rows hold something."""
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
+        """The sheet's cells. Given `rows`, it may stop once that many rows hold something.
+
+        With `rows` and `currencies`, amounts have their format's currency even if the workbook knows only one.
+        """
 
     def names(self) -> list[Named]:
         """The ranges that have a name."""

@@ -55,8 +55,14 @@ class FileSource:
     """A table in a file: the `Source` that a `Book` gives, with the role of each row."""
 
     def __init__(
-        self, layout: Layout, rows: Rows, other_notes: Callable[[], list[str]] = list, headless: bool = False
+        self,
+        layout: Layout,
+        rows: Rows,
+        other_notes: Callable[[], list[str]] = list,
+        headless: bool = False,
+        currencies: Callable[[], dict[int, set[str]]] = dict,
     ) -> None:
+        self.currencies = currencies  # those that number formats show, by a column's index
         self.layout, self._headless = layout, headless
         self.hidden = rows.hidden
         self._rows, self._other_notes = rows, other_notes

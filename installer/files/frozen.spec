@@ -6,6 +6,7 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from gui_importer import __version__
+from gui_importer.mapping.casts.month_names import LANGUAGES
 
 UNUSED = [
     *("dask", "distributed", "setuptools", "pkg_resources", "_distutils_hack", "tkinter", "curses", "pydoc_data"),
@@ -22,6 +23,11 @@ analysis = Analysis(
     # As source, so that they can be replaced, which the LGPL asks.
     module_collection_mode={"psycopg": "py", "paramiko": "py"},
 )
+# Babel's hook brings the data of a thousand locales. Norwegian Bokmål inherits from `no`.
+locales = {"root", "no", *LANGUAGES.split()}
+analysis.datas = [
+    each for each in analysis.datas if Path(each[0]).parent.name != "locale-data" or Path(each[0]).stem in locales
+]
 Path(DISTPATH, "origins.json").write_text(json.dumps({name: origin for name, origin, _ in analysis.binaries}))
 program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="gui-importer", upx=False)
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="gui-importer", upx=False)

@@ -26,7 +26,7 @@ def test_the_closest_spelling_wins():
 
 
 def test_a_header_that_fits_two_columns_feeds_neither():
-    assert feeds(["a b", "#"], table("a_b", "ab", "%")) == {}
+    assert feeds(["a b", "#"], table("a-b", "ab", "%")) == {}
 
 
 def test_equal_claims_clash():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import MAX_PREC, ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from enum import StrEnum
 
+from gui_importer.errors import Remedy
 from gui_importer.language import tr
 from gui_importer.mapping.plan import Feed, Plan
 from gui_importer.options import Rule
@@ -17,9 +18,10 @@ _EVERY_DIGIT = Context(prec=MAX_PREC)
 class Unfit(Exception):
     """The column cannot hold the cell. `sentence` has a place for the cell, {value}, and for each of `fields`."""
 
-    def __init__(self, kind: str, sentence: str, **fields: object) -> None:
+    def __init__(self, kind: str, sentence: str, *remedies: Remedy, **fields: object) -> None:
         self.kind = kind
         self.sentence = sentence
+        self.remedies = remedies
         self.fields = fields
 
 

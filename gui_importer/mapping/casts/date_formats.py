@@ -5,11 +5,13 @@ import re
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping.casts.cast import Unfit
-from gui_importer.mapping.casts.moments import MONTHS, full_year
+from gui_importer.mapping.casts.moments import ERAS, full_year
+from gui_importer.mapping.casts.month_names import WORD, months_named
 from gui_importer.mapping.value_text import ordinary, quoted
+from gui_importer.options import DateOrder
 
-_TOKEN = re.compile(r"yyyy|yy|m{1,4}|dd?|hh?|ss?|am/pm|.", re.DOTALL)
-_PARTS = {"y": "year", "m": "month", "d": "day", "h": "hour", "s": "second"}
+_TOKEN = re.compile(r"yyyy|yy|bbbb|bb|e{1,3}|m{1,4}|dd?|hh?|ss?|am/pm|.", re.DOTALL)
+_PARTS = {"y": "year", "b": "year", "e": "year", "m": "month", "d": "day", "h": "hour", "s": "second"}
 _PERCENT_CODES = {"Y": "yyyy", "y": "yy", "m": "mm", "b": "mmm", "B": "mmm", "d": "dd", "p": "am/pm"}
 _PERCENT_CODES |= {"H": "hh", "I": "hh", "M": "mm", "S": "ss"}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T].*)?", re.ASCII)
@@ -24,6 +26,7 @@ class DateFormat:
         letters = re.sub("%(.)", lambda code: _PERCENT_CODES.get(code[1], "x"), ordinary(spelt).strip())
         tokens = _TOKEN.findall(letters.lower())
         parts = _parts(tokens)
+        self._era = next((token[0] for token, part in zip(tokens, parts, strict=True) if part == "year"), "y")
         named = [part for part in parts if part]
         stray = any(re.fullmatch("[a-su-z]", token) for token, part in zip(tokens, parts, strict=True) if not part)
         if stray or len(set(named)) < len(named) or not {"year", "month"} <= set(named):
@@ -34,27 +37,45 @@ class DateFormat:
         pattern = "".join(map(_pattern, tokens, parts, packed))
         self._pattern = re.compile(pattern + ("" if "hour" in named else "(?P<rest>[ t].*)?"), re.ASCII)
 
-    def as_iso(self, text: str) -> str:
+    def as_iso(self, text: str, languages: tuple[str, ...] = ()) -> str:
         """The same moment with its date in ISO form, which is also taken as it is. Raises `Unfit`."""
         found = self._pattern.fullmatch(ordinary(text).lower())
         parts = found.groupdict("") if found else {}
         month = parts.get("month", "")
-        if not month.isdigit() and month not in MONTHS:
+        months = {int(month)} if month.isdigit() else months_named(month, languages) if month else set()
+        if len(months) != 1:
             if _ISO.fullmatch(text):
                 return text
             raise Unfit("date-format", tr("{value} is not a date in the format {format}"), format=self._spelt)
-        date = f"{full_year(parts['year']):04}-{MONTHS.get(month, month)}-{parts.get('day', 1)}"
+        date = f"{self._year(parts['year']):04}-{months.pop()}-{parts.get('day', 1)}"
         if "hour" not in parts:
             return date + parts["rest"]
         clock = f"{parts['hour']}:{parts.get('minute', ''):0>2}:{parts.get('second', ''):0>2}"
         return f"{date} {clock}{parts.get('half', '')}"
+
+    def _year(self, digits: str) -> int:
+        if self._era == "y":
+            return full_year(digits)
+        century = 2500 if self._era == "b" and len(digits) == 2 else 0
+        return century + int(digits) + ERAS[self._era][1]
+
+
+def era_format(text: str, era: str, order: DateOrder | None) -> str:
+    """The format that reads dates written like `text`, whose years are of that era."""
+    year = "BBBB" if era == "b" else "EEE"
+    if found := re.match(r"(\D*)\d{3,4}(\D+)\d+(\D+)\d+(日?)", text):
+        return "{}{year}{}MM{}DD{}".format(*found.groups(), year=year)
+    if found := re.match(r"\d\d?([-/. ])(?:\d+|(\D+))([-/. ])\d{4}", text):
+        first, second = ("DD", "MMM") if found[2] else ("MM", "DD") if order is DateOrder.MDY else ("DD", "MM")
+        return f"{first}{found[1]}{second}{found[3]}{year}"
+    return f"{year}MMDD"
 
 
 def _parts(tokens: list[str]) -> list[str]:
     """What each token stands for, or "" where it stands for itself."""
     parts: list[str] = []
     for token in tokens:
-        part = "half" if token == "am/pm" else "" if token == "y" else _PARTS.get(token[0], "")
+        part = "half" if token == "am/pm" else "" if token in ("y", "b") else _PARTS.get(token[0], "")
         after_hour = next(filter(None, reversed(parts)), "") == "hour"
         parts.append("minute" if part == "month" and after_hour else part)
     return parts
@@ -66,6 +87,8 @@ def _pattern(token: str, part: str, packed: bool) -> str:
     if part == "half":
         return "(?P<half>[ap]m)"
     if token.startswith("mmm"):
-        return f"(?P<{part}>[a-z]+)"
+        return rf"(?P<{part}>{WORD})\.?"
+    if token[0] == "e":
+        return rf"(?P<{part}>0?\d{{2,3}})"
     width = len(token) if part == "year" else 2 if packed else "1,2"
     return rf"(?P<{part}>\d{{{width}}})"

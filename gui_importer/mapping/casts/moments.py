@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from gui_importer.mapping.casts.month_names import WORD, is_weekday, months_named
 from gui_importer.mapping.value_text import ordinary
 from gui_importer.options import DateOrder
 
@@ -15,16 +16,18 @@ _FIRST_YEAR = 1930  # of the hundred years that two digits can name
 _SERIALS = (3000, 100_000)
 _NO_END = 2_958_465  # 9999-12-31, which systems write for "until further notice"
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-MONTHS = {name[:cut]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for cut in (3, 9)} | {"sept": 9}
+# Years as Taiwan and Thailand count them, by a date format's letter for each, with what makes them Gregorian.
+ERAS = {"e": (range(100, 200), 1911), "b": (range(2400, 2700), -543)}
 
 _WEEKDAY = re.compile(
     r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?,? ?"
     r"| ?\(?(?:星期|周|週)[一二三四五六日天]\)?"
 )
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_NAME = r"(?P<name>[a-z]{3,9})\.?"
+_YEAR_WORD = r"(?: ?(?:года|року|[гр]\.?|r\.))?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[º°])?"
+_NAME = rf"(?P<name>{WORD})\.?"
+_OTHER_WEEKDAY = re.compile(rf"({WORD}(?:-feira)?)\.?,? (?:den |le )?(?=\d)")
 _DATES = [
     re.compile(rf"{date}(?P<rest>.*)", re.ASCII)
     for date in (
@@ -32,12 +35,12 @@ _DATES = [
         rf"(?P<first>\d\d?)(?P<by>[-/. ]) ?(?P<second>\d\d?)(?P=by) ?{_YEAR}(?![\d:])\.?",
         rf"{_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)(?: ?[日号號일]|$)",
         r"(?P<year>[12]\d{3}|9999)(?P<month>\d\d)(?P<day>\d\d)(?=\D|$|\d{6}$)",
-        rf"{_DAY}(?: of |\. |[-/. ])?{_NAME}(?:, |[-/ ])?{_YEAR}(?![\d:])",
+        rf"{_DAY}(?: of | de | d'|\. |[-/. ])?{_NAME}(?:, | del? |[-/ ])?{_YEAR}(?![\d:]){_YEAR_WORD}",
         rf"{_NAME}[-/ ]?{_DAY}(?:, ?|[-/ ]){_YEAR}(?![\d:])",
-        rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}(?![\d:])",
+        rf"(?P<year>\d{{4}})(?:\. |[-/ ]){_NAME}[-/ ]{_DAY}(?![\d:])\.?",
     )
 ]
-_JOINT = re.compile(r"^(?:,? at |, ?| - |[t ])")
+_JOINT = re.compile(r"^(?:,? (?:at|à|um) |, ?| - |[t ])")
 _SECOND = r"(?P<second>[0-5]\d(?:[.,]\d{1,12})?)"
 _HALF = r"(?:(?P<chinese>上午|早上|凌晨|中午|下午|晚上) ?)?"
 _OFFSET = r"(?: ?(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?)?)"
@@ -70,21 +73,28 @@ class Moment(NamedTuple):
     days: dict[DateOrder, dt.date]  # under each order that makes a real day of it, which may be neither
     clock: Clock = MIDNIGHT
     short_year: bool = False
+    month_name: str = ""
 
 
 def _tidy(text: str) -> str:
     return " ".join(ordinary(text).lower().split()) if len(text) <= _LONGEST else ""
 
 
-def read_moment(text: str, date_1904: bool = False) -> Moment | None:
-    """Read a date with or without a time of day. None if it does not look like one."""
+def read_moment(text: str, date_1904: bool = False, languages: tuple[str, ...] = ()) -> Moment | None:
+    """Read a date with or without a time of day. None if it does not look like one.
+
+    A month's name that means different months in `languages`, or else in any two, gives no day.
+    """
     text = _WEEKDAY.sub("", _tidy(text))
     if _SERIAL.fullmatch(text):
         return serial_moment(float(text.replace(",", ".")), date_1904)
     for pattern in _DATES:
         if found := pattern.fullmatch(text):
             clock = read_clock(_JOINT.sub("", found["rest"])) if found["rest"] else MIDNIGHT
-            return clock and Moment(_days(found.groupdict()), clock, len(found["year"]) == 2)
+            parts = found.groupdict()
+            return clock and Moment(_days(parts, languages), clock, len(found["year"]) == 2, parts.get("name", ""))
+    if (first := _OTHER_WEEKDAY.match(text)) and (moment := read_moment(text[first.end() :], False, languages)):
+        return moment if moment.month_name and moment.days and is_weekday(first[1]) else None
     return None
 
 
@@ -98,13 +108,19 @@ def full_year(digits: str) -> int:
     return _FIRST_YEAR + (int(digits) - _FIRST_YEAR) % 100 if len(digits) == 2 else int(digits)
 
 
-def _days(parts: dict[str, str]) -> dict[DateOrder, dt.date]:
+def era_of(year: int) -> str | None:
+    """The letter of the era that a typed year is more likely in than in ours."""
+    return next((letter for letter, (years, _) in ERAS.items() if year in years), None)
+
+
+def _days(parts: dict[str, str], languages: tuple[str, ...]) -> dict[DateOrder, dt.date]:
     year = full_year(parts["year"])
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
         days = {DateOrder.DMY: _day(year, second, first), DateOrder.MDY: _day(year, first, second)}
     else:
-        month = MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
+        months = months_named(parts["name"], languages) if "name" in parts else {int(parts["month"])}
+        month = months.pop() if len(months) == 1 else 0
         days = dict.fromkeys(DateOrder, _day(year, month, int(parts["day"])))
     return {order: day for order, day in days.items() if day}
 

@@ -6,22 +6,25 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
 
+from gui_importer.errors import Remedy
 from gui_importer.language import tr
 from gui_importer.mapping.casts.cast import Cast, Repair, Unfit
-from gui_importer.mapping.casts.date_formats import DateFormat
+from gui_importer.mapping.casts.date_formats import DateFormat, era_format
 from gui_importer.mapping.casts.moments import (
     Clock,
     Moment,
     days_of,
+    era_of,
     read_clock,
     read_duration,
     read_moment,
     serial_moment,
     serial_seconds,
 )
+from gui_importer.mapping.casts.month_names import months_named
 from gui_importer.mapping.casts.numerals import read_numeral
 from gui_importer.mapping.casts.zones import find_zone, named_zone, occurrences, steady_offset
-from gui_importer.mapping.value_text import full_text
+from gui_importer.mapping.value_text import full_text, ordinary
 from gui_importer.options import DateOrder, Rule
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Value
@@ -34,6 +37,7 @@ _ISO_CLOCK = r"(?:[01]\d|2[0-3]):\d\d(?::\d\d)?"
 _SAVED_MOMENT = re.compile(
     r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}) ([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?: ([AP])M)?", re.ASCII
 )
+_THREE_DIGIT_YEAR = re.compile(r"(?:民[國国] ?)?1\d\d(?:([-/.])\d\d?\1\d\d?|年\d\d?月\d\d?日|[01]\d[0-3]\d)(?!\d)")
 # An interval that is declared to end at one of these drops anything smaller, and from days up all hours.
 _INTERVAL_STEPS = {"minute": 60, "hour": 3600, "day": None, "month": None, "year": None}
 
@@ -94,18 +98,35 @@ class DayCast(TemporalCast):
             return cell.date(), Clock(_seconds(cell))
         if isinstance(cell, dt.date):
             return cell, Clock(Decimal(0))
+        typed = cell
         if self._format:
-            cell = self._format.as_iso(full_text(cell))
+            cell = self._format.as_iso(full_text(cell), self.feed.languages)
         moment = self._moment(cell.value if isinstance(cell, Shown) else cell)
         if moment is None:
+            if found := _THREE_DIGIT_YEAR.match(ordinary(full_text(typed))):
+                raise self._other_era("e", found[0])
             raise Unfit("not-a-date", tr("{value} is not a date; write it like 2024-03-15"))
-        return self._day(moment.days), moment.clock
+        if not moment.days and moment.month_name and len(months_named(moment.month_name, self.feed.languages)) > 1:
+            sentence = tr("{value} names different months in different languages; write it like 2024-03-15")
+            raise Unfit("ambiguous-date", sentence)
+        day = self._day(moment.days)
+        if (era := era_of(day.year)) and not self.plan.layout.options.exact and self.plan.version > 1:
+            raise self._other_era(era, ordinary(full_text(typed)))
+        return day, moment.clock
+
+    def _other_era(self, era: str, text: str) -> Unfit:
+        if era == "b":
+            sentence = tr("{value} seems to have a Thai Buddhist year")
+        else:
+            sentence = tr("{value} seems to have a Taiwanese (Minguo) year")
+        spelt = f"{self.column.name}={era_format(text, era, self.feed.date_order)}"
+        return Unfit("other-era", sentence, Remedy(tr("To read such years, use {how}."), "date_format", (spelt,)))
 
     def _moment(self, cell: Cell) -> Moment | None:
         date_1904 = self.plan.layout.date_1904
         if isinstance(cell, float):
             return serial_moment(cell, date_1904) or read_moment(full_text(cell), date_1904)
-        return read_moment(cell, date_1904) if isinstance(cell, str) else None
+        return read_moment(cell, date_1904, self.feed.languages) if isinstance(cell, str) else None
 
     def _day(self, days: dict[DateOrder, dt.date]) -> dt.date:
         order = self.feed.date_order
@@ -144,7 +165,7 @@ class DateCast(DayCast):
             cell
             if type(cell) is dt.date
             else _parsed(dt.date.fromisoformat, cell)
-            if type(cell) is str and len(cell) == 10 and cell[4] == cell[7] == "-"
+            if type(cell) is str and len(cell) == 10 and cell[4] == cell[7] == "-" and "1" < cell < "24"
             else None
             for cell in cells
         ]
@@ -174,7 +195,7 @@ class DatetimeCast(DayCast):
         fraction = rf"(?:\.\d{{1,{self.places}}}0*)?" if self.places else r"(?:\.0+)?"
         offset = r"(?:Z|[-+][01]\d(?::[0-5]\d)?)?" if self.column.zoned or self.zone else ""
         clock = rf"(?:[01]\d|2[0-3]):\d\d(?::\d\d{fraction})?{offset}"
-        return re.compile(rf"[12]\d{{3}}-\d\d-\d\d(?:[ T]{clock})?", re.ASCII)
+        return re.compile(rf"(?:1\d|2[0-3])\d\d-\d\d-\d\d(?:[ T]{clock})?", re.ASCII)
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
         is_iso = self._iso.fullmatch
@@ -200,7 +221,9 @@ class DatetimeCast(DayCast):
         date, hours, minutes, seconds, half = found.groups()
         days, order, hour = days_of(date), self.feed.date_order, int(hours)
         day = days.get(order or DateOrder.DMY)
-        if day is None or (order is None and day != days.get(DateOrder.MDY)) or (half and not 0 < hour <= 12):
+        if day is None or not 1000 < day.year < 2400:  # perhaps of another era
+            return None
+        if (order is None and day != days.get(DateOrder.MDY)) or (half and not 0 < hour <= 12):
             return None
         if half:
             hour = hour % 12 + 12 * (half == "P")

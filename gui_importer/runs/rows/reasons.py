@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from gui_importer.errors import Note, Remedy
 from gui_importer.language import tr
 from gui_importer.mapping import Correction, Failure, Mode, value_text
 from gui_importer.sources import Cell, cell_text
@@ -101,6 +102,14 @@ def required(column: str, mapped: bool, detail: str = "") -> Failure:
     else:
         text = tr("{column}: a new record needs a value, and no header feeds it")
     return Failure(column, Cause.REQUIRED, text.format(column=column), detail)
+
+
+def blank_cell(column: Column) -> Failure:
+    failure = required(column.name, True)
+    if column.kind is not Kind.TEXT:
+        return failure
+    remedy = Remedy(tr("To store empty text there, use {how}."), "rule", (f"{column.name}=empty",))
+    return Failure(failure.column, failure.kind, Note(failure.reason, remedy))
 
 
 def blank_key(column: str) -> Failure:

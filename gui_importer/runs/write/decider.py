@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import itemgetter
 
 from gui_importer.language import tr
-from gui_importer.mapping import Blank, Correction, Failure, Mode, Plan
+from gui_importer.mapping import Blank, Correction, Failure, KeySpellings, Mode, Plan
 from gui_importer.runs.journal.format import Finder, as_handle
 from gui_importer.runs.results import Outcome
 from gui_importer.runs.rows import reasons
@@ -22,6 +22,7 @@ class Decider:
     def __init__(self, plan: Plan, records: Records, finder: Finder, generated: dict[Wires, int]) -> None:
         """`generated` has the ids that the database has made up in this run so far, each with its row."""
         self._plan = plan
+        self._spellings = KeySpellings(plan, records.table)
         self._records = records
         self._finder = finder
         self._names = plan.columns
@@ -59,6 +60,7 @@ class Decider:
     def stretches(self, rows: list[Row]) -> Iterator[list[Row]]:
         """Decide `rows` in stretches within which no row depends on another. Write each before taking the next."""
         keys = self.pick(self._plan.key, rows) if self._plan.key else None
+        alike = self._spellings.unified(keys or [])
         start = 0
         while start < len(rows):
             if rows[start].was and rows[start].settled is None and _edits_record(rows[start]):
@@ -73,7 +75,7 @@ class Decider:
                     else:  # the usual row, on its first try
                         row.outcome = inserted
             else:
-                end = self._independent_until(rows, keys, start)
+                end = self._independent_until(rows, alike, start)
                 end = start + self._decide_by_key(rows[start:end], keys[start:end])
             yield rows[start:end]
             start = end
@@ -124,6 +126,9 @@ class Decider:
         lock = Lock.UPDATE if updating else Lock.SHARE if self.latest else Lock.NONE
         for found in self._records.find(self._plan.key, [keys[index] for index in asked], wanted, lock):
             matches[asked[found[0]]].append(found)
+        if others := list(self._spellings.others(keys, [index for index in asked if index not in matches])):
+            for found in self._records.find(self._plan.key, [key for _, key in others], wanted, lock):
+                matches[others[found[0]][0]].append(found)
         touched = set()
         for index, row in enumerate(rows):
             if not (records := matches.get(index)):
@@ -159,7 +164,7 @@ class Decider:
             return _decide(row, row.settled, row.failures)
         failures: list[Failure] = []
         if self._unfed or None in row.values:
-            failures += [reasons.required(self._names[i], True) for i in self._required if row.values[i] is None]
+            failures += [reasons.blank_cell(self._columns[i]) for i in self._required if row.values[i] is None]
             failures += [reasons.required(name, False) for name in self._unfed]
         return _decide(row, Outcome.FAILED if failures else Outcome.INSERTED, failures)
 
@@ -186,7 +191,7 @@ class Decider:
             if new is None and (not clear or column.generates_ids):
                 continue
             if new is None and not column.nullable:
-                failures.append(reasons.required(column.name, True))
+                failures.append(reasons.blank_cell(column))
                 continue
             (old_value, old_text), (new_value, new_text) = self._meanings[place](stored), self._meanings[place](new)
             if old_value != new_value:

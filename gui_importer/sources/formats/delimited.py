@@ -238,5 +238,15 @@ class Records:
         return limits.Unreadable(text.format(row=row), *remedies)
 
 
+def splitting_remedies(row: list[Cell]) -> list[Remedy]:
+    """For a line with too many fields: the options that would keep together what seems to have been cut apart."""
+    texts = [cell.strip() for cell in row if type(cell) is str]
+    if any(text.endswith("\\") or '\\"' in text for text in texts):
+        return [escape_remedy()]
+    if any(text.startswith("'") for text in texts) and any(text.endswith("'") for text in texts):
+        return [Remedy(tr("If single quotes enclose this file's fields, use {how}."), "quote", ("'",))]
+    return []
+
+
 def escape_remedy() -> Remedy:
     return Remedy(tr("If a backslash escapes the next character in this file, use {how}."), "escape", ("\\",))

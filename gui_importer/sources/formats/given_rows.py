@@ -40,7 +40,7 @@ class GivenRows:
     def names(self) -> list[Named]:
         return []
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         grid = Grid()
         with self._path.open("rb") as file:
             file.readline()

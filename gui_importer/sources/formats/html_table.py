@@ -32,7 +32,7 @@ class HtmlTable:
     def names(self) -> list[Named]:
         return []
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         walk = _PageWalk()
         parser = etree.HTMLParser(target=walk, no_network=True, huge_tree=True)
         for piece in markup_pieces(self._content, encoding, self._file_name):

@@ -3,10 +3,11 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import TypeAlias
 
 from gui_importer.sources.cells import Cell, ErrorCell, Shown
@@ -30,7 +31,8 @@ _BUILT_IN_IDS = {
 }
 BUILT_IN = {number: code for code, numbers in _BUILT_IN_IDS.items() for number in numbers}
 
-_TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]|[\\_*].|General|Standard|G/通用格式|G/標準|G/표준|AM/PM|A/P|.', re.I | re.S)
+_GENERAL = re.compile("General|Standard|G/通用格式|G/標準|G/표준", re.I)
+_TOKEN = re.compile(rf'"[^"]*"?|\[[^\]]*\]|[\\_*].|{_GENERAL.pattern}|AM/PM|A/P|.', re.I | re.S)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+(?:\.\d+)?)\]")
 _COMPARE = {
     "<": operator.lt,
@@ -57,11 +59,13 @@ class _Section:
 @lru_cache(maxsize=1024)
 def show_by(code: str, date_1904: bool, with_currency: bool = False) -> Show | None:
     """How to turn a number under this format into a cell; None where the number stays as it is."""
+    sections = [_section(tokens) for tokens in _split(code)[:3]]
     if kind := temporal_kind(code):
+        if sections[0].condition:
+            return lru_cache(maxsize=8192)(partial(_show_by_condition, sections, date_1904))
         return lru_cache(maxsize=8192)(partial(from_serial, kind, date_1904))  # dates repeat
     if with_currency and (sign := _currency_of(code)):
         return partial(_show_amount, code, sign, show_by(code, date_1904))
-    sections = [_section(tokens) for tokens in _split(code)[:3]]
     if all(section.decimals is None for section in sections):
         return None
     if any(section.pads or section.decimals is None for section in sections):
@@ -71,6 +75,16 @@ def show_by(code: str, date_1904: bool, with_currency: bool = False) -> Show | N
     return lambda value: (
         value if abs(value) < 1e12 and round(value * scale) / scale == value else _show_number(code, sections, value)
     )
+
+
+def _show_by_condition(sections: list[_Section], date_1904: bool, value: float) -> Cell:
+    """Under [=0]"";yyyy-mm-dd a zero is blank, and any other number a date."""
+    tokens = _section_for(sections, value).tokens
+    if kind := _temporal_kind(tokens):
+        return from_serial(kind, date_1904, value)
+    if any(token in _PLACES or token == "@" or _GENERAL.fullmatch(token) for token in tokens):
+        return value
+    return "".join(map(_literal, tokens)).strip() or None
 
 
 def mixes_currencies(codes: Iterable[str]) -> bool:
@@ -105,11 +119,16 @@ def number_cell(text: str, code: str, date_1904: bool, with_currency: bool = Fal
 
 @lru_cache(maxsize=1024)
 def temporal_kind(code: str) -> Temporal | None:
-    tokens = _split(code)[0]
+    sections = _split(code)
+    chosen_by_value = any(map(_CONDITION.fullmatch, sections[0]))
+    return next(filter(None, map(_temporal_kind, sections if chosen_by_value else sections[:1])), None)
+
+
+def _temporal_kind(tokens: Sequence[str]) -> Temporal | None:
     if any(re.fullmatch(r"\[(h+|m+|s+)\]", token, re.I) for token in tokens):
         return Temporal.DURATION
     letters = re.sub(r"s[.,]0+", "s", _bare(tokens).lower())
-    if _PLACES & set(letters) or "@" in letters or any(token.lower() in ("general", "standard") for token in tokens):
+    if _PLACES & set(letters) or "@" in letters or any(map(_GENERAL.fullmatch, tokens)):
         return None  # the letters are a unit, as in 0.00kg
     clock = "h" in letters or "s" in letters
     if re.search("[yd]|aaa", letters) or ("m" in letters and not clock):
@@ -127,7 +146,7 @@ def _split(code: str) -> list[list[str]]:
     return sections
 
 
-def _bare(tokens: list[str]) -> str:
+def _bare(tokens: Sequence[str]) -> str:
     """The section without its quoted text, colours and fills."""
     return "".join(token for token in tokens if len(token) == 1)
 
@@ -141,7 +160,10 @@ def _section(tokens: list[str]) -> _Section:
         return _Section(tuple(tokens), condition, None, False)
     whole, _, fraction = bare.partition(".")
     decimals = sum(mark in _PLACES for mark in fraction) + 2 * bare.count("%")
-    pads = whole.count("0") > 1 and not re.search("[,%]", bare) and bare.count(".") < 2
+    # Zeros come from a place that must be filled (00000, 0#), or stand before the places as text (\0#, "0"#).
+    before = "".join(map(_literal, takewhile(lambda token: token not in _PLACES, tokens)))
+    adds_digits = bool(re.search("0.*[0#]", whole) or re.search("[0-9]", before))
+    pads = adds_digits and not re.search("[,%]", bare) and bare.count(".") < 2
     return _Section(tuple(tokens), condition, decimals, pads)
 
 

@@ -56,18 +56,18 @@ class Ods:
             for tag in re.findall(_TAG % names, piece):
                 yield {name: html.unescape(value) for name, _, value in _ATTRIBUTE.findall(tag.decode())}
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
-        return walk_sheet(self._archive.pieces(_CONTENT), _SheetWalk(sheet, self._styles), rows)
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
+        return walk_sheet(self._archive.pieces(_CONTENT), _SheetWalk(sheet, self._styles, currencies), rows)
 
 
 class _SheetWalk:
-    def __init__(self, name: str, styles: Styles) -> None:
+    def __init__(self, name: str, styles: Styles, currencies: bool) -> None:
         self.grid = Grid()
         self.done = False
         self.filled_rows = 0
         self._name, self._code = name, cache(styles.code)
         self._marks, self._struck = cache(styles.marks), styles.struck
-        self._mixed = styles.mixes_currencies()
+        self._mixed = currencies or styles.mixes_currencies()
         self._in_sheet = self._in_paragraph = False
         self._aside = 0  # depth within a comment, a drawing or a phonetic guide
         self._column_styles: list[str] = []

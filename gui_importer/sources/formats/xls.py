@@ -19,7 +19,7 @@ from gui_importer.sources.marks import Mark, Marks, font_marks, font_runs
 
 # The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
 _XLWT_SIGNATURE = b"\x5c\x00\x70\x00None    "
-_FORMULA, _END_OF_SHEET = 0x06, 0x0A  # record numbers of [MS-XLS]
+_FORMULA, _END_OF_SHEET, _CONTINUE = 0x06, 0x0A, 0x3C  # record numbers of [MS-XLS]
 _RECORD = struct.Struct("<HH")
 _FAULTS = (xlrd.XLRDError, AssertionError, AttributeError)
 
@@ -28,7 +28,7 @@ class Xls:
     only_text = False
 
     def __init__(self, content: bytes, file_name: str) -> None:
-        self._content, self._file_name = _workbook_stream(content), file_name
+        self._content, self._file_name = _with_whole_pairs(_workbook_stream(content)), file_name
         book = self._open(None)
         states = book._sheet_visibility or [0] * book.nsheets  # the public attribute needs each sheet loaded
         self.sheets = [SheetInfo(name, bool(state)) for name, state in zip(book.sheet_names(), states, strict=False)]
@@ -36,13 +36,13 @@ class Xls:
         self._books: dict[str | None, Any] = {None: book}
         self._default_encoding = None if book.codepage else "utf-8"
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         """`encoding` matters only to Excel 95 and earlier, which keep text in a code page and may not say which."""
         encoding = encoding or self._default_encoding
         try:
             if encoding not in self._books:
                 self._books[encoding] = self._open(encoding)
-            return self._read(self._books[encoding], [info.name for info in self.sheets].index(sheet))
+            return self._read(self._books[encoding], [info.name for info in self.sheets].index(sheet), currencies)
         except UnicodeError:
             if encoding is None:
                 raise
@@ -58,7 +58,7 @@ class Xls:
                     found.append(Named(name.name, self.sheets[sheet].name, Area(top + 1, left, bottom, right - 1)))
         return found
 
-    def _read(self, book: Any, index: int) -> Grid:
+    def _read(self, book: Any, index: int, currencies: bool) -> Grid:
         try:
             stored = book.sheet_by_index(index)
         except _FAULTS as error:
@@ -66,7 +66,7 @@ class Xls:
         if book.on_demand:
             book.unload_sheet(index)
         codes = [_code(book, style) for style in book.xf_list]
-        mixed = mixes_currencies(_code(book, style) for style in book.xf_list if not style.is_style)
+        mixed = currencies or mixes_currencies(_code(book, style) for style in book.xf_list if not style.is_style)
         shows = {index: show_by(code, self.date_1904, mixed) for index, code in enumerate(codes)}
         empty_text = NO_RESULT if _XLWT_SIGNATURE in self._content else None
         fonts = dict(enumerate(font_marks(font.weight > 500, font.struck_out) for font in book.font_list))
@@ -119,6 +119,28 @@ def _mark_formulas(content: bytes, at: int, marks: Marks) -> None:
             row, column = _RECORD.unpack_from(body)
             adds = adds_own_column_binary(body[22:], column, row_bytes=2)
             marks.add(row + 1, column, (Mark.SUM if adds else 0) | (0 if any(body[6:14]) else Mark.ZERO))
+
+
+def _with_whole_pairs(content: bytes) -> bytes:
+    """An emoji is two UTF-16 units, and a record of shared texts may end between them. xlrd decodes each by itself.
+
+    The first unit moves into the next record, after its flag byte, so that nothing else changes its place.
+    """
+    mended: bytearray | None = None
+    kind = at = before = 0
+    while kind != _END_OF_SHEET and at + _RECORD.size + 3 <= len(content):
+        kind, size = _RECORD.unpack_from(content, at)
+        is_wide_text = kind == _CONTINUE and at and content[at + 4] == 1
+        if is_wide_text and content[at - 1] & 0xFC == 0xD8 and content[at + 6] & 0xFC == 0xDC:
+            mended = mended or bytearray(content)
+            earlier_kind, earlier_size = _RECORD.unpack_from(mended, before)
+            _RECORD.pack_into(mended, before, earlier_kind, earlier_size - 2)
+            mended[at - 2 : at + 5] = _RECORD.pack(kind, size + 2) + b"\x01" + content[at - 2 : at]
+            before = at - 2
+        else:
+            before = at
+        at += _RECORD.size + size
+    return bytes(mended) if mended else content
 
 
 def _workbook_stream(content: bytes) -> bytes:

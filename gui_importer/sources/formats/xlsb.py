@@ -45,12 +45,14 @@ class Xlsb:
         self._main = main
         self._fonts: dict[int, int] = {}  # the marks of each font
         self._marks: dict[int, int] = {}  # and of each style
-        self._shows = self._read_styles(archive.related(main, "styles"))
+        self._codes = self._read_styles(archive.related(main, "styles"))
         self._strings_part = archive.related(main, "sharedStrings")
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         grid = Grid()
         records = self._records(self._parts[sheet])
+        mixed = currencies or mixes_currencies(self._codes)
+        self._shows = {index: show_by(code, self.date_1904, mixed) for index, code in enumerate(self._codes)}
         self._read_cells(records, grid, rows)
         if grid.whole or grid.has_gaps_at_top():
             for kind, body in records:
@@ -142,7 +144,8 @@ class Xlsb:
         fonts = struct.iter_unpack("<HH", body[at + 4 : at + 4 + 4 * _INTEGER.unpack_from(body, at)[0]])
         return font_runs(_text(body, 1), [(start, bool(self._fonts.get(f, 0) & Mark.STRUCK)) for start, f in fonts])
 
-    def _read_styles(self, part: str | None) -> dict[int, Show | None]:
+    def _read_styles(self, part: str | None) -> list[str]:
+        """The number format of each style."""
         codes, ids = dict(BUILT_IN), list[int]()
         for kind, body in self._records(part):
             if kind == _FORMAT:
@@ -154,8 +157,7 @@ class Xlsb:
                 ids.append(int.from_bytes(body[2:4], "little"))
             elif kind == _CELL_STYLES:
                 ids.clear()  # those so far were the named styles
-        mixed = mixes_currencies(codes.get(number, "") for number in ids)
-        return {index: show_by(codes.get(number, ""), self.date_1904, mixed) for index, number in enumerate(ids)}
+        return [codes.get(number, "") for number in ids]
 
     def _records(self, part: str | None) -> Iterator[tuple[int, bytes]]:
         """Each record's kind and body. Kind and size are written in groups of seven bits."""

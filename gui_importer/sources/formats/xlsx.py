@@ -5,6 +5,7 @@ Calamine reads the values and a scan of the bytes adds the rest. Previews and un
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
@@ -12,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from gui_importer.sources.area import Area, Named, named, parse_range
 from gui_importer.sources.formats.archive import Archive
-from gui_importer.sources.formats.number_formats import BUILT_IN
+from gui_importer.sources.formats.number_formats import BUILT_IN, mixes_currencies
 from gui_importer.sources.formats.xlsx_scan import SheetScan, Unusual, check_extent, check_texts, find_merges
 from gui_importer.sources.formats.xlsx_walk import TRUE, Context, SharedStrings, SheetWalk
 from gui_importer.sources.grid import BLOCK_ROWS, Grid, SheetInfo
@@ -40,18 +41,20 @@ class Xlsx:
         self.date_1904 = _is_set(root, "{*}workbookPr", "date1904")
         self._defined = [(name.get("name"), name.text or "") for name in root.iterfind("{*}definedNames/*")]
         styles = archive.tree(self._styles) if self._styles in archive else None
+        formats = {} if styles is None else _formats(styles)
         self._context = Context(
-            formats={} if styles is None else _formats(styles),
+            formats=formats,
+            currencies=mixes_currencies(formats.values()),
             fonts={} if styles is None else _fonts(styles),
             date_1904=self.date_1904,
             uncalculated=_is_set(root, "{*}calcPr", "fullCalcOnLoad"),
             pictures=archive.has_cell_pictures(main),
         )
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         part = self._parts[sheet]
         if rows:
-            return self._first_rows(part, rows)
+            return self._first_rows(part, rows, currencies)
         try:
             grid = self._read_quickly(sheet, part)
         except (Unusual, CalamineError):
@@ -78,11 +81,12 @@ class Xlsx:
                 grid.marks.add(area.bottom, column, Mark.TOTALS)
         return grid
 
-    def _walk(self) -> SheetWalk:
-        return SheetWalk(self._context, SharedStrings(self._archive, self._strings))
+    def _walk(self, currencies: bool = False) -> SheetWalk:
+        context = replace(self._context, currencies=True) if currencies else self._context
+        return SheetWalk(context, SharedStrings(self._archive, self._strings))
 
-    def _first_rows(self, part: str, rows: int) -> Grid:
-        grid = self._walk().read(
+    def _first_rows(self, part: str, rows: int, currencies: bool) -> Grid:
+        grid = self._walk(currencies).read(
             self._archive.pieces(part, 32 * 1024), rows if self._archive.size(part) > _SMALL_SHEET else None
         )
         if not grid.whole and grid.has_gaps_at_top():
@@ -129,9 +133,9 @@ def _is_set(root: Any, path: str, attribute: str) -> bool:
 
 def _formats(styles: Any) -> dict[str, str]:
     """The number format of each style that has one."""
-    own = {int(f.get("numFmtId")): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
+    own = {int(f.get("numFmtId")): f.get("formatCode", "") for f in _listed(styles, "numFmts")}
     codes = BUILT_IN | own
-    ids = (int(style.get("numFmtId") or 0) for style in _cell_styles(styles))
+    ids = (int(style.get("numFmtId") or 0) for style in _listed(styles, "cellXfs"))
     return {str(index): codes[number] for index, number in enumerate(ids) if number in codes}
 
 
@@ -141,10 +145,15 @@ def _fonts(styles: Any) -> dict[str, int]:
     def has(font: Any, tag: str) -> bool:
         return any(element.get("val", "1") in TRUE for element in font.iterfind(f".//{{*}}{tag}"))
 
-    fonts = dict(enumerate(font_marks(has(font, "b"), has(font, "strike")) for font in styles.iterfind("{*}fonts/*")))
-    marks = (fonts.get(int(style.get("fontId") or 0)) for style in _cell_styles(styles))
+    fonts = dict(enumerate(font_marks(has(font, "b"), has(font, "strike")) for font in _listed(styles, "fonts")))
+    marks = (fonts.get(int(style.get("fontId") or 0)) for style in _listed(styles, "cellXfs"))
     return {str(index): each for index, each in enumerate(marks) if each}
 
 
-def _cell_styles(styles: Any) -> Iterator[Any]:
-    yield from styles.iterfind("{*}cellXfs//{*}xf")
+def _listed(styles: Any, group: str) -> Iterator[Any]:
+    """A group's entries. One may be written several times, as choices for other programs and a fallback."""
+    for entry in styles.iterfind(f"{{*}}{group}/*"):
+        if entry.tag.rpartition("}")[2] == "AlternateContent":
+            yield from entry.findall("{*}Fallback/*") or entry.findall("*/*")[:1]
+        else:
+            yield entry

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from gui_importer.sources.area import Area, column_index, parse_range
 from gui_importer.sources.cell_forms import column_letter
@@ -12,7 +11,7 @@ from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell
 from gui_importer.sources.formats.archive import Archive, walk_xml
 from gui_importer.sources.formats.dates import from_iso
 from gui_importer.sources.formats.formulas import adds_own_column
-from gui_importer.sources.formats.number_formats import mixes_currencies, number_cell, temporal_kind
+from gui_importer.sources.formats.number_formats import number_cell, temporal_kind
 from gui_importer.sources.grid import Grid, formula_text
 from gui_importer.sources.marks import Mark
 
@@ -29,10 +28,7 @@ class Context:
     date_1904: bool
     uncalculated: bool  # the writer asks for a calculation on opening
     pictures: bool  # some cells hold pictures
-
-    @cached_property
-    def currencies(self) -> bool:
-        return mixes_currencies(self.formats.values())
+    currencies: bool  # amounts are to have their format's currency
 
     def error(self, code: str, has_rich_value: bool) -> ErrorCell:
         return PICTURE if has_rich_value and self.pictures else ErrorCell(code)

@@ -57,13 +57,13 @@ class Xml2003:
             found += named(html.unescape(name), html.unescape(sheet) + cells)
         return found
 
-    def read(self, sheet: str, encoding: str | None, rows: int | None) -> Grid:
-        walk = _SheetWalk([info.name for info in self.sheets].index(sheet), self.date_1904)
+    def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
+        walk = _SheetWalk([info.name for info in self.sheets].index(sheet), self.date_1904, currencies)
         return walk_sheet(markup_pieces(self._content, encoding, self._file_name), walk, rows)
 
 
 class _SheetWalk:
-    def __init__(self, index: int, date_1904: bool) -> None:
+    def __init__(self, index: int, date_1904: bool, currencies: bool) -> None:
         self.grid = Grid()
         self.done = False
         self.filled_rows = 0
@@ -78,7 +78,8 @@ class _SheetWalk:
         self._attributes: dict[str, str] = {}
         self._kind: str | None = None
         self._parts: list[tuple[str, bool | None]] = []
-        self._in_data = self._in_comment = self._mixed = False
+        self._in_data = self._in_comment = False
+        self._mixed = currencies
 
     def start(self, name: str, prefixed: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
@@ -95,7 +96,7 @@ class _SheetWalk:
             code = attributes.get("Format", "")
             self._codes[self._style] = _NAMED_FORMATS.get(code, code)
         elif tag == "Worksheet":
-            self._mixed = mixes_currencies(self._codes.values())
+            self._mixed |= mixes_currencies(self._codes.values())
         elif self._sheets_before or self.done:
             return
         elif tag == "Cell":

@@ -195,7 +195,8 @@ class Draft(QObject):
             self.profile = _fitted(self.chosen, self.headers, self.table)
             if self.carried:
                 self.profile = carry(self.profile, self.carried, self.headers, self.table)
-            self.matching = match(self.headers, self.table, self.profile)
+            first_column = self.head.layout.first_column if self.head else 0
+            self.matching = match(self.headers, self.table, self.profile, first_column)
             if not set(self.profile.key).issubset(self.matched):
                 self.profile = replace(self.profile, key=())
         self.changed.emit()

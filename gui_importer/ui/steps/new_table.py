@@ -12,7 +12,7 @@ from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Profile
-from gui_importer.mapping.new_table import safe_name
+from gui_importer.mapping.new_names import safe_name
 from gui_importer.runs import NewTable, Request
 from gui_importer.runs.file_set import requests_for
 from gui_importer.targets import TableName
