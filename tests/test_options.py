@@ -26,6 +26,7 @@ def sample(name):
         value = list(kind)[-1]
     else:
         value = {bool: True, int: 3, float: 2.5, str: "x=1", Lookup: "sales.region.name"}.get(kind, "Sex (1=M)=sex")
+    value = "DD.MM.YY" if name == "date_format" else value
     value = f"price={value}" if declared.place is Place.COLUMN else value
     return [value] if declared.repeatable else value
 

@@ -285,11 +285,11 @@ class TimeEvidence(Evidence):
                 "Check the date cells in {column}: none is after the 12th, while later days such as {sample} are text."
                 " Excel may have swapped day and month, so that {day} was meant as {swapped}."
             )
-            days = {
+            both = {
                 "day": dt.date(cell.year, cell.month, cell.day),
                 "swapped": dt.date(cell.year, cell.day, cell.month),
             }
-            notes.append(note.format(column=name, sample=quoted(self.witnesses()[0].sample), **days))
+            notes.append(note.format(column=name, sample=quoted(self.witnesses()[0].sample), **both))
         if self._short_year:
             text, days = self._short_year
             note = tr("Two-digit years in {column} are read as Excel reads them, from 1930 to 2029: {sample} is {day}.")

@@ -10,10 +10,10 @@ import pytest
 
 from gui_importer.cli.terminal import advised
 from gui_importer.errors import Refused
-from gui_importer.mapping import Converter, Profile, survey
+from gui_importer.mapping import Converter, Feed, Plan, Profile, survey
 from gui_importer.sources import ReadOptions, open_book
 from gui_importer.targets import Kind
-from tests.mapping.making import Fails, chunk, column, converter, outcome, outcomes, table
+from tests.mapping.making import Fails, chunk, column, converter, layout, outcome, outcomes, table
 from tests.sources.files import text_file, workbook
 
 DATE, STAMP, WHOLE = column(Kind.DATE), column(Kind.DATETIME), column(Kind.INTEGER)
@@ -130,6 +130,8 @@ def test_a_year_of_another_era_fails_and_names_the_format_that_reads_it(target, 
 
 def test_years_that_stay_as_they_are():
     assert outcome(DATE, "2567-03-25", exact=True) == dt.date(2567, 3, 25)
+    version_1 = Plan(layout("v"), (Feed(0, "v"),), version=1)
+    assert outcomes(Converter(version_1, table(DATE)).convert(chunk([["2567-03-25"]]))) == [dt.date(2567, 3, 25)]
     assert outcome(DATE, "9999-12-31") == dt.date.max
     assert outcome(DATE, "29/02/67", date_format="DD/MM/BB") == dt.date(2024, 2, 29)
 

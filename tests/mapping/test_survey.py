@@ -124,7 +124,7 @@ def test_a_thousand_is_not_taken_for_one_among_grouped_whole_numbers():
     assert refusal.value.question.choices == {"point": ("1.000", "2.500"), "comma": ("1000", "2500")}
     with refused_with("--decimal"):
         of_column(count, ["750", "20", "1.000"])
-    assert read(count, ["1.000", "750.000"]) == [1, 750]
+    assert read(count, ["1.000", "750.000"], decimal=DecimalMark.POINT) == [1, 750]
     assert read(count, ["1.234", "750"]) == [Fails("not-whole"), 750]
 
 

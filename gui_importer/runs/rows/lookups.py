@@ -103,10 +103,10 @@ class NameFinder:
         self._ask(new := {name for name in names if isinstance(name, str) and name not in self._answers})
         others = {name: other_spellings(name) for name in new if self._answers[name][0] is None}
         self._ask({other for spellings in others.values() for other in spellings} - self._answers.keys())
-        for name, spellings in others.items():
+        for typed, spellings in others.items():
             known = (self._answers[other] for other in spellings if self._answers[other][0] is not None)
-            if (failure := self._answers[name][1]) and failure.kind == "unknown-name":
-                self._answers[name] = next(known, self._answers[name])
+            if (failure := self._answers[typed][1]) and failure.kind == "unknown-name":
+                self._answers[typed] = next(known, self._answers[typed])
         values = []
         for index, name in enumerate(names):
             value, finding = self._answers[name] if isinstance(name, str) else (None, None)
