@@ -42,19 +42,19 @@ class KeySpellings:
 
     def unified(self, keys: list[Wires]) -> list[Wires]:
         """The keys in one spelling, to compare them with each other."""
-        return keys if self._all_in("NFC", keys) else [_key("NFC", key) for key in keys]
+        return keys if unicodedata.is_normalized("NFC", self._joined(keys)) else [_key("NFC", key) for key in keys]
 
     def others(self, keys: list[Wires], indexes: list[int]) -> Iterator[tuple[int, Wires]]:
         """The other spellings of the keys at `indexes`, as far as their columns could hold them."""
-        asked = [keys[index] for index in indexes] if self._texts else []
+        asked = self._joined([keys[index] for index in indexes] if self._texts else [])
         for form in _FORMS:
-            for index in () if self._all_in(form, asked) else indexes:
+            for index in () if unicodedata.is_normalized(form, asked) else indexes:
                 if (other := _key(form, keys[index])) != keys[index] and self._fits(other):
                     yield index, other
 
-    def _all_in(self, form: _Form, keys: list[Wires]) -> bool:
-        texts = [text for at in self._texts for key in keys if type(text := key[at]) is str]
-        return unicodedata.is_normalized(form, " ".join(texts))
+    def _joined(self, keys: list[Wires]) -> str:
+        """All their texts, so that one test can clear a whole batch."""
+        return " ".join([text for at in self._texts for key in keys if type(text := key[at]) is str])
 
     def _fits(self, key: Wires) -> bool:
         try:
