@@ -55,8 +55,14 @@ class FileSource:
     """A table in a file: the `Source` that a `Book` gives, with the role of each row."""
 
     def __init__(
-        self, layout: Layout, rows: Rows, other_notes: Callable[[], list[str]] = list, headless: bool = False
+        self,
+        layout: Layout,
+        rows: Rows,
+        other_notes: Callable[[], list[str]] = list,
+        headless: bool = False,
+        currencies: Callable[[], dict[int, set[str]]] = dict,
     ) -> None:
+        self.currencies = currencies  # those that number formats show, by a column's index
         self.layout, self._headless = layout, headless
         self.hidden = rows.hidden
         self._rows, self._other_notes = rows, other_notes
@@ -81,6 +87,10 @@ class FileSource:
 
     def row_count(self) -> int:
         return self._whole_tally().rows
+
+    def may_have_doubts(self) -> bool:
+        """False if no row is doubtful. As costly as `row_count`."""
+        return bool(self._whole_tally().doubtful.count or self._rows.marks.standing)
 
     def notes(self) -> list[str]:
         doubts = [self._header_doubt()] if self._headless else []

@@ -152,6 +152,11 @@ class MatchModel(QAbstractTableModel):
         if not column:
             return (self._why_unmatched(row), ""), colours.AMBER
         if column.name not in draft.matched:
+            if not draft.profile.mode.inserts:
+                return (tr("Stays as it is"), tr("The records keep what they have")), None
+            if draft.profile.mode.updates:
+                new = tr("New records would fail without it") if column.required else ""
+                return (tr("Stays as it is in existing records"), new), colours.AMBER if new else None
             if column.required:
                 return ("! " + tr("Needs a value"), tr("Match a header, or give a fixed value")), colours.AMBER
             filled = column.has_default or column.trigger_fills
