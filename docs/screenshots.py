@@ -14,6 +14,7 @@ from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+import xlsxwriter
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
@@ -92,7 +93,6 @@ def open_demo(camera: Camera) -> Window:
 
 def first_import(camera: Camera) -> None:
     window = open_demo(camera)
-    camera.take("file", Step.FILE)
     camera.take("database", Step.DATABASE)
     camera.take("ready", Step.IMPORT)
     window.import_page.start.click()
@@ -197,6 +197,41 @@ def monthly_import(camera: Camera) -> None:
     camera.close_window()
 
 
+def stock_list(camera: Camera) -> None:
+    rows = [
+        ["Stock at the end of March"],
+        [],
+        ["Code", "Item", "Unit", "Quantity", "Value"],
+        ["1. Paper"],
+        ["P-101", "Copy paper A4", "ream", 120, 456],
+        ["P-104", "Card, ivory", "pack", 35, 217],
+        ["P-230", "宣纸 四尺", "pack", 8, 304],
+        ["Subtotal", None, None, 163, 977],
+        ["2. Pens"],
+        ["W-012", "Ballpoint, blue", "box", 60, 174],
+        ["W-019", "Marker, black", "box", 24, 132],
+        ["W-044", "Brush pen", "each", 15, 63],
+        ["Subtotal", None, None, 99, 369],
+        ["Total", None, None, 262, 1346],
+        [],
+        ["Note: values are at cost, without tax."],
+    ]
+    with xlsxwriter.Workbook("Stock.xlsx") as book:
+        sheet = book.add_worksheet("March")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    with closing(sqlite3.connect("store.db")) as database:
+        database.execute("CREATE TABLE stock (code TEXT PRIMARY KEY, item TEXT, unit TEXT, quantity INT, value INT)")
+    window = camera.open_window(Request(Path("Stock.xlsx"), Address.build("sqlite", database="store.db"), "stock"))
+    window.go(Step.FILE)
+    window.file_page.rows.reach(8)
+    camera.take("file")
+    window.import_page.start.click()
+    camera.take("doubtful")
+    camera.answer(-1)
+    camera.close_window()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
@@ -211,6 +246,7 @@ def main() -> None:
     camera = Camera(folder, arguments.theme, everything=arguments.folder is not None)
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         os.environ["GUI_IMPORTER_HOME"] = scratch
+        stock_list(camera)
         first_import(camera)
         monthly_import(camera)
         if arguments.folder is None:

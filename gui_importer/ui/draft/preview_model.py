@@ -39,7 +39,7 @@ class PreviewModel(QAbstractTableModel):
         self.numbers: Sequence[int] = ()
         self._pages: Pages | None = None
         self._roles: Roles | None = None
-        self._choices = Choices(ReadOptions())
+        self.choices = Choices(ReadOptions())
         self._rows = self._width = 0
         self._standings: dict[int, Standing] = {}
 
@@ -52,7 +52,7 @@ class PreviewModel(QAbstractTableModel):
         if anew:
             self.beginResetModel()
         self.head, self._pages, self._roles, self.numbers, self._standings = head, pages, roles, numbers, {}
-        self._choices = Choices(head.layout.options if head else ReadOptions())
+        self.choices = Choices(head.layout.options if head else ReadOptions())
         if anew:
             self._rows, self._width = len(numbers), width
             self.endResetModel()
@@ -141,14 +141,14 @@ class PreviewModel(QAbstractTableModel):
             return Standing(tr("Outside the table"), tr("It has nothing in the table's columns."), read=False)
         # A choice shows at once, though the counts of a long sheet take a moment.
         flaw = roles.flaws.get(number) if roles else None
-        if self._choices.skip.has_number(number) and not (flaw and flaw.role is sources.Role.SKIPPED):
+        if self.choices.skip.has_number(number) and not (flaw and flaw.role is sources.Role.SKIPPED):
             flaw = sources.Flaw.UNWANTED
-        elif self._choices.keep.has_number(number):
+        elif self.choices.keep.has_number(number):
             return Standing("✓ " + tr("Kept: your choice"), tr("It is imported, as you chose."), colours.GREEN, "✓")
         if flaw is None:
             return Standing("✓ " + tr("Record"), tr("It is imported.")) if roles else Standing("…", "")
         skipped = flaw.role is sources.Role.SKIPPED
-        text = tr("It is skipped: {reason}.") if skipped else tr("You are asked before the import: {reason}.")
+        text = tr("{reason}. It is skipped.") if skipped else tr("{reason}. You are asked about it before the import.")
         look = row_words.COLOURS[flaw.role], row_words.SIGNS[flaw.role]
         return Standing(row_words.role(flaw), text.format(reason=flaw.reason), *look, read=not skipped)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from gui_importer.errors import Refused
+from gui_importer.language import tr
 from gui_importer.sources import Pages, Roles, as_cells, every_row
 from gui_importer.ui.common import words
 from gui_importer.ui.common.tasks import Lane, Tasks
@@ -41,6 +42,7 @@ class WholeSheet(QObject):
         self._rows_of: object = None
         draft.changed.connect(self._follow_draft)
         tasks.changed.connect(self._go_on)
+        tasks.crashed.connect(self._give_up)
 
     def want(self, wanted: bool) -> None:
         self._wanted = wanted
@@ -117,6 +119,12 @@ class WholeSheet(QObject):
             self.changed.emit()
 
         self._tasks.start(Lane.SHEET, work, done, self._refused, stop=stopper.stop)
+
+    def _give_up(self) -> None:
+        """After an unexpected error, or the same reading would be begun again and again."""
+        if self._wanted and not (self.counted or self._tasks.busy(Lane.SHEET)):
+            self.problem = tr("That did not work")
+            self.changed.emit()
 
     def _refused(self, refusal: Refused) -> None:
         self.problem = words.with_remedies(refusal)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from gui_importer.language import tr, trn
-from gui_importer.sources import ENDLESS, Area, Choices, Role, Span, as_cells, cell_text
+from gui_importer.sources import ENDLESS, Area, Role, Span, as_cells, cell_text
 from gui_importer.ui.common import row_words, words
 from gui_importer.ui.common.widgets import (
     STRETCH,
@@ -128,7 +128,7 @@ class SheetView(QWidget):
 
     def _offer(self) -> None:
         parts, spans, roles, row = self._selection(), self._spans(), self._sheet.roles, self.view.currentIndex().row()
-        chosen = Choices(self._draft.reading)
+        chosen = self.model.choices
         numbered = chosen.keep.spans + chosen.skip.spans
         height = max(part.bottom() for part in parts) - min(part.top() for part in parts) + 1 if parts else 0
         for made, enabled in (

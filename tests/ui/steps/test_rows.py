@@ -108,7 +108,7 @@ def test_rows_far_down_and_hidden_ones_are_on_show(user, tmp_path):
     model = user.window.file_page.model
     assert [model.index(8500, column).data() for column in (0, 1)] == ["✓ Record (hidden)", "part 8499"]
     user.press("Next odd row")
-    assert "Row 9002: It is skipped" in user.sees()
+    assert "Row 9002: the row holds totals. It is skipped." in user.sees()
     user.press("Advanced options", "Leave out hidden rows")
     assert model.index(8500, 0).data() == "⊘ Skipped: hidden"
     assert "8,999 records" in user.sees()
