@@ -187,6 +187,7 @@ def monthly_import(camera: Camera) -> None:
     draft.change_column("source", name_of=NameOf.FILE)
     page.matches.selectRow(8)
     camera.take("constant", in_manual=False)
+    window.go(Step.IMPORT)
     window.import_page.save_profile.click()
     camera.answer()
 
