@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gui_importer.runs import Request
 
-__all__ = ["has_display", "main"]
-
 
 def has_display() -> bool:
     """Whether a person could see a window."""
