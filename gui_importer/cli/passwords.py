@@ -105,11 +105,6 @@ def _naming_variable(refusal: Refused, variable: str) -> Refused:
     return Refused(str(refusal), None, Remedy(advice))
 
 
-def file_password(passwords: Passwords) -> str | None:
-    """The typed password, else the environment's, for commands that need not load `runs`."""
-    return passwords.file or os.environ.get(VARIABLES[Topic.FILE_PASSWORD])
-
-
 def hide_passwords(message: str, words: Iterable[str]) -> str:
     """Blank out the password of any URL among `words`, wherever `message` quotes it."""
     for word in words:

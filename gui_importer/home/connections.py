@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import tomli_w
@@ -19,18 +18,10 @@ VERSION = 1
 _URL_SIGNS = re.compile(r"[:/\\@=]")
 
 
-@dataclass(frozen=True)
-class Connection:
-    """A database's address, saved under a name."""
-
-    name: str
-    address: Address  # with no password: `unlocked` finds it
-
-
-def saved_connections() -> list[Connection]:
-    """In the order of their names."""
+def saved_connections() -> dict[str, Address]:
+    """In the order of their names, and with no password: `unlocked` finds it."""
     urls = _read()
-    return [Connection(name, Address.parse(urls[name])) for name in sorted(urls, key=str.casefold)]
+    return {name: Address.parse(urls[name]) for name in sorted(urls, key=str.casefold)}
 
 
 def find_address(text: str) -> Address:
@@ -60,10 +51,7 @@ def add_connection(name: str, address: Address, replace: bool = False) -> bool:
         urls[name.strip()] = str(address)
     if before:
         _forget_unused(before, urls)
-    kept = not address.password or passwords.save_password(address, address.password)
-    if address.tunnel and address.tunnel.secret:
-        kept &= passwords.save_secret(address.tunnel.account, address.tunnel.secret)
-    return kept
+    return passwords.save_passwords(address)
 
 
 def remove_connection(name: str) -> None:
@@ -94,12 +82,9 @@ def _forget_unused(url: str, urls: dict[str, str]) -> None:
 
 def _accounts(url: str) -> set[str]:
     try:
-        address = Address.parse(url)
+        return passwords.accounts(Address.parse(url))
     except Refused:  # a line that was spoilt by hand can still be removed
         return set()
-    if address.dialect.is_file:
-        return set()
-    return {passwords.password_account(address), *([address.tunnel.account] if address.tunnel else [])}
 
 
 def _path() -> Path:

@@ -52,11 +52,22 @@ def saved_password(address: Address) -> str | None:
 
 
 def save_password(address: Address, password: str) -> bool:
-    return save_secret(password_account(address), password)
+    return _save(password_account(address), password)
 
 
-def forget_password(address: Address) -> None:
-    forget_secret(password_account(address))
+def save_passwords(address: Address) -> bool:
+    """Keep the database's and the tunnel's, as far as `address` holds them. False if the keyring did not take one."""
+    kept = not address.password or save_password(address, address.password)
+    if address.tunnel and address.tunnel.secret:
+        kept &= _save(address.tunnel.account, address.tunnel.secret)
+    return kept
+
+
+def accounts(address: Address) -> set[str]:
+    """Those under which the keyring may hold a secret for it."""
+    if address.dialect.is_file:
+        return set()
+    return {password_account(address), *([address.tunnel.account] if address.tunnel else [])}
 
 
 def password_account(address: Address) -> str:
@@ -88,7 +99,7 @@ def _saved(account: str) -> str | None:
     return None
 
 
-def save_secret(account: str, secret: str) -> bool:
+def _save(account: str, secret: str) -> bool:
     import keyring
 
     if can_save_passwords():

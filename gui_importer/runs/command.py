@@ -105,4 +105,4 @@ def _saved(profile: Profile) -> Path:
 
 
 def _database(address: Address) -> str:
-    return next((saved.name for saved in saved_connections() if str(saved.address) == str(address)), str(address))
+    return next((name for name, saved in saved_connections().items() if str(saved) == str(address)), str(address))

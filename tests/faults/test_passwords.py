@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from gui_importer.files import home
-from gui_importer.home.passwords import can_save_passwords, forget_password, save_password, saved_password
+from gui_importer.home.passwords import accounts, can_save_passwords, forget_secret, save_password, saved_password
 from gui_importer.targets import Address
 from tests.runs.importing import ITEM, numbered
 
@@ -61,5 +61,5 @@ def test_a_password_is_saved_in_the_keyring_or_nowhere(load_postgresql, request)
     request.getfixturevalue("kept")
     assert save_password(address, load.password)
     assert load(numbered(1), url=str(address)).counts.inserted == 1
-    forget_password(address)
+    forget_secret(*accounts(address))
     assert saved_password(address) is None

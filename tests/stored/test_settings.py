@@ -61,7 +61,7 @@ def test_connections():
         "shop",
         "仓库",
     ]
-    office, local, file, stock = (each.address for each in saved_connections())
+    office, local, file, stock = saved_connections().values()
     assert (office.family, office.user, office.host, office.database) == (
         "postgresql",
         "ann@corp",

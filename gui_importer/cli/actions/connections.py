@@ -7,35 +7,28 @@ from gui_importer.cli import terminal
 from gui_importer.cli.passwords import with_address
 from gui_importer.cli.status import Status
 from gui_importer.errors import Refused
-from gui_importer.home.connections import (
-    Connection,
-    add_connection,
-    check_connection_name,
-    find_address,
-    remove_connection,
-    saved_connections,
-)
+from gui_importer.home import connections
 from gui_importer.language import tr
 from gui_importer.targets import Address, Table, Tunnel, connect
 
 
 def add(name: str, url: str, ssh: str | None, ssh_key: Path | None, replace: bool, test: bool, as_json: bool) -> Status:
-    check_connection_name(name, replace)
-    address = find_address(url)
+    connections.check_connection_name(name, replace)
+    address = connections.find_address(url)
     if ssh is not None:
         address = address.through(Tunnel.parse(ssh, ssh_key))
     elif ssh_key:
         raise Refused(tr("--ssh-key goes with --ssh USER@HOST."))
     if test:
         address = with_address(address, _tested)
-    kept = add_connection(name, address, replace)
+    kept = connections.add_connection(name, address, replace)
     terminal.say(tr("Saved. To use it: --db {name}").format(name=name.strip()))
     if not kept:
         terminal.say(tr("No system keyring took the password, so it is not saved and will be asked for each time."))
     elif address.password or (address.tunnel and address.tunnel.secret):
         terminal.say(tr("The password is in the system's keyring."))
     if as_json:
-        terminal.show_json(_as_json(Connection(name.strip(), address)))
+        terminal.show_json({"name": name.strip(), "url": str(address)})
     return Status.DONE
 
 
@@ -46,26 +39,22 @@ def _tested(address: Address) -> Address:
 
 
 def show(as_json: bool) -> Status:
-    saved = saved_connections()
+    saved = connections.saved_connections()
     if as_json:
-        terminal.show_json([_as_json(each) for each in saved])
+        terminal.show_json([{"name": name, "url": str(url)} for name, url in saved.items()])
     elif saved:
-        terminal.show_table([[tr("Name"), tr("Database")], *([each.name, str(each.address)] for each in saved)])
+        terminal.show_table([[tr("Name"), tr("Database")], *([name, str(url)] for name, url in saved.items())])
     else:
         terminal.say(tr("No connection is saved yet. To save one: gui-importer connections add NAME URL"))
     return Status.DONE
 
 
 def remove(name: str, as_json: bool) -> Status:
-    remove_connection(name)
+    connections.remove_connection(name)
     terminal.say(tr("The connection {name} is removed.").format(name=name))
     if as_json:
         terminal.show_json({"removed": name})
     return Status.DONE
-
-
-def _as_json(connection: Connection) -> dict[str, object]:
-    return {"name": connection.name, "url": str(connection.address)}
 
 
 def template(file: Path, db: str, name: str) -> Status:

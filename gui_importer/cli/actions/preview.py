@@ -4,25 +4,17 @@ from itertools import islice
 from pathlib import Path
 
 from gui_importer.cli import terminal
-from gui_importer.cli.passwords import file_password, with_passwords
+from gui_importer.cli.passwords import with_passwords
 from gui_importer.cli.status import Status
+from gui_importer.home.passwords import open_file
 from gui_importer.language import tr, trn
-from gui_importer.sources import (
-    Book,
-    FileSource,
-    ReadOptions,
-    SeenRow,
-    cell_kind_value,
-    cell_text,
-    open_book,
-    seen_rows,
-)
+from gui_importer.sources import Book, FileSource, ReadOptions, SeenRow, cell_kind_value, cell_text, seen_rows
 
 WIDEST_CELL = 40
 
 
 def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> Status:
-    with with_passwords(lambda passwords: open_book(file, file_password(passwords))) as book:
+    with with_passwords(lambda passwords: open_file(file, passwords.file)) as book:
         source = book.source(options)
         rows = list(islice(seen_rows(source), limit or None))
         notes = source.notes()

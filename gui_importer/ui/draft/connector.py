@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from gui_importer.errors import Refused, Topic
-from gui_importer.home.passwords import give_ssh_secret, save_password, save_secret, unlocked
+from gui_importer.home.passwords import give_ssh_secret, save_passwords, unlocked
 from gui_importer.language import tr
 from gui_importer.targets import Address, Database, Table, TableName, connect
 from gui_importer.ui.common.tasks import Lane, Tasks
@@ -62,7 +62,7 @@ class Connector(QObject):
             only = names[0] if len(names) == 1 and not before else None
             wanted = table or next((name for name in names if str(name) == before), only)
             about = database.about()
-            if remember and not _remember(address):
+            if remember and not save_passwords(address):
                 about += " " + tr("The system's keyring did not take the password.")
             return Listing(address, about, names, database.table(wanted) if wanted else None)
 
@@ -138,10 +138,3 @@ class Connector(QObject):
             self.file_missing.emit(refusal.address)
         elif refusal.question and refusal.question.topic is Topic.DB_PASSWORD:
             self.password_refused.emit()
-
-
-def _remember(address: Address) -> bool:
-    """False if the keyring did not take a password."""
-    tunnel = address.tunnel
-    kept = not address.password or save_password(address, address.password)
-    return kept and (not (tunnel and tunnel.secret) or save_secret(tunnel.account, tunnel.secret))

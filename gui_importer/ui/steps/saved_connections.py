@@ -7,8 +7,8 @@ from pathlib import PurePath
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gui_importer.home.connections import Connection, add_connection, remove_connection, saved_connections
-from gui_importer.home.passwords import forget_password, forget_secret, unlocked
+from gui_importer.home.connections import add_connection, remove_connection, saved_connections
+from gui_importer.home.passwords import accounts, forget_secret, unlocked
 from gui_importer.language import tr
 from gui_importer.targets import Address
 from gui_importer.ui.common import dialogs
@@ -37,7 +37,7 @@ class SavedConnections(QWidget):
         self._remove = add_action(menu, tr("&Remove from the list…"), self._confirm_removal)
         self.setLayout(across(self.choice, manage, grow=self.choice))
         self.setFocusProxy(self.choice)
-        self._offer([])
+        self._offer({})
 
     def load(self) -> None:
         self._tasks.start(Lane.CONNECTIONS, saved_connections, self._offer, self._refused)
@@ -72,9 +72,8 @@ class SavedConnections(QWidget):
 
     def forget(self, address: Address) -> None:
         def work() -> None:
-            forget_password(address)
-            if address.tunnel:
-                forget_secret(address.tunnel.account)
+            for account in accounts(address):
+                forget_secret(account)
 
         self._change(work, tr("The password is forgotten."))
 
@@ -100,8 +99,8 @@ class SavedConnections(QWidget):
     def _refused(self, refusal: Exception) -> None:
         self.said.emit(str(refusal), Tone.PROBLEM)
 
-    def _offer(self, connections: list[Connection]) -> None:
-        self._saved = {connection.name: connection.address for connection in connections}
+    def _offer(self, saved: dict[str, Address]) -> None:
+        self._saved = saved
         self.choice.offer({None: tr("New connection"), **{name: name for name in self._saved}})
         self.follow(self._in_form)
 

@@ -35,7 +35,7 @@ def test_a_connection_is_saved_used_forgotten_and_removed(user, mysql_db):
     assert "wants a password" in user.sees()
     user.choose("Remove from the list…")
     user.press("Remove")
-    assert saved_connections() == []
+    assert saved_connections() == {}
 
 
 def test_an_ssh_server_is_asked_about_once(user, postgresql_db, tmp_path, monkeypatch):
