@@ -33,15 +33,11 @@ def check_output_path(path: Path, file: Path, address: Address) -> None:
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """A file to write, which then replaces `path`. Raises `Refused`, leaving `path` as it was."""
-    with _refusing(path), replacing(path) as draft:
-        yield draft
+def drafting(path: Path) -> Iterator[IO[bytes]]:
+    """A file to write, which then replaces `path`. Raises `Refused`, leaving `path` as it was.
 
-
-@contextmanager
-def drafting_unseen(path: Path) -> Iterator[IO[bytes]]:
-    """As `drafting`, for slow work: until it is whole the file has no name, so a killed program leaves none of it."""
+    Until it is whole the file has no name, so a killed program leaves none of it.
+    """
     with _refusing(path), tempfile.TemporaryFile(dir=path.resolve().parent) as file:
         yield file
         file.seek(0)

@@ -1,6 +1,7 @@
 """A roll-up's counts as a workbook or a CSV file."""
 
 from pathlib import Path
+from typing import IO
 
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
@@ -34,17 +35,17 @@ def _lines(answer: Answer) -> list[_Line]:
     return lines if answer.query.each_group else [line[::2] for line in lines]
 
 
-def _write_csv(answer: Answer, path: Path) -> None:
+def _write_csv(answer: Answer, into: IO[bytes]) -> None:
     # Without the BOM, Excel would not read it as UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    with open(into.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as file:
         for line in _lines(answer):
             file.write(",".join("" if cell is None else as_field(guarded(str(cell))) for cell in line) + "\r\n")
 
 
-def _write_workbook(answer: Answer, path: Path) -> None:
+def _write_workbook(answer: Answer, into: IO[bytes]) -> None:
     if len(answer.counts) > SHEET_ROWS:
         raise Refused(tr("There are more counts than a sheet has rows; write a .csv file."))
-    book = xlsxwriter.Workbook(path, {"in_memory": True})
+    book = xlsxwriter.Workbook(into, {"in_memory": True})
     bold, figure = book.add_format({"bold": True}), book.add_format({"num_format": "#,##0"})
     counts, summary = book.add_worksheet("Counts", ExactSheet), book.add_worksheet("Summary", ExactSheet)
     for sheet, lines in ((counts, _lines(answer)), (summary, _summary(answer))):

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from io import BytesIO
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import xlsxwriter
 from xlsxwriter.utility import quote_sheetname, xl_range_abs
@@ -20,14 +18,12 @@ _AS_TEXT = (Kind.TEXT, Kind.ENUM, Kind.SET, Kind.UUID, Kind.JSON, Kind.BIT, Kind
 _EXCEL_DIGITS = 15
 
 
-def write(table: Table, path: Path) -> None:
+def write(table: Table, into: IO[bytes]) -> None:
     columns = [column for column in table.columns if not (column.computed or _is_own_id(column, table))]
-    content = BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(into, {"in_memory": True}) as book:
         sheet = _Template(book, _sheet_name(table))
         for place, (column, header) in enumerate(zip(columns, _headers(columns, table), strict=True)):
             sheet.add(place, column, header)
-    path.write_bytes(content.getvalue())
 
 
 def _is_own_id(column: Column, table: Table) -> bool:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from gui_importer.files import cannot_write
+from gui_importer.files import writing
 from gui_importer.samples.books import HEADERS, Book
 from gui_importer.sources import Cell, ErrorCell
 
@@ -16,10 +16,8 @@ _WIDTHS = (18, 40, 20, 8, 11, 8, 12, 9)
 def write_books(path: Path, books: Iterable[Book]) -> None:
     """As CSV or as a workbook, by the extension."""
     write = _write_csv if path.suffix.lower() == ".csv" else _write_workbook
-    try:
+    with writing(path):
         write(path, books)
-    except OSError as error:
-        raise cannot_write(path, error) from None
 
 
 def _write_csv(path: Path, books: Iterable[Book]) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from PySide6.QtCore import QObject, QSaveFile, Signal
+from PySide6.QtCore import QObject, Signal
 
-from gui_importer.files import home
+from gui_importer.files import home, store
 from gui_importer.language import Language
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.theme import Theme
@@ -52,7 +52,8 @@ class Preferences(QObject):
         if now != self.now:
             self.now = now
             if not self._later_version:
-                self._tasks.start(Lane.EDITS, lambda: _write(self._path, now))
+                content = msgspec.json.format(msgspec.json.encode(now))
+                self._tasks.start(Lane.EDITS, lambda: store(self._path, content, private=True), refused=lambda _: None)
             self.changed.emit()
 
     def opened(self, files: Sequence[Path]) -> None:
@@ -63,12 +64,3 @@ class Preferences(QObject):
 @dataclass(frozen=True)
 class _Versioned:
     version: int
-
-
-def _write(path: Path, remembered: Remembered) -> None:
-    with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = QSaveFile(str(path))
-    if file.open(QSaveFile.OpenModeFlag.WriteOnly):
-        file.write(msgspec.json.format(msgspec.json.encode(remembered)))
-        file.commit()
