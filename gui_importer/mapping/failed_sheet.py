@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gui_importer.errors import Refused, logged
 from gui_importer.mapping.match import find_column, find_headers
-from gui_importer.mapping.plan import Plan
+from gui_importer.mapping.plan import FAILED_SHEET, PLAN_LABEL, REASON_HEADER, Plan, plan_from_json
 from gui_importer.options import ColumnOptions, Profile
+from gui_importer.sources import Book, Layout, ReadOptions, cell_text
 from gui_importer.targets import Table
 
 
@@ -45,3 +47,25 @@ def _maps(carried: Plan, headers: Sequence[str], free: set[str]) -> list[tuple[i
         if place is not None and (index not in fed or fed[index] in free):
             maps[place] = fed.get(index)
     return list(maps.items())
+
+
+def report_reading(book: Book, options: ReadOptions) -> ReadOptions | None:
+    """How to read a report workbook whose sheet is not named: its rows to import are on the Failed sheet."""
+    if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
+        failed = replace(options, sheet=FAILED_SHEET)
+        with logged(Refused):  # someone's own sheet of that name, which may be empty
+            if REASON_HEADER in book.head(failed).layout.headers:
+                return failed
+    return None
+
+
+def carried_plan(book: Book, layout: Layout) -> Plan | None:
+    """The plan in a report workbook, if `layout` is that of its Failed sheet."""
+    if REASON_HEADER not in layout.headers:
+        return None
+    for sheet in book.sheets[:1]:
+        if sheet.name != layout.options.sheet and layout.options.sheet is not None:
+            for _, cells in book.head(ReadOptions(sheet.name, header_row=0), rows=1000).grid:
+                if cells and cells[0] == PLAN_LABEL:
+                    return plan_from_json("".join(map(cell_text, cells[1:])))
+    return None

@@ -2,7 +2,7 @@
 
 from gui_importer.runs.before.existing_keys import Existing, count_existing
 from gui_importer.runs.before.forecast import Checked, ColumnCheck, Example, Trouble, check_ahead, check_row
-from gui_importer.runs.before.preparation import Prepared, Request, carried_plan, prepare, propose_table, report_reading
+from gui_importer.runs.before.preparation import Prepared, Request, prepare, propose_table
 from gui_importer.runs.command import as_command, request_from, save_profile_of
 from gui_importer.runs.file_set import (
     QueuedFile,

@@ -14,7 +14,8 @@ from gui_importer.home.profiles import SavedProfile, profile_from, save_profile
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, find_headers, profile_to_toml
 from gui_importer.options import Settings, as_given, option_words, profile_with, settings_with, shell_line
-from gui_importer.runs.before.preparation import Request, existing_name, propose_table
+from gui_importer.runs.before.leftover_table import existing_name
+from gui_importer.runs.before.preparation import Request, propose_table
 from gui_importer.runs.file_set import QueuedFile, requests_for
 from gui_importer.sources import FileSource, Layout
 from gui_importer.targets import Address, NewTable

@@ -9,14 +9,8 @@ from gui_importer.errors import Cancelled, Note, Question, Refused, Remedy, Topi
 from gui_importer.home.passwords import open_file, unlocked
 from gui_importer.language import tr
 from gui_importer.mapping import ADDED_HEADERS, Plan, listed, profile_for, safe_name
-from gui_importer.runs.before.preparation import (
-    Prepared,
-    Request,
-    existing_name,
-    prepare,
-    propose_table,
-    source_for_new,
-)
+from gui_importer.runs.before.leftover_table import existing_name
+from gui_importer.runs.before.preparation import Prepared, Request, prepare, propose_table, source_for_new
 from gui_importer.runs.launch import start
 from gui_importer.runs.results import Counts, Run, State, Watcher
 from gui_importer.sources import Layout

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Mode, Plan, Rule, choose_key, is_doubtful
-from gui_importer.runs.before.preparation import Prepared, Request, existing_name, with_database_checks
+from gui_importer.runs.before.leftover_table import existing_name
+from gui_importer.runs.before.preparation import Prepared, Request, with_database_checks
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.launch import open_session, refuse_staged, start
 from gui_importer.runs.past_address import address_of
@@ -20,6 +21,7 @@ from gui_importer.runs.rows.twins import Twins
 from gui_importer.runs.write.journal_commits import JournalCommits
 from gui_importer.runs.write.session import Session
 from gui_importer.sources import CHUNK_ROWS, Chunk
+from gui_importer.sources.roles.choices import span_text, spans_of
 from gui_importer.targets import Address, Names, Table, connect
 
 
@@ -72,7 +74,8 @@ def discard(run_id: str, rows: Collection[int]) -> Run:
         wanted = set(rows)
         if failed := [row for row in entry.journal.failed(entry.id) if row.number in wanted]:
             entry.relist(failed, [replace(row, outcome=Outcome.SKIPPED, failures=[]) for row in failed])
-            entry.add_notes([tr("Discarded by hand: the rows {rows}.").format(rows=_ranges(failed))])
+            spans = (span_text(span).replace("-", "–") for span in spans_of(row.number for row in failed))
+            entry.add_notes([tr("Discarded by hand: the rows {rows}.").format(rows=", ".join(spans))])
         return entry.run()
 
 
@@ -82,12 +85,6 @@ def _mendable(entry: JournalEntry) -> Run:
     if run.state is State.UNDONE:
         raise Refused(tr("Run {run} was undone, so its rows cannot be imported again.").format(run=run.id))
     return run
-
-
-def _ranges(rows: list[ListedRow]) -> str:
-    numbers = [row.number for row in rows]
-    stretches = ([number for _, number in group] for _, group in groupby(enumerate(numbers), lambda n: n[1] - n[0]))
-    return ", ".join(f"{each[0]}–{each[-1]}" if len(each) > 1 else str(each[0]) for each in stretches)
 
 
 def _with_rules(plan: Plan, rules: Mapping[str, tuple[Rule, ...]]) -> Plan:

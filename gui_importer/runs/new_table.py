@@ -1,4 +1,4 @@
-"""TableMaking the table that a run is to fill, and removing it again if the run leaves nothing in it."""
+"""Making the table that a run is to fill, and removing it again if the run leaves nothing in it."""
 
 import secrets
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from gui_importer.runs.before.leftover_table import TableMaking
 from gui_importer.runs.before.preparation import Prepared
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Run, State, Watcher
-from gui_importer.targets import Address, Database, Fault, Interrupted, NewTable, connect, records_of, refusing
+from gui_importer.targets import Address, Database, Fault, NewTable, connect, records_of, refusing
 
 
 def into_new_table(prepared: Prepared, watcher: Watcher, start: Callable[[Prepared], Run]) -> Run:
@@ -34,13 +34,8 @@ def _fill(
     made = keep = False
     try:
         with connect(address, watcher) as database:
-            try:
+            with refusing(tr("The table {table} could not be created: {message}."), table=new.name):
                 _make(new, making, database)
-            except Interrupted:
-                raise
-            except Fault as fault:
-                text = tr("The table {table} could not be created: {message}.")
-                raise Refused(text.format(table=new.name, message=fault.headline)) from None
             made = True
             with refusing():
                 records = records_of(database, database.table(new.name))

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from gui_importer.errors import Cancelled, Question, Refused
 from gui_importer.home.passwords import unlocked
 from gui_importer.mapping import Converted, Converter, Failure, Plan, full_text, survey_columns, value_text
-from gui_importer.runs.before.preparation import Request, carried_plan, current_book, open_target
+from gui_importer.mapping.failed_sheet import carried_plan
+from gui_importer.runs.before.preparation import Request, current_book, open_target
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows import reasons
 from gui_importer.runs.rows.lookups import NameFinder

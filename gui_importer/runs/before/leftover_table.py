@@ -4,12 +4,13 @@ import hashlib
 
 import msgspec
 
-from gui_importer.errors import logged
+from gui_importer.errors import Refused, logged
 from gui_importer.files import home, store
+from gui_importer.language import tr
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.store import Journal
-from gui_importer.runs.results import Run, State
-from gui_importer.targets import Address, Database, NewTable, Table, TableName, records_of
+from gui_importer.runs.results import Run, State, Watcher
+from gui_importer.targets import Address, Database, NewTable, Table, TableName, connect, records_of, refusing
 
 
 class _Note(msgspec.Struct):
@@ -61,3 +62,30 @@ class TableMaking:
 
 def _names(table: Table) -> set[str]:
     return {column.name for column in table.columns}
+
+
+def existing_name(name: TableName, address: Address, watcher: Watcher | None = None) -> TableName | None:
+    """The table that `name` would be taken for, if there is one."""
+    if address.lacks_file:
+        return None
+    with connect(address, watcher) as database, logged(Refused):
+        return database.table(name).name
+    return None
+
+
+def refuse_taken(name: TableName, address: Address, watcher: Watcher | None) -> None:
+    """Refuse a new table's name if a table has it, unless that one is our own empty leftover."""
+    if not (there := existing_name(name, address, watcher)):
+        return
+    making = TableMaking(address, name)
+    with connect(address, watcher) as database, refusing():
+        table = database.table(there)
+        if making.left_empty(table, database):
+            return
+    if run := making.stopped_run(table):
+        text = tr(
+            "Run {run} made the table {table}, and stopped part way. Resume that run, or undo it and import again."
+        )
+        raise Refused(text.format(run=run.id, table=there))
+    text = tr("The table {table} is there already. Import into it, or choose another name.")
+    raise Refused(text.format(table=there))

@@ -5,44 +5,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gui_importer.errors import Refused, logged
+from gui_importer.errors import Refused
 from gui_importer.home.passwords import open_file, unlocked
 from gui_importer.language import tr
-from gui_importer.mapping import (
-    FAILED_SHEET,
-    PLAN_LABEL,
-    REASON_HEADER,
-    Plan,
-    Profile,
-    find_headers,
-    knows,
-    plan_from_json,
-    profile_for,
-    propose,
-    survey,
-)
+from gui_importer.mapping import FAILED_SHEET, Plan, Profile, find_headers, knows, profile_for, propose, survey
+from gui_importer.mapping.failed_sheet import carried_plan, report_reading
 from gui_importer.options import Settings
 from gui_importer.runs.before.finder import cannot_undo, choose_finder, undo_gap, why_no_undo
-from gui_importer.runs.before.leftover_table import TableMaking
+from gui_importer.runs.before.leftover_table import refuse_taken
 from gui_importer.runs.before.repeat_guard import RepeatGuard
 from gui_importer.runs.journal.format import Finder
 from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows.file_supply import FileState
 from gui_importer.runs.rows.lookups import check_lookups
-from gui_importer.sources import Book, FileSource, Layout, ReadOptions, Source, Target, cell_text
-from gui_importer.targets import (
-    Address,
-    Dialect,
-    Kind,
-    NewColumn,
-    NewTable,
-    Table,
-    TableName,
-    connect,
-    records_of,
-    refusing,
-)
+from gui_importer.sources import Book, FileSource, Source, Target
+from gui_importer.targets import Address, Kind, NewColumn, NewTable, Table, TableName, connect, records_of, refusing
 
 
 @dataclass(frozen=True)
@@ -141,7 +119,7 @@ def open_target(request: Request, book: Book, watcher: Watcher) -> tuple[Table, 
         source.check_header()
         return table, source, profile, None
     new = request.create if isinstance(request.create, NewTable) else propose_table(request, book, watcher)
-    _refuse_taken(new.name, request.address, watcher)
+    refuse_taken(new.name, request.address, watcher)
     source = source_for_new(request, book)
     return new.shape(), source, profile_for(new, profile, source.layout), new
 
@@ -149,7 +127,7 @@ def open_target(request: Request, book: Book, watcher: Watcher) -> tuple[Table, 
 def source_for_new(request: Request, book: Book) -> FileSource:
     """What the file has for a table that is still to be made."""
     # A table that is designed already was designed for the sheet that is read without regard to its name.
-    target = Target(_new_name(request.table, request.address.dialect).name) if request.create is True else None
+    target = Target(_new_name(request).name) if request.create is True else None
     source = book.source(request.profile.reading, target)
     source.check_header(header for header, _ in request.profile.maps)
     return source
@@ -160,8 +138,8 @@ def propose_table(
 ) -> NewTable:
     """A table for every row of the file, and of `others` that are to follow it. Its `sql` is for showing."""
     address = unlocked(request.address)
-    name = _new_name(request.table, address.dialect)
-    _refuse_taken(name, address, watcher)
+    name = _new_name(request)
+    refuse_taken(name, address, watcher)
     first = current_book(request, book)
     every = [request, *others]
     every = [replace(each, create=False) for each in every] if every[1:] else every
@@ -178,55 +156,7 @@ def propose_table(
     return replace(new, columns=tuple(columns))
 
 
-def _new_name(wanted: TableName | str, dialect: Dialect) -> TableName:
-    if isinstance(wanted, TableName):
-        return wanted
-    return dialect.table_name(wanted.replace('"', "").replace("`", "").strip())
-
-
-def existing_name(name: TableName, address: Address, watcher: Watcher | None = None) -> TableName | None:
-    """The table that `name` would be taken for, if there is one."""
-    if address.lacks_file:
-        return None
-    with connect(address, watcher) as database, logged(Refused):
-        return database.table(name).name
-    return None
-
-
-def _refuse_taken(name: TableName, address: Address, watcher: Watcher | None) -> None:
-    if not (there := existing_name(name, address, watcher)):
-        return
-    making = TableMaking(address, name)
-    with connect(address, watcher) as database, refusing():
-        table = database.table(there)
-        if making.left_empty(table, database):
-            return
-    if run := making.stopped_run(table):
-        text = tr(
-            "Run {run} made the table {table}, and stopped part way. Resume that run, or undo it and import again."
-        )
-        raise Refused(text.format(run=run.id, table=there))
-    text = tr("The table {table} is there already. Import into it, or choose another name.")
-    raise Refused(text.format(table=there))
-
-
-def report_reading(book: Book, options: ReadOptions) -> ReadOptions | None:
-    """How to read a report workbook whose sheet is not named: its rows to import are on the Failed sheet."""
-    if options.sheet is None and any(sheet.name == FAILED_SHEET for sheet in book.sheets):
-        failed = replace(options, sheet=FAILED_SHEET)
-        with logged(Refused):  # someone's own sheet of that name, which may be empty
-            if REASON_HEADER in book.head(failed).layout.headers:
-                return failed
-    return None
-
-
-def carried_plan(book: Book, layout: Layout) -> Plan | None:
-    """The plan in a report workbook, if `layout` is that of its Failed sheet."""
-    if REASON_HEADER not in layout.headers:
-        return None
-    for sheet in book.sheets[:1]:
-        if sheet.name != layout.options.sheet and layout.options.sheet is not None:
-            for _, cells in book.head(ReadOptions(sheet.name, header_row=0), rows=1000).grid:
-                if cells and cells[0] == PLAN_LABEL:
-                    return plan_from_json("".join(map(cell_text, cells[1:])))
-    return None
+def _new_name(request: Request) -> TableName:
+    if isinstance(request.table, TableName):
+        return request.table
+    return request.address.dialect.table_name(request.table.replace('"', "").replace("`", "").strip())

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from gui_importer import runs
 from gui_importer.errors import Refused, Topic
 from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
 from gui_importer.mapping import Plan, Profile, knows
+from gui_importer.mapping.failed_sheet import carried_plan, report_reading
 from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Table
 from gui_importer.ui.common import dialogs, questions, words
@@ -22,15 +22,6 @@ from gui_importer.ui.draft.draft import Draft, OpenFile, stamp
 from gui_importer.ui.draft.encoding_dialog import ask_encoding
 from gui_importer.ui.draft.picks import Picks, Place
 from gui_importer.ui.draft.row_questions import ask_header, doubted_header
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A sheet's first rows, the options that were asked for, and the plan if the file is a report."""
-
-    options: ReadOptions
-    head: Head
-    carried: Plan | None
 
 
 class FileLoader(QObject):
@@ -169,11 +160,11 @@ class FileLoader(QObject):
         table = self._read_for = draft.table
         chosen, picks = profile or draft.chosen, deepcopy(draft.picks)
 
-        def done(reading: Reading) -> None:
+        def done(found: tuple[Head, Plan | None]) -> None:
             self.problem.emit("")
-            draft.set_file(file, reading.options, reading.head, reading.carried)
+            draft.set_file(file, options, *found)
             if profile:
-                draft.change(**vars(replace(profile, reading=reading.options)))
+                draft.change(**vars(replace(profile, reading=options)))
             self.read.emit()
             then, self._once_read = self._once_read, None
             if then:
@@ -195,14 +186,17 @@ def _open(path: Path, password: str | None) -> OpenFile:
     return OpenFile(open_file(path, password), password, before)
 
 
-def _preview(file: OpenFile, options: ReadOptions, picks: Picks, table: Table | None, profile: Profile) -> Reading:
+def _preview(
+    file: OpenFile, options: ReadOptions, picks: Picks, table: Table | None, profile: Profile
+) -> tuple[Head, Plan | None]:
+    """The sheet's first rows, and the plan if the file is a report."""
     book, known = file.book, knows(table, profile) if table else None
     with file.lock:
-        reading = runs.report_reading(book, options) or options
+        reading = report_reading(book, options) or options
         # Which picks apply is known only once the sheet is.
         head = book.head(reading, knows=known) if reading.sheet is None and book.sheets[1:] else None
         place = picks.place(book.path, head.layout.options.sheet if head else reading.sheet)
         if picks.has(place):
             head = book.head(replace(picks.on(reading, place), sheet=place[1]), knows=known)
         head = head or book.head(reading, knows=known)
-        return Reading(options, head, runs.carried_plan(book, head.layout))
+        return head, carried_plan(book, head.layout)
