@@ -137,8 +137,3 @@ def choose_destination(
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
     dialog.selectFile(str(suggested))
     dialog.open()
-
-
-def choose_report(parent: QWidget, suggested: Path, then: Callable[[Path], object]) -> None:
-    suffixes = {tr("Workbook (*.xlsx)"): "xlsx", tr("CSV (*.csv)"): "csv", tr("Web page (*.html)"): "html"}
-    choose_destination(parent, tr("Export report"), suffixes, suggested, then)

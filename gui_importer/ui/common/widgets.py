@@ -16,12 +16,10 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
-    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
     QTableView,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -105,13 +103,6 @@ def button(
             palette.setColor(group, QPalette.ColorRole.ButtonText, QColor("white"))
         made.setPalette(palette)
     return made
-
-
-def menu_button(text: str) -> tuple[QPushButton, QMenu]:
-    made = button(text, lambda: None, slim=True)
-    menu = QMenu(made)
-    made.setMenu(menu)
-    return made, menu
 
 
 def add_action(
@@ -271,46 +262,3 @@ class Choice(QComboBox):
 
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self._values else None
-
-
-def show_text(field: QLineEdit, text: str) -> None:
-    """Setting the text that a field already has would move its cursor."""
-    if field.text() != text:
-        field.setText(text)
-
-
-class TextsField(QLineEdit):
-    """Texts that mean blank, with commas between them."""
-
-    def __init__(self, edited: Callable[[tuple[str, ...]], object]) -> None:
-        super().__init__()
-        self.setPlaceholderText(tr("Such as N/A, NULL, -"))
-        self.textEdited.connect(lambda: edited(self._texts()))
-
-    def show_texts(self, texts: tuple[str, ...]) -> None:
-        if texts != self._texts():
-            self.setText(", ".join(texts))
-
-    def _texts(self) -> tuple[str, ...]:
-        return tuple(text for part in re.split("[,，、]", self.text()) if (text := part.strip()))
-
-
-class Advanced(QWidget):
-    """Options that stay folded away until they are asked for."""
-
-    def __init__(self, layout: QLayout) -> None:
-        super().__init__()
-        self._body = holder(layout)
-        self._body.hide()
-        self.toggle = QToolButton()
-        self.toggle.setText(tr("Ad&vanced options"))
-        self.toggle.setCheckable(True)
-        self.toggle.setAutoRaise(True)
-        self.toggle.setArrowType(Qt.ArrowType.RightArrow)
-        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.toggle.toggled.connect(self._unfold)
-        self.setLayout(down(self.toggle, self._body))
-
-    def _unfold(self, shown: bool) -> None:
-        self.toggle.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
-        self._body.setVisible(shown)

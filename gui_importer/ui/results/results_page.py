@@ -135,7 +135,7 @@ class ResultsPage(Page):
         self.tabs.setCurrentIndex(0)
 
     def _clear(self, plan: Plan) -> None:
-        old = [*self.failed.model.rows, *self.corrected.model.rows, *self.chart.trace.levels.items]
+        old = [*self.failed.model.rows, *self.corrected.model.rows, *self.chart.view.trace.levels.items]
         self.chart.view.show_trace(Trace(), 0)
         self.tally.show_progress(Progress("", Counts(), 0, 0, 0, 0))
         self._count(Counts())
@@ -328,7 +328,8 @@ class ResultsPage(Page):
         self.commit()
         if run := self._runner.run:
             name = tr("{file} report").format(file=run.file.stem.replace(".", " "))
-            dialogs.choose_report(self, run.file.with_name(name), self._runner.export)
+            kinds = {tr("Workbook (*.xlsx)"): "xlsx", tr("CSV (*.csv)"): "csv", tr("Web page (*.html)"): "html"}
+            dialogs.choose_destination(self, tr("Export report"), kinds, run.file.with_name(name), self._runner.export)
 
     def _confirm_undo(self) -> None:
         run = self._runner.run

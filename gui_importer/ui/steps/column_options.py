@@ -7,7 +7,8 @@ from gui_importer.language import tr, trn
 from gui_importer.mapping import ColumnOptions, Lookup, NameOf, Rule
 from gui_importer.targets import Column, Kind
 from gui_importer.ui.common import words
-from gui_importer.ui.common.widgets import Choice, TextsField, button, form, show_text, tip
+from gui_importer.ui.common.controls import TextsField, show_text
+from gui_importer.ui.common.widgets import Choice, button, form, tip
 from gui_importer.ui.draft.draft import Draft
 
 NUMBERS = {Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT}

@@ -7,21 +7,11 @@ from gui_importer.options import NO_QUOTE, TextDialect
 from gui_importer.sources import usual_encodings
 from gui_importer.ui.common import dialogs, words
 from gui_importer.ui.common.banner import Banner, Tone
+from gui_importer.ui.common.controls import Advanced
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.page import Content, Empty, Page, Step, heading
 from gui_importer.ui.common.preferences import Preferences
-from gui_importer.ui.common.widgets import (
-    STRETCH,
-    Advanced,
-    Choice,
-    Hint,
-    across,
-    button,
-    captioned,
-    down,
-    holder,
-    tip,
-)
+from gui_importer.ui.common.widgets import STRETCH, Choice, Hint, across, button, captioned, down, holder, tip
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.file_loader import FileLoader
 from gui_importer.ui.draft.row_questions import doubted_header, header_answers

@@ -7,20 +7,9 @@ from gui_importer.language import tr
 from gui_importer.options import Strategy
 from gui_importer.ui.common import row_words, words
 from gui_importer.ui.common.banner import Banner, Tone
+from gui_importer.ui.common.controls import Advanced
 from gui_importer.ui.common.page import Content, Empty, Page, Step
-from gui_importer.ui.common.widgets import (
-    STRETCH,
-    Advanced,
-    Choice,
-    Hint,
-    Label,
-    across,
-    button,
-    down,
-    form,
-    holder,
-    scrolling,
-)
+from gui_importer.ui.common.widgets import STRETCH, Choice, Hint, Label, across, button, down, form, holder, scrolling
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.forecast import Forecast
 from gui_importer.ui.draft.profiles import Profiles

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QWidget
 from gui_importer.language import tr
 from gui_importer.mapping import Mode
 from gui_importer.ui.common import words
+from gui_importer.ui.common.controls import Advanced, TextsField
 from gui_importer.ui.common.questions import ZoneList, ask_ticks
 from gui_importer.ui.common.tasks import Tasks
-from gui_importer.ui.common.widgets import STRETCH, Advanced, Choice, TextsField, across, captioned, down, letters, tip
+from gui_importer.ui.common.widgets import STRETCH, Choice, across, captioned, down, letters, tip
 from gui_importer.ui.draft.draft import Draft
 
 

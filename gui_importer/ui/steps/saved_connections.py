@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gui_importer.home.connections import add_connection, remove_connection, saved_connections
 from gui_importer.home.passwords import accounts, forget_secret, unlocked
@@ -14,7 +14,7 @@ from gui_importer.targets import Address
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.tasks import Lane, Tasks
-from gui_importer.ui.common.widgets import Choice, across, add_action, menu_button
+from gui_importer.ui.common.widgets import Choice, across, add_action, button
 
 
 class SavedConnections(QWidget):
@@ -31,7 +31,8 @@ class SavedConnections(QWidget):
         self._saved: dict[str, Address] = {}
         self._in_form: Address | None = None
         self.choice = Choice(lambda: self.chosen.emit(self._saved.get(self.choice.value())))
-        manage, menu = menu_button(tr("&Manage"))
+        manage = button(tr("&Manage"), lambda: None, slim=True)
+        manage.setMenu(menu := QMenu(manage))
         add_action(menu, tr("&Save this connection…"), self.save_pressed.emit)
         self._forget = add_action(menu, tr("&Forget its password"), self.forget_pressed.emit)
         self._remove = add_action(menu, tr("&Remove from the list…"), self._confirm_removal)

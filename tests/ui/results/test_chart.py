@@ -38,19 +38,19 @@ def tooltip():
 
 
 def test_hovering_tells_a_trys_rows_and_error_as_text(chart):
-    QTest.mouseMove(chart.view, place(chart, chart.failed_tries, 0))
-    made = chart.trace.failed_tries.items[0]
+    QTest.mouseMove(chart.view, place(chart, chart.view.canvas.failed_tries, 0))
+    made = chart.view.trace.failed_tries.items[0]
     assert f"from row {made.first_row} to row {made.last_row}" in tooltip()
     assert "<b>odd</b>" in tooltip()
 
 
 def test_a_marker_leads_to_its_row(user, chart):
     results = user.results
-    QTest.mouseClick(chart.view, Qt.MouseButton.LeftButton, pos=place(chart, chart.corrected_rows, 0))
+    QTest.mouseClick(chart.view, Qt.MouseButton.LeftButton, pos=place(chart, chart.view.canvas.corrected_rows, 0))
     assert results.tabs.currentWidget() is results.corrected
     assert results.corrected.sheet.current().number == 777
     results.failed.filter.setText("950")
-    QTest.mouseClick(chart.view, Qt.MouseButton.LeftButton, pos=place(chart, chart.failed_rows, 2))
+    QTest.mouseClick(chart.view, Qt.MouseButton.LeftButton, pos=place(chart, chart.view.canvas.failed_rows, 2))
     assert results.tabs.currentWidget() is results.failed
     assert results.failed.sheet.current().number == 250
     assert results.failed.filter.text() == ""
@@ -58,12 +58,12 @@ def test_a_marker_leads_to_its_row(user, chart):
 
 def test_zooming_and_the_way_back(user, chart):
     view, whole = chart.view, chart.view.span
-    at = QPointF(place(chart, chart.failed_rows, -1))
+    at = QPointF(place(chart, chart.view.canvas.failed_rows, -1))
     nothing = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
     QApplication.sendEvent(view, QWheelEvent(at, at, QPoint(), QPoint(0, 240), *nothing))
     first, last = view.span
     assert whole[0] < first < last <= whole[1]
-    assert 0 < len(chart.failed_rows.data) < 10
+    assert 0 < len(chart.view.canvas.failed_rows.data) < 10
     QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=QPoint(200, 50))
     QTest.mouseMove(view, QPoint(300, 50))
     QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=QPoint(300, 50))
@@ -105,12 +105,12 @@ def test_little_is_drawn_however_many_tries_there_are(qtbot):
     chart = Chart()
     qtbot.addWidget(chart)
     chart.view.show_trace(trace, 100_000)
-    for markers in (chart.failed_tries, chart.failed_rows):
+    for markers in (chart.view.canvas.failed_tries, chart.view.canvas.failed_rows):
         assert GRID[0] <= len(markers.data) <= (GRID[0] + 1) * (GRID[1] + 1)
     levels = chart.view.canvas.levels.yData
     assert (len(levels), min(levels), max(levels)) == (2 * LINE_COLUMNS, 0, 13)
     chart.view.zoom(5000)
-    assert len(chart.failed_rows.data) == 21
+    assert len(chart.view.canvas.failed_rows.data) == 21
 
 
 def test_the_window_opens_without_the_charts_libraries():

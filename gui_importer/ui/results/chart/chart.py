@@ -1,16 +1,13 @@
 """The run, try by try: the level above and the anchor below, with a legend and buttons."""
 
-from typing import Any
-
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from gui_importer.language import tr
-from gui_importer.ui.common.tool_buttons import tool
+from gui_importer.ui.common.controls import tool
 from gui_importer.ui.common.widgets import STRETCH, Hint, across, down
 from gui_importer.ui.results.chart.legend import legend
-from gui_importer.ui.results.chart.trace import Trace
 from gui_importer.ui.results.chart.view import ZOOM_STEP, ChartView
 
 MARGIN = 6
@@ -38,22 +35,6 @@ class Chart(QWidget):
         self.setLayout(layout)
         view.moved.connect(self._offer)
         self._offer()
-
-    @property
-    def trace(self) -> Trace:
-        return self.view.trace
-
-    @property
-    def failed_tries(self) -> Any:
-        return self.view.canvas.failed_tries
-
-    @property
-    def failed_rows(self) -> Any:
-        return self.view.canvas.failed_rows
-
-    @property
-    def corrected_rows(self) -> Any:
-        return self.view.canvas.corrected_rows
 
     def picture(self) -> QImage:
         """The plots as they are on show, over the legend."""

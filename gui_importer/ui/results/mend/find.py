@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from gui_importer.language import tr
 from gui_importer.runs import ListedRow
 from gui_importer.sources import cell_text
+from gui_importer.ui.common.controls import tool
 from gui_importer.ui.common.sliced_work import PIECE, Chore
-from gui_importer.ui.common.tool_buttons import tool
 from gui_importer.ui.common.widgets import across
 from gui_importer.ui.results.mend.edits import Change
 from gui_importer.ui.results.mend.sheet import Sheet

@@ -11,8 +11,8 @@ from gui_importer.mapping import Plan
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell
 from gui_importer.ui.common import dialogs
+from gui_importer.ui.common.controls import tool
 from gui_importer.ui.common.page import Empty
-from gui_importer.ui.common.tool_buttons import tool
 from gui_importer.ui.common.widgets import (
     STRETCH,
     Hint,
