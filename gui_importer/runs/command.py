@@ -17,7 +17,7 @@ from gui_importer.options import Settings, as_given, option_words, profile_with,
 from gui_importer.runs.before.leftover_table import existing_name
 from gui_importer.runs.before.preparation import Request, propose_table
 from gui_importer.runs.file_set import QueuedFile, requests_for
-from gui_importer.sources import FileSource, Layout
+from gui_importer.sources import Layout
 from gui_importer.targets import Address, NewTable
 
 
@@ -55,10 +55,7 @@ def save_profile_of(place: Path | str, queue: Sequence[QueuedFile]) -> SavedProf
         profile = replace(profile, reading=replace(profile.reading, sheet=None))
     forgotten: tuple[int, ...] = ()
     if profile.reading.keep_rows or profile.reading.skip_rows:
-        source = queue[0].prepared.source if queue[0].prepared else None
-        if not isinstance(source, FileSource):
-            source = open_file(request.file, request.file_password).source_by(plan.layout)
-        rules = source.lasting(profile.reading)
+        rules = queue[0].source().lasting(profile.reading)
         profile, forgotten = replace(profile, reading=rules.options), rules.forgotten
     return replace(save_profile(place, profile, plan.layout.headers, str(request.table)), forgotten=forgotten)
 

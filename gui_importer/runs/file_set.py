@@ -13,7 +13,7 @@ from gui_importer.runs.before.leftover_table import existing_name
 from gui_importer.runs.before.preparation import Prepared, Request, prepare, propose_table, source_for_new
 from gui_importer.runs.launch import start
 from gui_importer.runs.results import Counts, Run, State, Watcher
-from gui_importer.sources import Layout
+from gui_importer.sources import FileSource, Layout
 from gui_importer.targets import NewTable
 
 KEPT_CELLS = 2_000_000  # sheets beyond so many cells in all are let go after the survey, and read again in turn
@@ -32,6 +32,13 @@ class QueuedFile:
     run: Run | None = None
     problem: str | None = None
     prepared: Prepared | None = field(default=None, repr=False)
+
+    def source(self) -> FileSource:
+        """The file as it was surveyed, read again if it has been let go."""
+        assert self.plan
+        if self.prepared and isinstance(self.prepared.source, FileSource):
+            return self.prepared.source
+        return open_file(self.request.file, self.request.file_password).source_by(self.plan.layout)
 
 
 class QueuedFileRefused(Refused):

@@ -20,18 +20,8 @@ from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.obstacles import obstacle
-from gui_importer.ui.draft.picks import Place
 from gui_importer.ui.draft.row_questions import ask_doubtful, ask_header, doubted_header
-from gui_importer.ui.draft.survey import (
-    Doubts,
-    Outdated,
-    Surveyed,
-    check_picked,
-    check_unchanged,
-    look_further,
-    survey_one,
-    survey_several,
-)
+from gui_importer.ui.draft.survey import Outdated, Surveyed, survey_files
 
 
 class Preparer(QObject):
@@ -62,17 +52,7 @@ class Preparer(QObject):
         requests = self._requests = [change(one) if only in (None, one) else one for one in self._requests]
         file, head, stamps = draft.file, draft.head, draft.picks.numbered(draft.files)
         assert file and head
-
-        def work() -> Surveyed:
-            check_unchanged(file)
-            check_picked(stamps)
-            found = (
-                survey_several(requests, file, stopper)
-                if draft.several
-                else survey_one(requests[0], file, head, stopper)
-            )
-            return look_further(found, stopper)
-
+        work = partial(survey_files, requests, file, None if draft.several else head, stamps, stopper)
         text = tr("Looking through every row before anything is written…")
         self._tasks.start(Lane.PREPARE, work, self._surveyed, self._refused, text=text, stop=stopper.stop)
 
@@ -99,12 +79,12 @@ class Preparer(QObject):
                 return
             draft = self._draft
             for doubts in found.doubts:
-                draft.picks.found(_place(doubts), doubts.stamp)
-                draft.choose_rows(spans_of(doubts.numbers), keep, _place(doubts))
+                draft.picks.found(doubts.place, doubts.stamp)
+                draft.choose_rows(spans_of(doubts.numbers), keep, doubts.place)
             self._again(draft.in_own_way)
 
         def look() -> None:
-            self.row_wanted.emit(_place(found.doubts[0]), found.doubts[0].numbers[0])
+            self.row_wanted.emit(found.doubts[0].place, found.doubts[0].numbers[0])
 
         ask_doubtful(self._window, found.doubts, self._draft.several, chosen, look)
 
@@ -234,10 +214,6 @@ class Preparer(QObject):
             resume = Answer(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted), default=True)
             answers.insert(0, resume)
         Ask(self._window, tr("This file was imported before"), question.text, *answers)
-
-
-def _place(doubts: Doubts) -> Place:
-    return doubts.request.file, doubts.layout.options.sheet
 
 
 def _in_profile(change: Callable[[Profile], Profile]) -> Callable[[Request], Request]:

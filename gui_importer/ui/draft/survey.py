@@ -5,15 +5,14 @@ from pathlib import Path
 
 from gui_importer import runs
 from gui_importer.errors import Refused
-from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
 from gui_importer.runs import Existing, Prepared, Request, Run, Watcher
 from gui_importer.runs.file_set import QueuedFile, prepare_queue
 from gui_importer.runs.revisit import would_overwrite_again
-from gui_importer.sources import FileSource, Head, Layout, SeenRow
+from gui_importer.sources import Head, Layout, SeenRow
 from gui_importer.sources.pages import doubtful_rows
 from gui_importer.ui.draft.draft import OpenFile, stamp
-from gui_importer.ui.draft.picks import Stamp
+from gui_importer.ui.draft.picks import Place, Stamp
 
 MOST_SHOWN = 1000  # doubtful rows of each file
 
@@ -29,7 +28,7 @@ class Outdated(Refused):
 class Doubts:
     """The rows of one file or sheet that do not look like records."""
 
-    request: Request
+    place: Place
     name: str
     layout: Layout
     numbers: list[int]
@@ -61,26 +60,29 @@ def check_picked(stamps: dict[Path, Stamp]) -> None:
             raise Refused(text.format(file=path.name))
 
 
-def look_further(found: Surveyed, watcher: Watcher) -> Surveyed:
-    """Add the doubtful rows and the earlier imports."""
+def survey_files(
+    requests: list[Request], file: OpenFile, head: Head | None, stamps: dict[Path, Stamp], watcher: Watcher
+) -> Surveyed:
+    """`head` is the preview of a lone file, and None where there are several files or sheets."""
+    check_unchanged(file)
+    check_picked(stamps)
+    found = _survey_one(requests[0], file, head, watcher) if head else _survey_several(requests, watcher)
     doubts, repeated = [], []
     for queued in found.queue:
-        request, plan = queued.request, queued.prepared.plan if queued.prepared else queued.plan
+        request, plan = queued.request, queued.plan
         assert plan
         before = stamp(request.file)
-        source = queued.prepared.source if queued.prepared else None
-        if not isinstance(source, FileSource):
-            source = open_file(request.file, request.file_password).source_by(plan.layout)
-        numbers, rows = doubtful_rows(source, MOST_SHOWN, watcher.should_stop)
+        numbers, rows = doubtful_rows(queued.source(), MOST_SHOWN, watcher.should_stop)
         if numbers:
-            doubts.append(Doubts(request, queued.name, plan.layout, numbers, rows, before))
+            doubts.append(
+                Doubts((request.file, plan.layout.options.sheet), queued.name, plan.layout, numbers, rows, before)
+            )
         if earlier := would_overwrite_again(request, plan):
             repeated.append(earlier)
     return replace(found, doubts=doubts, repeated=repeated)
 
 
-def survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -> Surveyed:
-    check_unchanged(file)
+def _survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -> Surveyed:
     with file.lock:
         prepared = runs.prepare(request, watcher, file.book)
         shown, read = head.layout.options, prepared.plan.layout.options
@@ -88,14 +90,12 @@ def survey_one(request: Request, file: OpenFile, head: Head, watcher: Watcher) -
             # The matches that the user made belong to the table in the preview.
             request = replace(request, profile=replace(request.profile, reading=shown))
             prepared = runs.prepare(request, watcher, file.book)
-        queued = QueuedFile(
-            request, request.file.name, no_undo=prepared.no_undo, undo_gap=prepared.undo_gap, prepared=prepared
-        )
+        queued = QueuedFile(request, request.file.name, plan=prepared.plan, prepared=prepared)
+        queued.no_undo, queued.undo_gap = prepared.no_undo, prepared.undo_gap
         return Surveyed([queued], _existing(prepared, watcher))
 
 
-def survey_several(requests: list[Request], file: OpenFile, watcher: Watcher) -> Surveyed:
-    check_unchanged(file)
+def _survey_several(requests: list[Request], watcher: Watcher) -> Surveyed:
     queue = prepare_queue(requests, watcher)
     inserting = (
         queued for queued in queue if queued.plan and not queued.plan.mode.looks_up and not queued.request.create

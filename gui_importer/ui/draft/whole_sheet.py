@@ -1,6 +1,6 @@
 """Reads every row of the sheet in the preview, and keeps their roles in step with the draft."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,12 +12,6 @@ from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.forecast import GO_FIRST
-
-
-@dataclass(frozen=True)
-class _Judged:
-    roles: Roles
-    header_doubt: Refused | None
 
 
 class WholeSheet(QObject):
@@ -104,18 +98,19 @@ class WholeSheet(QObject):
         file, knows, reading = draft.file, draft.knows, replace(draft.reading, sheet=draft.place[1])
         assert file
 
-        def work() -> _Judged:
+        def work() -> tuple[Roles, Refused | None]:
             with file.lock:
                 source = file.book.source(reading, knows)
             roles = Roles(source, stopper.should_stop)
             try:
                 source.check_header()
             except Refused as doubt:
-                return _Judged(roles, doubt)
-            return _Judged(roles, None)
+                return roles, doubt
+            return roles, None
 
-        def done(judged: _Judged) -> None:
-            self.roles, self.header_doubt, self.counted = judged.roles, judged.header_doubt, True
+        def done(judged: tuple[Roles, Refused | None]) -> None:
+            self.roles, self.header_doubt = judged
+            self.counted = True
             self.changed.emit()
 
         self._tasks.start(Lane.SHEET, work, done, self._refused, stop=stopper.stop)

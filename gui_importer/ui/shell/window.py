@@ -37,9 +37,9 @@ from gui_importer.ui.results.runner import Runner
 from gui_importer.ui.results.summary_page import SummaryPage
 from gui_importer.ui.shell.crash_report import CrashReporter
 from gui_importer.ui.shell.languages import apply_language
+from gui_importer.ui.shell.login_questions import ask_for_logins
 from gui_importer.ui.shell.side_pages import LazyPage, jobs_page, rollups_page
 from gui_importer.ui.shell.sidebar import Sidebar
-from gui_importer.ui.shell.ssh_questions import SshQuestions
 from gui_importer.ui.shell.wait_bar import WaitBar
 from gui_importer.ui.steps.columns_page import ColumnsPage
 from gui_importer.ui.steps.database_page import DatabasePage
@@ -63,7 +63,7 @@ class Window(QMainWindow):
         apply_language(self.preferences.now.language)
         apply_theme(self.preferences.now.theme)
         self.unexpected = CrashReporter(self, self.tasks)
-        self._ssh_questions = SshQuestions(self, self.tasks)
+        ask_for_logins(self, self.tasks)
         self.loader = FileLoader(self, self.tasks, self.draft)
         self.connector = Connector(self, self.tasks, self.draft)
         self.preparer = Preparer(self, self.tasks, self.draft)
@@ -195,8 +195,7 @@ class Window(QMainWindow):
         self.connector.arrived.connect(lambda: self.go(Step.COLUMNS if obstacle(self.draft) else Step.IMPORT))
         self.profiles.destination.connect(self._head_for)
         self.several.ended.connect(self.connector.look_for_new_table)
-        self.import_page.import_pressed.connect(lambda: self._prepare(dry_run=False))
-        self.import_page.check_pressed.connect(lambda: self._prepare(dry_run=True))
+        self.import_page.start_pressed.connect(self._prepare)
         self.preparer.problem.connect(self.import_page.show_problem)
         self.preparer.outdated.connect(self.loader.problem)
         self.preparer.reading_refused.connect(self._reading_refused)

@@ -18,8 +18,7 @@ from gui_importer.ui.draft.profiles import Profiles
 class ImportPage(Page):
     """The page that sums the draft up, and starts the import or a check."""
 
-    import_pressed = Signal()
-    check_pressed = Signal()
+    start_pressed = Signal(bool)  # whether it is only a check
 
     def __init__(self, draft: Draft, forecast: Forecast, profiles: Profiles) -> None:
         super().__init__()
@@ -73,9 +72,9 @@ class ImportPage(Page):
         )
         self._content = Content(empty, scrolling(body))
         self.check = button(
-            tr("&Check"), self.check_pressed.emit, hint=tr("Try the import and leave the table as it is.")
+            tr("&Check"), lambda: self.start_pressed.emit(True), hint=tr("Try the import and leave the table as it is.")
         )
-        self.start = button(tr("&Import"), self.import_pressed.emit, primary=True)
+        self.start = button(tr("&Import"), lambda: self.start_pressed.emit(False), primary=True)
         footer = across(self.back_to(Step.COLUMNS), STRETCH, self.check, self.start)
         self.lay_out(tr("Import"), self.banner, self._content, footer, grow=self._content)
         draft.changed.connect(self._refresh)

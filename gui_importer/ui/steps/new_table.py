@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
@@ -12,7 +11,7 @@ from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.mapping import Profile
-from gui_importer.mapping.new_names import safe_name
+from gui_importer.mapping.new_names import safe_name, unused_name
 from gui_importer.runs import Request
 from gui_importer.runs.file_set import requests_for
 from gui_importer.targets import NewTable, TableName
@@ -59,9 +58,8 @@ def design_table(
         show(new)
         return
     profile = Profile(draft.profile.reading, nulls=draft.profile.nulls)
-    request = Request(
-        file.book.path, address, _unused(file.book.path.stem, taken), profile, file_password=file.password
-    )
+    name = TableName(unused_name(safe_name(file.book.path.stem) or "imported", map(str, taken)))
+    request = Request(file.book.path, address, name, profile, file_password=file.password)
     # A header row that nobody has named is still open to doubt.
     shown = replace(head.layout.options, header_row=draft.reading.header_row)
     first = replace(request, profile=replace(profile, reading=head.layout.options if draft.table else shown))
@@ -75,16 +73,6 @@ def design_table(
         ask(refusal) if doubted_header(refusal) and not draft.several else tasks.refused.emit(refusal)
 
     tasks.start(Lane.DIALOG, work, show, refused, text=tr("Choosing types from every row…"), stop=stopper.stop)
-
-
-def _unused(stem: str, taken: list[TableName]) -> TableName:
-    wanted = safe_name(stem).encode()[:56].decode(errors="ignore") or "imported"
-    names = (TableName(f"{wanted}_{number}" if number > 1 else wanted) for number in count(1))
-    return next(name for name in names if not _is_taken(name, taken))
-
-
-def _is_taken(name: TableName, taken: list[TableName]) -> bool:
-    return any(str(name).casefold() == str(other).casefold() for other in taken)
 
 
 class TableEditor(QWidget):
@@ -142,10 +130,9 @@ class TableEditor(QWidget):
 
 
 def _problem(table: NewTable, taken: list[TableName]) -> str:
-    if _is_taken(table.name, taken):
-        return tr("The table {table} is there already. Import into it, or choose another name.").format(
-            table=table.name
-        )
+    if any(str(table.name).casefold() == str(other).casefold() for other in taken):
+        text = tr("The table {table} is there already. Import into it, or choose another name.")
+        return text.format(table=table.name)
     if not table.columns:
         return tr("Tick at least one column.")
     try:
