@@ -51,7 +51,7 @@ class Address:
     ) -> "Address":
         dialect, ca = dialect_of(family), absolute(ca_file) if ca_file else None
         login = (host or None, port or None, user or None, password or None, ca, options)
-        address: Address = dialect.load("address")(dialect.family, str(database), *login)
+        address: Address = dialect.address_class(dialect.family, str(database), *login)
         return (address.through(tunnel) if tunnel else address)._completed()
 
     @classmethod
@@ -71,7 +71,7 @@ class Address:
         if ssh and ("ssh" not in ssh or ssh.keys() - {"ssh", "ssh_key"}):
             raise Refused(tr("A URL names its tunnel with ssh=USER@HOST:PORT and, if wanted, ssh_key=FILE."))
         login = (url.host or None, url.port or None, url.user or None, url.password or in_query or password or None)
-        address: Address = dialect.load("address")(dialect.family, url.database, *login, *ca_files[:1])
+        address: Address = dialect.address_class(dialect.family, url.database, *login, *ca_files[:1])
         address = address._with_options(options)
         return address.through(Tunnel.parse(ssh["ssh"], ssh.get("ssh_key"))) if ssh else address
 

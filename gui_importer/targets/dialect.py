@@ -23,8 +23,7 @@ class Dialect:
 
     family: str  # what its URLs start with; journals and plans store it
     other_schemes: tuple[str, ...] = ()
-    # Its subclass of Address, Database, Records, Staging and RollupSql, as MODULE:CLASS in its own folder.
-    parts: ClassVar[dict[str, str]]
+    address_class: type[Any]  # its subclass of `Address`
 
     is_file = False  # there is no server: no login, no round trips, and one writer at a time
     port = 0
@@ -56,8 +55,9 @@ class Dialect:
         return self.family
 
     def load(self, part: str) -> Any:
-        """One of `parts`. All but the address load the driver."""
-        return resolve_name(f"{self.__module__.rpartition('.')[0]}.{self.parts[part]}")
+        """A class from its folder, and with it the driver: for MySQL, "rollup_sql" is `rollup_sql.MysqlRollupSql`."""
+        folder = self.__module__.rpartition(".")[0]
+        return resolve_name(f"{folder}.{part}:{self.family.title()}{part.title().replace('_', '')}")
 
     def quote(self, name: str) -> str:
         return self.quote_mark + name.replace(self.quote_mark, self.quote_mark * 2) + self.quote_mark

@@ -28,17 +28,13 @@ class NewTable:
     id_column: str | None = None  # numbers the records, which lets an import be undone
     key: tuple[str, ...] = ()  # unique and required
 
-    def declared(self, column: NewColumn) -> str:
-        """The column's type as this database spells it."""
-        return dialect_of(self.family).declared(column)
-
     @property
     def sql(self) -> str:
         dialect = dialect_of(self.family)
         quote = dialect.quote
         lines = [f"{quote(self.id_column)} {dialect.id_type}"] if self.id_column else []
         lines += [
-            f"{quote(column.name)} {self.declared(column)}{' NOT NULL' * (column.name in self.key)}"
+            f"{quote(column.name)} {dialect.declared(column)}{' NOT NULL' * (column.name in self.key)}"
             for column in self.columns
         ]
         if self.key:
@@ -61,7 +57,7 @@ class NewTable:
         return Table(self.name, tuple(columns), tuple(keys))
 
     def _shape_of(self, new: NewColumn) -> Column:
-        column = Column(new.name, new.kind, self.declared(new), nullable=new.name not in self.key)
+        column = Column(new.name, new.kind, dialect_of(self.family).declared(new), nullable=new.name not in self.key)
         limits: dict[Kind, dict[str, Any]] = {
             Kind.TEXT: {"length": new.length},
             Kind.INTEGER: {"minimum": -(2**63), "maximum": 2**63 - 1},
@@ -88,4 +84,4 @@ class NewTable:
             }
             if not fits.get(column.kind, True):
                 text = tr("The column {name} cannot have the type {type}.")
-                raise Refused(text.format(name=repr(column.name), type=self.declared(column)))
+                raise Refused(text.format(name=repr(column.name), type=dialect_of(self.family).declared(column)))

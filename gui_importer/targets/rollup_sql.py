@@ -140,5 +140,5 @@ class RollupSql(ABC):
 
 
 def rollup_sql(database: Database) -> RollupSql:
-    sql: RollupSql = database.dialect.load("rollups")(database)
+    sql: RollupSql = database.dialect.load("rollup_sql")(database)
     return sql

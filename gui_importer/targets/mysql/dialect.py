@@ -1,7 +1,6 @@
 """MySQL and MariaDB, as far as they can be known with no driver."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 from gui_importer.targets.address import Address
 from gui_importer.targets.dialect import Dialect
@@ -9,17 +8,25 @@ from gui_importer.targets.schema import Column, Kind, NewColumn
 from gui_importer.targets.wire import Wire
 
 
+class MysqlAddress(Address):
+    """Where a MySQL database is: at a host and port, or behind a socket, which has no port."""
+
+    route_options = ("unix_socket", "bind_address")
+    file_options = ("unix_socket", "ssl_cert", "ssl_key")
+
+    @property
+    def socket(self) -> str | None:
+        return dict(self.options).get("unix_socket")
+
+    def _port_in_place(self) -> str:
+        return "" if self.socket else super()._port_in_place()
+
+
 class MysqlDialect(Dialect):
     """The family of MySQL and MariaDB."""
 
     family, other_schemes, title = "mysql", ("mariadb",), "MySQL / MariaDB"
-    parts: ClassVar[dict[str, str]] = {
-        "address": "dialect:MysqlAddress",
-        "database": "database:MysqlDatabase",
-        "records": "records:MysqlRecords",
-        "staging": "staging:MysqlStaging",
-        "rollups": "rollup_sql:MysqlRollupSql",
-    }
+    address_class = MysqlAddress
     port, ca_option, weaker_tls = 3306, "ssl_ca", ("ssl_disabled=true", "ssl_verify_cert=false")
     quote_mark = "`"
     zoned_on_server_clock = True
@@ -45,17 +52,3 @@ class MysqlDialect(Dialect):
     def retry_table_sql(self, table: str, columns: str, index: str, indexed: str) -> list[str]:
         body = f"{columns}, INDEX {index} ({indexed})"
         return [f"CREATE TABLE IF NOT EXISTS {table} ({body}){self.table_options} COLLATE utf8mb4_bin"]
-
-
-class MysqlAddress(Address):
-    """Where a MySQL database is: at a host and port, or behind a socket, which has no port."""
-
-    route_options = ("unix_socket", "bind_address")
-    file_options = ("unix_socket", "ssl_cert", "ssl_key")
-
-    @property
-    def socket(self) -> str | None:
-        return dict(self.options).get("unix_socket")
-
-    def _port_in_place(self) -> str:
-        return "" if self.socket else super()._port_in_place()

@@ -1,9 +1,9 @@
 """PostgreSQL, as far as it can be known with no driver."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 from gui_importer.targets.dialect import Dialect
+from gui_importer.targets.postgresql.address import PostgresqlAddress
 from gui_importer.targets.schema import Column, Kind, NewColumn
 from gui_importer.targets.wire import Wire
 
@@ -12,13 +12,7 @@ class PostgresqlDialect(Dialect):
     """The family of PostgreSQL."""
 
     family, other_schemes, title = "postgresql", ("postgres",), "PostgreSQL"
-    parts: ClassVar[dict[str, str]] = {
-        "address": "address:PostgresqlAddress",
-        "database": "database:PostgresqlDatabase",
-        "records": "records:PostgresqlRecords",
-        "staging": "staging:PostgresqlStaging",
-        "rollups": "rollup_sql:PostgresqlRollupSql",
-    }
+    address_class = PostgresqlAddress
     port, ca_option, weaker_tls = 5432, "sslrootcert", ("sslmode=disable", "sslmode=require")
 
     def literal(self, wire: Wire) -> str:
