@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         gc.set_threshold(100_000, 50, 100)
         sys.setswitchinterval(0.001)  # the thread that talks to the server should not wait on the one that converts
     try:
-        return int(command.main(words, PROGRAM, standalone_mode=False))
+        return int(command.main(words, PROGRAM, standalone_mode=False) or Status.DONE)
     except typer.TyperException as error:
         topic = f"{PROGRAM} {words[0]}" if words[0] in names else PROGRAM
         problem = typer_words.complaint(error, words)

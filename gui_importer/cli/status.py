@@ -4,7 +4,7 @@ from enum import IntEnum
 
 
 class Status(IntEnum):
-    """How a command ended."""
+    """How a command ended. One that can only succeed or be refused returns none."""
 
     DONE = 0
     SOME_LEFT = 1  # finished, but rows failed, or an undo left records alone

@@ -3,5 +3,4 @@
 from gui_importer.samples.books import HEADERS
 from gui_importer.samples.demo import Demo, make_demo
 from gui_importer.samples.sample import Sample
-from gui_importer.samples.staging import STAGING_TABLE, fill_staging
-from gui_importer.samples.tables import TABLE, make_table
+from gui_importer.samples.tables import STAGING_TABLE, TABLE, fill_staging, make_table

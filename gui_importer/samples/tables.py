@@ -1,15 +1,19 @@
-"""The table that the books go into."""
+"""The table that the books go into, and a staging table as another system would fill it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from gui_importer.errors import Refused
 from gui_importer.home.passwords import unlocked
 from gui_importer.language import tr
-from gui_importer.samples.books import TITLE_LENGTH
-from gui_importer.targets import Address, Database, Dialect, Fault, TableName, connect
+from gui_importer.samples.books import TITLE_LENGTH, Book
+from gui_importer.samples.sample import Sample
+from gui_importer.sources import CHUNK_ROWS, cell_text
+from gui_importer.targets import Address, Database, Dialect, Fault, TableName, connect, records_of
 
 TABLE = "books"
+STAGING_TABLE = "books_staging"
 
 
 def create_statement(dialect: Dialect, *constraints: str) -> str:
@@ -32,12 +36,12 @@ def create_statement(dialect: Dialect, *constraints: str) -> str:
 
 def make_table(address: Address) -> None:
     """Make the empty table, and the database's file if need be. A table of that name is never touched."""
-    with making(TABLE, address) as database:
+    with _making(TABLE, address) as database:
         database.execute(create_statement(address.dialect))
 
 
 @contextmanager
-def making(table: str, address: Address) -> Iterator[Database]:
+def _making(table: str, address: Address) -> Iterator[Database]:
     """A connection on which to make `table`. Raises `Refused` if it is there already, or cannot be made."""
     try:
         if address.lacks_file:
@@ -51,3 +55,19 @@ def making(table: str, address: Address) -> Iterator[Database]:
         cause = error.headline if isinstance(error, Fault) else error.strerror
         message = tr("The table {table} cannot be made in {database}: {cause}.")
         raise Refused(message.format(table=table, database=address, cause=cause)) from None
+
+
+def fill_staging(address: Address, sample: Sample) -> None:
+    """Make the staging table, of text so that it takes bad books too, and fill it. An existing one is never touched."""
+    columns = ", ".join(f"{name} VARCHAR(200)" for name in Book._fields)
+    create = f"CREATE TABLE {STAGING_TABLE} (id {address.dialect.id_type}, {columns}, "
+    create += f"handle_flag SMALLINT NOT NULL DEFAULT 0){address.dialect.table_options}"
+    books = sample.books(repeats=False)  # an upsert would take a repeated ISBN for an update
+    with _making(STAGING_TABLE, address) as database:
+        database.execute(create)
+        records = records_of(database, database.table(STAGING_TABLE))
+        database.begin()
+        while rows := [tuple(cell_text(cell) or None for cell in book) for book in islice(books, CHUNK_ROWS)]:
+            records.insert(Book._fields, rows, (), ())
+        database.commit()
+        database.execute(f"CREATE INDEX {STAGING_TABLE}_flag ON {STAGING_TABLE} (handle_flag, id)")

@@ -5,14 +5,13 @@ from pathlib import Path
 from gui_importer import reports
 from gui_importer.cli import terminal
 from gui_importer.cli.passwords import with_address
-from gui_importer.cli.status import Status
 from gui_importer.errors import Refused
 from gui_importer.home import connections
 from gui_importer.language import tr
 from gui_importer.targets import Address, Table, Tunnel, connect
 
 
-def add(name: str, url: str, ssh: str | None, ssh_key: Path | None, replace: bool, test: bool, as_json: bool) -> Status:
+def add(name: str, url: str, ssh: str | None, ssh_key: Path | None, replace: bool, test: bool, as_json: bool) -> None:
     connections.check_connection_name(name, replace)
     address = connections.find_address(url)
     if ssh is not None:
@@ -29,7 +28,6 @@ def add(name: str, url: str, ssh: str | None, ssh_key: Path | None, replace: boo
         terminal.say(tr("The password is in the system's keyring."))
     if as_json:
         terminal.show_json({"name": name.strip(), "url": str(address)})
-    return Status.DONE
 
 
 def _tested(address: Address) -> Address:
@@ -38,7 +36,7 @@ def _tested(address: Address) -> Address:
     return address
 
 
-def show(as_json: bool) -> Status:
+def show(as_json: bool) -> None:
     saved = connections.saved_connections()
     if as_json:
         terminal.show_json([{"name": name, "url": str(url)} for name, url in saved.items()])
@@ -46,18 +44,16 @@ def show(as_json: bool) -> Status:
         terminal.show_table([[tr("Name"), tr("Database")], *([name, str(url)] for name, url in saved.items())])
     else:
         terminal.say(tr("No connection is saved yet. To save one: gui-importer connections add NAME URL"))
-    return Status.DONE
 
 
-def remove(name: str, as_json: bool) -> Status:
+def remove(name: str, as_json: bool) -> None:
     connections.remove_connection(name)
     terminal.say(tr("The connection {name} is removed.").format(name=name))
     if as_json:
         terminal.show_json({"removed": name})
-    return Status.DONE
 
 
-def template(file: Path, db: str, name: str) -> Status:
+def template(file: Path, db: str, name: str) -> None:
     def reflect(address: Address) -> Table:
         with connect(address) as database:
             return database.table(name)
@@ -67,4 +63,3 @@ def template(file: Path, db: str, name: str) -> Status:
         raise Refused(tr("{path} exists already; choose another name.").format(path=file))
     reports.write_template(with_address(db, reflect), file)
     terminal.say(tr("The template is in {path}. A star marks the columns that must be filled in.").format(path=file))
-    return Status.DONE

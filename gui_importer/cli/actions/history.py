@@ -13,7 +13,7 @@ from gui_importer.options import shell_line
 from gui_importer.runs import Journal, Run, Undone
 
 
-def history(delete: list[str], as_json: bool) -> Status:
+def history(delete: list[str], as_json: bool) -> None:
     with Journal() as journal:
         # Looked up first, so that one mistyped id deletes nothing.
         for run_id in dict.fromkeys([journal.run(typed).id for typed in delete]):
@@ -24,7 +24,6 @@ def history(delete: list[str], as_json: bool) -> Status:
         terminal.show_json([_as_json(run) for run in kept])
     elif not delete:
         _show_runs(kept)
-    return Status.DONE
 
 
 def _as_json(run: Run) -> dict[str, object]:
@@ -81,7 +80,6 @@ def undo(run_id: str, anyway: bool, as_json: bool) -> Status:
     return Status.SOME_LEFT if undone.left else Status.DONE
 
 
-def report(run_id: str, path: Path) -> Status:
+def report(run_id: str, path: Path) -> None:
     reports.write_report(run_id, path)
     terminal.say(tr("The report is in {path}").format(path=path))
-    return Status.DONE

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from gui_importer.cli import terminal
 from gui_importer.cli.passwords import with_passwords
-from gui_importer.cli.status import Status
 from gui_importer.home.passwords import open_file
 from gui_importer.language import tr, trn
 from gui_importer.sources import Book, FileSource, ReadOptions, SeenRow, cell_kind_value, cell_text, seen_rows
@@ -13,7 +12,7 @@ from gui_importer.sources import Book, FileSource, ReadOptions, SeenRow, cell_ki
 WIDEST_CELL = 40
 
 
-def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> Status:
+def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> None:
     with with_passwords(lambda passwords: open_file(file, passwords.file)) as book:
         source = book.source(options)
         rows = list(islice(seen_rows(source), limit or None))
@@ -24,7 +23,6 @@ def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> Stat
             _show(book, source, rows)
     for note in notes:
         terminal.say(terminal.advised(note))
-    return Status.DONE
 
 
 def _as_json(book: Book, source: FileSource, rows: list[SeenRow]) -> dict[str, object]:

@@ -17,7 +17,7 @@ from gui_importer.runs import Request
 from gui_importer.targets import Address
 
 
-def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int) -> Status:
+def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int) -> None:
     if file is None and url is None:
         raise Refused(tr("Give a FILE to write, --db URL to make its table, or both."))
     wanted = samples.Sample(rows, bad, seed)
@@ -39,7 +39,6 @@ def sample(file: Path | None, url: str | None, rows: int, bad: float, seed: int)
         terminal.say(
             tr("Wrote {path}; books: {rows:,}, bad: {bad:,}.").format(path=file, rows=rows, bad=wanted.bad_count)
         )
-    return Status.DONE
 
 
 def demo() -> int:

@@ -111,17 +111,17 @@ def import_(
     epilog=o.examples("preview books.xlsx --sheet 2024", "preview list.csv --encoding gb18030 --limit 0 --json"),
 )
 @o.takes(lambda _, declared: declared.place is Place.READING)
-def preview(file: o.File, *, limit: o.Limit = 20, as_json: o.Json = False, **given: object) -> Status:
+def preview(file: o.File, *, limit: o.Limit = 20, as_json: o.Json = False, **given: object) -> None:
     from gui_importer.cli.actions import preview
 
-    return preview.preview(file, profile_with(Profile(), given).reading, limit, as_json)
+    preview.preview(file, profile_with(Profile(), given).reading, limit, as_json)
 
 
 @app.command("history", help=tr("List the runs, newest first."), epilog=o.examples("history", "history --delete RUN"))
-def history(delete: o.Delete = None, as_json: o.Json = False) -> Status:
+def history(delete: o.Delete = None, as_json: o.Json = False) -> None:
     from gui_importer.cli.actions import history
 
-    return history.history(delete or [], as_json)
+    history.history(delete or [], as_json)
 
 
 @app.command(
@@ -156,10 +156,10 @@ def undo(run: o.RunId, anyway: o.Anyway = False, as_json: o.Json = False) -> Sta
     help=tr("Write a run's failed and corrected rows to a file."),
     epilog=o.examples("report RUN failed.xlsx", "report RUN summary.html"),
 )
-def report(run: o.RunId, file: o.ReportFile) -> Status:
+def report(run: o.RunId, file: o.ReportFile) -> None:
     from gui_importer.cli.actions import history
 
-    return history.report(run, file)
+    history.report(run, file)
 
 
 @app.command(
@@ -167,10 +167,10 @@ def report(run: o.RunId, file: o.ReportFile) -> Status:
     help=tr("Write a blank workbook for a table, to be filled in and imported."),
     epilog=o.examples("template books.xlsx --db sqlite:///shop.db --table books"),
 )
-def template(file: o.TemplateFile, db: o.Db, table: o.Table) -> Status:
+def template(file: o.TemplateFile, db: o.Db, table: o.Table) -> None:
     from gui_importer.cli.actions import connections
 
-    return connections.template(file, db, table)
+    connections.template(file, db, table)
 
 
 @app.command(
@@ -180,10 +180,10 @@ def template(file: o.TemplateFile, db: o.Db, table: o.Table) -> Status:
 )
 def sample(
     file: o.SampleFile = None, db: o.SampleDb = None, rows: o.Rows = 1000, bad: o.Bad = 0.01, seed: o.Seed = 0
-) -> Status:
+) -> None:
     from gui_importer.cli.actions import samples
 
-    return samples.sample(file, db, rows, bad, seed)
+    samples.sample(file, db, rows, bad, seed)
 
 
 app.add_typer(connections.app, name="connections")

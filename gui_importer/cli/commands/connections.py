@@ -7,7 +7,6 @@ import typer
 from typer import Argument
 
 from gui_importer.cli.commands.options import Json, examples, option
-from gui_importer.cli.status import Status
 from gui_importer.language import tr
 
 Name = Annotated[str, Argument(metavar="NAME", help=tr("The name to give to --db."))]
@@ -27,8 +26,9 @@ app = typer.Typer(rich_markup_mode=None, subcommand_metavar="[add | list | remov
     help=tr("Add, list and remove saved connections."),
     epilog=examples("connections add shop postgresql://ann@db.example.com/shop", "connections list"),
 )
-def connections(context: typer.Context, as_json: Json = False) -> Status | None:
-    return None if context.invoked_subcommand else list_(as_json)
+def connections(context: typer.Context, as_json: Json = False) -> None:
+    if not context.invoked_subcommand:
+        list_(as_json)
 
 
 @app.command(
@@ -47,21 +47,21 @@ def add(
     replace: Replace = False,
     no_test: NoTest = False,
     as_json: Json = False,
-) -> Status:
+) -> None:
     from gui_importer.cli.actions import connections
 
-    return connections.add(name, url, ssh, ssh_key, replace, not no_test, as_json)
+    connections.add(name, url, ssh, ssh_key, replace, not no_test, as_json)
 
 
 @app.command("list", help=tr("List the saved connections."), epilog=examples("connections list --json"))
-def list_(as_json: Json = False) -> Status:
+def list_(as_json: Json = False) -> None:
     from gui_importer.cli.actions import connections
 
-    return connections.show(as_json)
+    connections.show(as_json)
 
 
 @app.command("remove", help=tr("Forget a connection and its passwords."), epilog=examples("connections remove shop"))
-def remove(name: Name, as_json: Json = False) -> Status:
+def remove(name: Name, as_json: Json = False) -> None:
     from gui_importer.cli.actions import connections
 
-    return connections.remove(name, as_json)
+    connections.remove(name, as_json)
