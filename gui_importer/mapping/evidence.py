@@ -76,7 +76,7 @@ class Ballot(Generic[Way]):
         return Question(topic, text, column, samples, choices)
 
 
-class Witness(NamedTuple):
+class Clue(NamedTuple):
     """A value that can be read in only one way, and its column."""
 
     way: StrEnum
@@ -84,7 +84,7 @@ class Witness(NamedTuple):
     column: str
 
 
-class Evidence(ABC):
+class ColumnEvidence(ABC):
     """What one column's cells show about how they are to be read, gathered chunk by chunk."""
 
     _ballot: Ballot[Any]
@@ -93,18 +93,18 @@ class Evidence(ABC):
         self.column = column
         self.feed = feed
         self.plan = plan
-        self.witness: Callable[[Evidence], Witness | None] = lambda _: None  # asks the file's other columns
+        self.clue: Callable[[ColumnEvidence], Clue | None] = lambda _: None  # asks the file's other columns
         self._seen: set[str] = set()
 
-    def witnesses(self) -> list[Witness]:
-        return [Witness(way, self._ballot.only[way][0], self.column.name) for way in self._ballot.shown]
+    def clues(self) -> list[Clue]:
+        return [Clue(way, self._ballot.only[way][0], self.column.name) for way in self._ballot.shown]
 
-    def _shown_way(self, is_open: bool) -> Witness | None:
+    def _shown_way(self, is_open: bool) -> Clue | None:
         """What settles the column: its own values or, if they leave it open, those of the others."""
-        own = self.witnesses()
-        return own[0] if len(own) == 1 else self.witness(self) if is_open and not own else None
+        own = self.clues()
+        return own[0] if len(own) == 1 else self.clue(self) if is_open and not own else None
 
-    def _worded(self, note: str, found: Witness) -> str:
+    def _worded(self, note: str, found: Clue) -> str:
         return note.format(column=quoted(self.column.name), sample=quoted(found.sample), other=quoted(found.column))
 
     @abstractmethod
@@ -136,7 +136,7 @@ class Evidence(ABC):
                     yield content
 
 
-class NumberEvidence(Evidence):
+class NumberEvidence(ColumnEvidence):
     """What a column of numbers shows about its decimal mark and its currencies."""
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
@@ -232,7 +232,7 @@ class NumberEvidence(Evidence):
         return Refused(message, self._marks.question(Topic.DECIMAL, text, name), remedy)
 
 
-class TimeEvidence(Evidence):
+class TimeEvidence(ColumnEvidence):
     """What a column of dates or times shows about its date order and its zone."""
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
@@ -289,7 +289,7 @@ class TimeEvidence(Evidence):
                 "day": dt.date(cell.year, cell.month, cell.day),
                 "swapped": dt.date(cell.year, cell.day, cell.month),
             }
-            notes.append(note.format(column=name, sample=quoted(self.witnesses()[0].sample), **both))
+            notes.append(note.format(column=name, sample=quoted(self.clues()[0].sample), **both))
         if self._short_year:
             text, days = self._short_year
             note = tr("Two-digit years in {column} are read as Excel reads them, from 1930 to 2029: {sample} is {day}.")
@@ -353,8 +353,8 @@ class TimeEvidence(Evidence):
         remedy = Remedy(tr("Say which with {how}."), "date_order", ("dmy", "mdy"))
         return Refused(message, self._orders.question(Topic.DATE_ORDER, text, name), remedy)
 
-    def witnesses(self) -> list[Witness]:
-        return [] if self._orders.shown == [DateOrder.DMY] and self._may_be_year_first() else super().witnesses()
+    def clues(self) -> list[Clue]:
+        return [] if self._orders.shown == [DateOrder.DMY] and self._may_be_year_first() else super().clues()
 
     def _may_be_year_first(self) -> bool:
         """24/03/05, 24/03/06, 24/03/09, 24/03/11 are more likely days of one year than the 24th of four years."""
@@ -370,7 +370,7 @@ class TimeEvidence(Evidence):
         raise Refused(message.format(**fields), question, zone_remedy())
 
 
-def evidence_for(column: Column, feed: Feed, plan: Plan) -> Evidence | None:
+def evidence_for(column: Column, feed: Feed, plan: Plan) -> ColumnEvidence | None:
     """None for a column whose cells leave nothing open."""
     if feed.lookup or feed.constant is not None:
         return None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from gui_importer.mapping.new_names import safe_name, unused_name, wanted_name
 from gui_importer.mapping.plan import ADDED_HEADERS
 from gui_importer.options import Profile
-from gui_importer.sources import UNSEEN, Target
+from gui_importer.sources import UNSEEN, TableHint
 from gui_importer.targets import Column, Table
 
 _NEAR_ENOUGH = 80  # similarity, out of 100
@@ -83,7 +83,7 @@ def knows(table: Table, profile: Profile) -> Callable[[str], bool]:
     def is_known(text: str) -> bool:
         return text in ADDED_HEADERS or (fold(text) or text) in spellings or unused_name(safe_name(text)) in columns
 
-    return Target(table.name.name, is_known)
+    return TableHint(table.name.name, is_known)
 
 
 def match(headers: Sequence[str], table: Table, profile: Profile, first_column: int = 0) -> Matching:

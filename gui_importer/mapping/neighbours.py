@@ -6,13 +6,13 @@ from functools import cached_property
 from gui_importer.mapping.casts.cast import bare
 from gui_importer.mapping.casts.moments import read_moment
 from gui_importer.mapping.casts.numerals import read_numeral
-from gui_importer.mapping.evidence import Evidence, NumberEvidence, TimeEvidence, Witness
+from gui_importer.mapping.evidence import Clue, ColumnEvidence, NumberEvidence, TimeEvidence
 from gui_importer.mapping.plan import Feed, Plan
 from gui_importer.sources import Cell
 from gui_importer.targets import Column, Kind
 
 SAMPLE_ROWS = 1000  # by which a column that feeds nothing is judged
-_SORTS: tuple[tuple[type[Evidence], Kind, Callable[[str], object]], ...] = (
+_SORTS: tuple[tuple[type[ColumnEvidence], Kind, Callable[[str], object]], ...] = (
     (NumberEvidence, Kind.DECIMAL, read_numeral),
     (TimeEvidence, Kind.DATETIME, read_moment),
 )
@@ -21,16 +21,16 @@ _SORTS: tuple[tuple[type[Evidence], Kind, Callable[[str], object]], ...] = (
 class Neighbours:
     """A file's columns of numbers and of dates, whether they feed a column or not."""
 
-    def __init__(self, fed: list[Evidence], first_rows: list[list[Cell]], plan: Plan) -> None:
+    def __init__(self, fed: list[ColumnEvidence], first_rows: list[list[Cell]], plan: Plan) -> None:
         self._fed, self._first_rows, self._plan = fed, first_rows, plan
 
-    def witness(self, asking: Evidence) -> Witness | None:
+    def clue(self, asking: ColumnEvidence) -> Clue | None:
         """A value of another column of the same sort that shows the way, if no value shows the other way."""
-        found = [one for each in (*self._fed, *self._unfed) if type(each) is type(asking) for one in each.witnesses()]
+        found = [one for each in (*self._fed, *self._unfed) if type(each) is type(asking) for one in each.clues()]
         return found[0] if len({one.way for one in found}) == 1 else None
 
     @cached_property
-    def _unfed(self) -> list[Evidence]:
+    def _unfed(self) -> list[ColumnEvidence]:
         plan, found = self._plan, []
         fed = {feed.index for feed in plan.feeds}
         for at, header in enumerate(plan.layout.headers):

@@ -12,7 +12,7 @@ from gui_importer.language import tr, trn
 from gui_importer.mapping.casts.date_formats import DateFormat
 from gui_importer.mapping.casts.zones import find_zone, zone_remedy
 from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, sound_rows
-from gui_importer.mapping.evidence import Evidence, NumberEvidence, TimeEvidence, evidence_for
+from gui_importer.mapping.evidence import ColumnEvidence, NumberEvidence, TimeEvidence, evidence_for
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.keys import choose_key
 from gui_importer.mapping.match import Matching, claims, find_column, find_headers, match
@@ -217,7 +217,9 @@ def _with_carried_reading(plan: Plan, carried: Plan) -> Plan:
     )
 
 
-def _gather(source: Source, plan: Plan, table: Table, should_stop: Callable[[], bool] | None) -> dict[Feed, Evidence]:
+def _gather(
+    source: Source, plan: Plan, table: Table, should_stop: Callable[[], bool] | None
+) -> dict[Feed, ColumnEvidence]:
     evidence = {feed: found for feed in plan.feeds if (found := evidence_for(table.column(feed.column), feed, plan))}
     first_rows: list[list[Cell]] = []
     for chunk in source.chunks():
@@ -230,7 +232,7 @@ def _gather(source: Source, plan: Plan, table: Table, should_stop: Callable[[], 
             each.look([row[at] for row in rows])
     neighbours = Neighbours(list(evidence.values()), first_rows, plan)
     for feed, each in evidence.items():
-        each.witness = neighbours.witness
+        each.clue = neighbours.clue
         if isinstance(each, NumberEvidence) and each.has_signs_among_numbers and isinstance(source, FileSource):
             each.currencies |= source.currencies().get(feed.index, set())
     return evidence
@@ -271,7 +273,7 @@ def _header_notes(matching: Matching, layout: Layout, table: Table, profile: Pro
     return notes + [note.format(column=quoted(name)) for name in computed]
 
 
-def _zone_notes(evidence: list[Evidence], plan: Plan, table: Table) -> list[str]:
+def _zone_notes(evidence: list[ColumnEvidence], plan: Plan, table: Table) -> list[str]:
     names = [each.column.name for each in evidence if isinstance(each, TimeEvidence) and each.needs_zone]
     if not names:
         return []

@@ -37,7 +37,7 @@ _FIRST_DAY = dt.date(1985, 1, 1).toordinal()
 _DAYS = 40 * 365
 
 
-class Book(NamedTuple):
+class SampleBook(NamedTuple):
     """One row of the list, as cells."""
 
     isbn: Cell
@@ -50,10 +50,10 @@ class Book(NamedTuple):
     in_print: Cell
 
 
-def invent(index: int, random: Random) -> Book:
+def invent(index: int, random: Random) -> SampleBook:
     """A sound book, whose ISBN depends on `index` alone."""
     draw = random.random  # several times quicker than choice() and randrange()
-    return Book(
+    return SampleBook(
         isbn=f"979-{index + 100_000_000}-{index % 10}",
         title=_TITLES[int(draw() * len(_TITLES))],
         publisher=_PUBLISHERS[int(draw() * len(_PUBLISHERS))],
@@ -65,7 +65,7 @@ def invent(index: int, random: Random) -> Book:
     )
 
 
-Change = Callable[[Book], Book]
+Change = Callable[[SampleBook], SampleBook]
 
 # Seen from the column's type, before anything is sent.
 PLAIN_FAULTS: tuple[Change, ...] = (

@@ -10,7 +10,7 @@ from random import Random
 from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.runs import Journal
-from gui_importer.samples.books import BLEMISHES, CHECK_FAULTS, PLAIN_FAULTS, SHELVES, Book, Change, invent
+from gui_importer.samples.books import BLEMISHES, CHECK_FAULTS, PLAIN_FAULTS, SHELVES, Change, SampleBook, invent
 from gui_importer.samples.events import make_events
 from gui_importer.samples.files import write_books
 from gui_importer.samples.tables import TABLE, create_statement
@@ -56,7 +56,7 @@ def make_demo(folder: Path) -> Demo:
     return demo
 
 
-def _books() -> tuple[list[Book], list[Book]]:
+def _books() -> tuple[list[SampleBook], list[SampleBook]]:
     """The list, and the books that the shop already has."""
     random = Random(2024)
     books = [invent(index, random) for index in range(BOOKS)]
@@ -77,13 +77,13 @@ def _forget_runs(demo: Demo) -> None:
                 journal.delete(run.id)
 
 
-def _make_database(path: Path, stocked: list[Book]) -> None:
+def _make_database(path: Path, stocked: list[SampleBook]) -> None:
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("CREATE TABLE shelves (code VARCHAR(8) PRIMARY KEY)")
         connection.execute(create_statement(dialects()["sqlite"], "FOREIGN KEY (shelf) REFERENCES shelves (code)"))
         connection.executemany("INSERT INTO shelves VALUES (?)", [(code,) for code in SHELVES])
         connection.executemany(
-            f"INSERT INTO {TABLE} ({', '.join(Book._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO {TABLE} ({', '.join(SampleBook._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [book._replace(published=str(book.published)) for book in stocked],
         )
         make_events(connection)

@@ -7,20 +7,20 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gui_importer.files import writing
-from gui_importer.samples.books import HEADERS, Book
+from gui_importer.samples.books import HEADERS, SampleBook
 from gui_importer.sources import Cell, ErrorCell
 
 _WIDTHS = (18, 40, 20, 8, 11, 8, 12, 9)
 
 
-def write_books(path: Path, books: Iterable[Book]) -> None:
+def write_books(path: Path, books: Iterable[SampleBook]) -> None:
     """As CSV or as a workbook, by the extension."""
     write = _write_csv if path.suffix.lower() == ".csv" else _write_workbook
     with writing(path):
         write(path, books)
 
 
-def _write_csv(path: Path, books: Iterable[Book]) -> None:
+def _write_csv(path: Path, books: Iterable[SampleBook]) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(HEADERS)
@@ -35,7 +35,7 @@ def _field(cell: Cell) -> object:
     return cell.code if isinstance(cell, ErrorCell) else cell
 
 
-def _write_workbook(path: Path, books: Iterable[Book]) -> None:
+def _write_workbook(path: Path, books: Iterable[SampleBook]) -> None:
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 

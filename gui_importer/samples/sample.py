@@ -7,7 +7,7 @@ from random import Random
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.samples.books import CHECK_FAULTS, HEADERS, PLAIN_FAULTS, Book, invent
+from gui_importer.samples.books import CHECK_FAULTS, HEADERS, PLAIN_FAULTS, SampleBook, invent
 from gui_importer.samples.files import write_books
 from gui_importer.sources import SHEET_ROWS, ReadOptions, open_book
 
@@ -34,13 +34,13 @@ class Sample:
         """The numbers of the rows that must fail."""
         return [number for number, bad in enumerate(self._badness(), FIRST_ROW) if bad]
 
-    def books(self, repeats: bool = True) -> Iterator[Book]:
+    def books(self, repeats: bool = True) -> Iterator[SampleBook]:
         """Half of the bad ones break a constraint, and half hold a value that their column cannot.
 
         With `repeats`, some of the former have the ISBN of an earlier book.
         """
         random, faults = Random(f"books {self.seed}"), Random(f"faults {self.seed}")
-        last_good: Book | None = None
+        last_good: SampleBook | None = None
         for index, bad in enumerate(self._badness()):
             book = invent(index, random)
             if not bad:

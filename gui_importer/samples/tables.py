@@ -7,7 +7,7 @@ from itertools import islice
 from gui_importer.errors import Refused
 from gui_importer.home.passwords import unlocked
 from gui_importer.language import tr
-from gui_importer.samples.books import TITLE_LENGTH, Book
+from gui_importer.samples.books import TITLE_LENGTH, SampleBook
 from gui_importer.samples.sample import Sample
 from gui_importer.sources import CHUNK_ROWS, cell_text
 from gui_importer.targets import Address, Database, Dialect, Fault, TableName, connect, records_of
@@ -59,7 +59,7 @@ def _making(table: str, address: Address) -> Iterator[Database]:
 
 def fill_staging(address: Address, sample: Sample) -> None:
     """Make the staging table, of text so that it takes bad books too, and fill it. An existing one is never touched."""
-    columns = ", ".join(f"{name} VARCHAR(200)" for name in Book._fields)
+    columns = ", ".join(f"{name} VARCHAR(200)" for name in SampleBook._fields)
     create = f"CREATE TABLE {STAGING_TABLE} (id {address.dialect.id_type}, {columns}, "
     create += f"handle_flag SMALLINT NOT NULL DEFAULT 0){address.dialect.table_options}"
     books = sample.books(repeats=False)  # an upsert would take a repeated ISBN for an update
@@ -68,6 +68,6 @@ def fill_staging(address: Address, sample: Sample) -> None:
         records = records_of(database, database.table(STAGING_TABLE))
         database.begin()
         while rows := [tuple(cell_text(cell) or None for cell in book) for book in islice(books, CHUNK_ROWS)]:
-            records.insert(Book._fields, rows, (), ())
+            records.insert(SampleBook._fields, rows, (), ())
         database.commit()
         database.execute(f"CREATE INDEX {STAGING_TABLE}_flag ON {STAGING_TABLE} (handle_flag, id)")

@@ -12,7 +12,7 @@ from gui_importer.sources.formats.given_rows import Frame, pack_rows
 from gui_importer.sources.grid import SheetInfo
 from gui_importer.sources.lasting import lasting_reading
 from gui_importer.sources.layout.before_roles import as_first_read
-from gui_importer.sources.layout.sheet_choice import Target
+from gui_importer.sources.layout.sheet_choice import TableHint
 from gui_importer.sources.limits import SHEET_ROWS
 from gui_importer.sources.pages import Pages, Roles, SeenRow, as_cells, every_row, seen_rows
 from gui_importer.sources.roles.choices import Choices, Span, choose_rows, spans_of, spans_text

@@ -13,7 +13,7 @@ from gui_importer.options import NO_QUOTE
 from gui_importer.sources.cell_forms import column_letter, is_blank
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.formats.decoding import DEFAULT_ENCODING, decoded, marked_encoding
-from gui_importer.sources.formats.delimited import Dialect, Records, find_delimiter
+from gui_importer.sources.formats.delimited import DelimitedRecords, Punctuation, find_delimiter
 from gui_importer.sources.formats.detect import explained
 from gui_importer.sources.formats.dumps import DumpRecords
 from gui_importer.sources.grid import Line
@@ -49,7 +49,7 @@ class TextFile:
             with self._open() as stream:
                 delimiter = find_delimiter(stream, escape, quote)
         version_1 = bool(found and not found.has_roles)
-        self._dialect = Dialect(delimiter, escape, options.exact, quote, bool(options.quote), version_1)
+        self._punctuation = Punctuation(delimiter, escape, options.exact, quote, bool(options.quote), version_1)
         self.options = replace(options, sheet=None, encoding=self._encoding, delimiter=delimiter, escape=escape)
 
     def top(self, count: int, header_row: int | None) -> Top:
@@ -79,7 +79,7 @@ class TextFile:
 
     def _all_end_blank(self, fields: int) -> bool:
         """Whether every line ends in so many separators, as many exports have it. This is far quicker than parsing."""
-        end = self._dialect.delimiter * fields
+        end = self._punctuation.delimiter * fields
         with self._open() as stream:
             while piece := stream.read(1 << 17) + stream.readline(1 << 17):
                 piece = piece.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n") + "\n"
@@ -104,10 +104,10 @@ class TextFile:
                 yield numbers, rows
             tally.doubtful_quotes = records.doubtful
 
-    def _records(self, stream: TextIO) -> Records | DumpRecords:
+    def _records(self, stream: TextIO) -> DelimitedRecords | DumpRecords:
         if self.options.dialect:
-            return DumpRecords(stream, self.options.dialect, self._dialect.delimiter)
-        return Records(stream, self._dialect)
+            return DumpRecords(stream, self.options.dialect, self._punctuation.delimiter)
+        return DelimitedRecords(stream, self._punctuation)
 
     def _lines(self, stream: TextIO) -> Iterator[Line]:
         for numbers, rows in self._records(stream):

@@ -19,7 +19,7 @@ from gui_importer.runs.journal.store import Journal
 from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows.file_supply import FileState
 from gui_importer.runs.rows.lookups import check_lookups
-from gui_importer.sources import Book, FileSource, Source, Target
+from gui_importer.sources import Book, FileSource, Source, TableHint
 from gui_importer.targets import Address, Kind, NewColumn, NewTable, Table, TableName, connect, records_of, refusing
 
 
@@ -127,7 +127,7 @@ def open_target(request: Request, book: Book, watcher: Watcher) -> tuple[Table, 
 def source_for_new(request: Request, book: Book) -> FileSource:
     """What the file has for a table that is still to be made."""
     # A table that is designed already was designed for the sheet that is read without regard to its name.
-    target = Target(_new_name(request).name) if request.create is True else None
+    target = TableHint(_new_name(request).name) if request.create is True else None
     source = book.source(request.profile.reading, target)
     source.check_header(header for header, _ in request.profile.maps)
     return source

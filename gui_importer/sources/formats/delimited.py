@@ -27,7 +27,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH))
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Punctuation:
     """How a text file marks off its fields."""
 
     delimiter: str
@@ -103,15 +103,15 @@ def find_delimiter(stream: TextIO, escape: str | None, quote: str | None) -> str
         return declared[1]
     lines = io.StringIO(start, newline="").readlines()[:300]
     marks = [mark for mark in _DELIMITERS if mark not in (escape, quote)]
-    fits = {mark: _fit(Dialect(mark, escape, False, quote), lines) for mark in marks}
+    fits = {mark: _fit(Punctuation(mark, escape, False, quote), lines) for mark in marks}
     most = max(split for split, _ in fits.values())
     rivals = [mark for mark, (split, _) in fits.items() if split and split >= 0.6 * most]
     return max(rivals, key=lambda mark: (-fits[mark][1], fits[mark][0]), default=",")
 
 
-def _fit(dialect: Dialect, lines: list[str]) -> tuple[int, int]:
+def _fit(punctuation: Punctuation, lines: list[str]) -> tuple[int, int]:
     """How many lines the delimiter splits from the table's top on, and how many in between it leaves whole."""
-    records = [fields for fields in dialect.reader(lines) if "".join(fields).strip()]
+    records = [fields for fields in punctuation.reader(lines) if "".join(fields).strip()]
     # Some systems end long numbers with a tab, to keep Excel from rounding them.
     widths = [1 if any(f.startswith(",") for f in fields[1:]) else len(fields) for fields in records]
     common = Counter(width for width in widths if width > 1).most_common(1)
@@ -125,11 +125,11 @@ def _fit(dialect: Dialect, lines: list[str]) -> tuple[int, int]:
     return len(split), split[-1] - top + 1 - len(split)
 
 
-class Records:
+class DelimitedRecords:
     """One pass through a text. A quoted line break stays within its row, and an empty line is a row."""
 
-    def __init__(self, stream: TextIO, dialect: Dialect) -> None:
-        self._stream, self._dialect = stream, dialect
+    def __init__(self, stream: TextIO, punctuation: Punctuation) -> None:
+        self._stream, self._punctuation = stream, punctuation
         self._next_row = 1
         self._last_doubted = 0  # some lines are parsed twice
         self._widths: set[int] = set()
@@ -162,10 +162,10 @@ class Records:
 
         `csv` alone is quick, and right for well-formed text. In other text it only finds where records end.
         """
-        dialect = self._dialect
-        well_formed = well_formed and not dialect.has_spaced_quote("".join(lines))
-        careful = dialect.escape or dialect.exact or not well_formed
-        reader = dialect.reader([*lines, "\n"], well_formed)  # only an open quote swallows the added line
+        punctuation = self._punctuation
+        well_formed = well_formed and not punctuation.has_spaced_quote("".join(lines))
+        careful = punctuation.escape or punctuation.exact or not well_formed
+        reader = punctuation.reader([*lines, "\n"], well_formed)  # only an open quote swallows the added line
         rows: list[list[Cell]] = []
         start = 0
         try:
@@ -182,7 +182,7 @@ class Records:
                 if careful and self._needs_care(record := "".join(lines[start:end]), well_formed):
                     if not well_formed and "\\" in record:
                         self._check_escapes(record, self._next_row + len(rows))
-                    rows.append(dialect.cells(record))
+                    rows.append(punctuation.cells(record))
                 else:
                     rows.append([field or None for field in fields] if "" in fields else fields)
                 start = end
@@ -196,35 +196,40 @@ class Records:
         return rows, "".join(lines[start:])
 
     def _needs_care(self, record: str, well_formed: bool) -> bool:
-        escape, quote = self._dialect.escape, self._dialect.quote
+        escape, quote = self._punctuation.escape, self._punctuation.quote
         if escape and escape in record:
             return True
         if not quote:
             return False
-        return self._dialect.exact and quote * 2 in record if well_formed else quote in record or " " in record
+        return self._punctuation.exact and quote * 2 in record if well_formed else quote in record or " " in record
 
     def _check_escapes(self, record: str, row: int) -> None:
         """In "a \\"b\\" c" the second quote does not end the field, which only an escape character explains."""
-        dialect = self._dialect
-        if dialect.escape or dialect.trusted or dialect.version_1:
+        punctuation = self._punctuation
+        if punctuation.escape or punctuation.trusted or punctuation.version_1:
             return
-        if any(quoted and quoted.endswith("\\") and rest.strip() for quoted, rest in dialect.fields(record)):
+        if any(quoted and quoted.endswith("\\") and rest.strip() for quoted, rest in punctuation.fields(record)):
             raise limits.Unreadable(tr("row {row} has a backslash before a quote").format(row=row), escape_remedy())
 
     def _check_quotes(self, lines: list[str], row: int) -> None:
         """Tell a cell of several lines from an open quote that a later row's quote happened to close."""
-        dialect, record = self._dialect, "".join(lines)
-        for quoted, rest in dialect.fields(record):
+        punctuation, record = self._punctuation, "".join(lines)
+        for quoted, rest in punctuation.fields(record):
             if quoted and rest.strip() and ("\n" in quoted or "\r" in quoted):
                 raise self._unclosed(row, record)
-        delimiter = dialect.delimiter
+        delimiter = punctuation.delimiter
         marks = lines[0].count(delimiter)
-        if dialect.trusted or (dialect.exact and dialect.version_1) or not marks or marks + 1 not in self._widths:
+        if (
+            punctuation.trusted
+            or (punctuation.exact and punctuation.version_1)
+            or not marks
+            or marks + 1 not in self._widths
+        ):
             return
         alike = [line.count(delimiter) == marks for line in lines if line.strip()]
-        least = 1 if delimiter == "\t" and not dialect.version_1 else 4  # a cell seldom holds a tab
+        least = 1 if delimiter == "\t" and not punctuation.version_1 else 4  # a cell seldom holds a tab
         if all(alike) and f"{delimiter} " not in record and (len(alike) - 1) * marks >= least:
-            one_cell = Remedy(tr("If those lines are one cell, use {how}."), "quote", (dialect.quote or "",))
+            one_cell = Remedy(tr("If those lines are one cell, use {how}."), "quote", (punctuation.quote or "",))
             raise self._unclosed(row, record, one_cell)
         if f"{delimiter} " not in lines[-1] and 2 * sum(alike) > len(alike) and row > self._last_doubted:
             self.doubtful.add_row(row)
@@ -233,7 +238,7 @@ class Records:
     def _unclosed(self, row: int, record: str, *more: Remedy) -> limits.Unreadable:
         text = tr('a quote (") that opens in row {row} is not closed there, and would swallow the rows below it')
         remedies = [Remedy(tr("If quotes are plain text in this file, use {how}."), "quote", (NO_QUOTE,)), *more]
-        if not self._dialect.escape and f"\\{self._dialect.quote}" in record:
+        if not self._punctuation.escape and f"\\{self._punctuation.quote}" in record:
             remedies.insert(0, escape_remedy())
         return limits.Unreadable(text.format(row=row), *remedies)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gui_importer.sources.cell_forms import cell_text
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.grid import Line
-from gui_importer.sources.roles.kinds import Kind, kind_of
+from gui_importer.sources.roles.kinds import CellKind, kind_of
 
 _ROWS_BELOW = 20
 # A number, an amount, a date or a time, however it was typed.
@@ -79,7 +79,7 @@ def is_over_other_values(line: Line, below: Sequence[Line]) -> bool:
 
     def sort(cell: Cell) -> str:
         text = cell_text(cell).strip()
-        return "date" if kind_of(cell) is Kind.DATE else "year" if _YEAR.fullmatch(text) else ""
+        return "date" if kind_of(cell) is CellKind.DATE else "year" if _YEAR.fullmatch(text) else ""
 
     heads = [
         2 * sum(sort(row.cells[column]) == sort(cell) for row in rows) < len(rows)

@@ -17,7 +17,7 @@ _FRONT_PAGE = re.compile(
 
 
 @dataclass(frozen=True)
-class Target:
+class TableHint:
     """The table that a file is meant for, as far as it helps to find the sheet and the header."""
 
     name: str
@@ -31,7 +31,7 @@ def likeliest_sheets(
     names: Sequence[str], top_of: Callable[[str], Top], options: ReadOptions, knows: Knows | None
 ) -> list[str]:
     """One of the visible sheets, or several if it is a close call, or none if all are empty."""
-    wanted = _stem(knows.name) if isinstance(knows, Target) else None
+    wanted = _stem(knows.name) if isinstance(knows, TableHint) else None
     headers: dict[str, tuple[str, ...]] = {}
     tables: list[str] = []
     for name in names:

@@ -3,8 +3,8 @@
 from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.roles import words
-from gui_importer.sources.roles.kinds import VALUES, Kind
-from gui_importer.sources.roles.place import Place
+from gui_importer.sources.roles.kinds import VALUES, CellKind
+from gui_importer.sources.roles.place import RowInContext
 from gui_importer.sources.roles.row import text_width
 
 _TOTALS = (Flaw.TOTALS, Flaw.WRONG_TOTAL)
@@ -14,7 +14,7 @@ _MANY = 4  # blank columns of any kind
 _SIGNS = 2  # against a row that has amounts, besides its lack of a key
 
 
-def is_note(place: Place) -> bool:
+def is_note(place: RowInContext) -> bool:
     """By its wording, which is asked first: "Made by: Li, Checked by: Wu" could pass for a header."""
     row, norm = place.row, place.norm
     captions = [
@@ -25,7 +25,7 @@ def is_note(place: Place) -> bool:
     return norm.is_thin(row) or (not row.values and place.after_gap and place.in_foot)
 
 
-def as_aside(place: Place) -> Flaw | None:
+def as_aside(place: RowInContext) -> Flaw | None:
     row, norm = place.row, place.norm
     if row.names_balance and (norm.lacks(row, norm.naming) or norm.count_amounts(row) < norm.fewest_amounts):
         return Flaw.BALANCE
@@ -45,7 +45,7 @@ def as_aside(place: Place) -> Flaw | None:
     return Flaw.HEADING if styled or at_the_left else Flaw.STRAY
 
 
-def _lone_cell_is_marked(place: Place) -> bool:
+def _lone_cell_is_marked(place: RowInContext) -> bool:
     """A lone cell that resembles its column is a record, unless something else marks it."""
     row, norm = place.row, place.norm
     at = row.filled[0]
@@ -77,7 +77,7 @@ def _lone_cell_is_marked(place: Place) -> bool:
     return any(marks.values())
 
 
-def _begins_group_with_subtotal(place: Place) -> bool:
+def _begins_group_with_subtotal(place: RowInContext) -> bool:
     row, page = place.row, place.page
     if not (row.after_gap or place.at_top or place.previous is not None):
         return False
@@ -86,7 +86,7 @@ def _begins_group_with_subtotal(place: Place) -> bool:
     return total is not None and (place.previous in _TOTALS or any(map(place.is_plain, page.after(page[total], 3))))
 
 
-def _words_are_marked(place: Place) -> bool:
+def _words_are_marked(place: RowInContext) -> bool:
     """For a row of a few cells with no amount, which is most often a record with gaps."""
     row, norm = place.row, place.norm
     misfits = norm.misfits(row)
@@ -102,7 +102,7 @@ def _words_are_marked(place: Place) -> bool:
     return any(marks.values())
 
 
-def _as_summary(place: Place) -> Flaw | None:
+def _as_summary(place: RowInContext) -> Flaw | None:
     """For a row with amounts: the tax or the average under a total, or a balance in any language."""
     row, norm = place.row, place.norm
     gappy, statistic = bool(norm.lacks(row, norm.naming)), bool(words.STATISTIC.fullmatch(row.text))
@@ -125,15 +125,15 @@ def _as_summary(place: Place) -> Flaw | None:
     }
     if sum(signs.values()) < _SIGNS:
         return None
-    return Flaw.BALANCE if norm.columns[norm.key].kind is Kind.DATE else Flaw.STRAY
+    return Flaw.BALANCE if norm.columns[norm.key].kind is CellKind.DATE else Flaw.STRAY
 
 
-def _is_styled(place: Place) -> bool:
+def _is_styled(place: RowInContext) -> bool:
     row, norm = place.row, place.norm
     numbered = norm.is_numbered(row) and not (norm.has_lone_records and row.text.isascii())
     return norm.marks_out(row, Mark.BOLD) or norm.marks_out(row, Mark.WIDE) or numbered
 
 
-def _is_prose(place: Place, times: int = 1) -> bool:
+def _is_prose(place: RowInContext, times: int = 1) -> bool:
     """Whether a text is far longer than its column's."""
     return any(text_width(text) > times * place.norm.columns[at].prose for at, text in place.row.texts.items())

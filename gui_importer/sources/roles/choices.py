@@ -11,7 +11,7 @@ from gui_importer.errors import Refused
 from gui_importer.language import tr
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.flaws import Flaw, Role, role_of
-from gui_importer.sources.roles.kinds import Kind, kind_of
+from gui_importer.sources.roles.kinds import CellKind, kind_of
 from gui_importer.sources.roles.row import squeezed
 from gui_importer.sources.source import Chunk, ReadOptions
 
@@ -121,7 +121,7 @@ class Choices:
 
 def first_text(cells: Sequence[Cell]) -> str:
     """What a `text:` rule knows a row by: its first cell of words."""
-    return next((cell for cell in cells if type(cell) is str and kind_of(cell) is Kind.TEXT), "")
+    return next((cell for cell in cells if type(cell) is str and kind_of(cell) is CellKind.TEXT), "")
 
 
 def choose_rows(options: ReadOptions, spans: Iterable[Span], keep: bool | None) -> ReadOptions:

@@ -8,10 +8,10 @@ from gui_importer.sources.grid import Line
 from gui_importer.sources.layout import looks
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.roles import words
-from gui_importer.sources.roles.kinds import VALUES, Kind, amount
-from gui_importer.sources.roles.page import Page
-from gui_importer.sources.roles.place import Place
-from gui_importer.sources.roles.row import Row
+from gui_importer.sources.roles.kinds import VALUES, CellKind, amount
+from gui_importer.sources.roles.page import RowPage
+from gui_importer.sources.roles.place import RowInContext
+from gui_importer.sources.roles.row import SheetRow
 
 # A record may have words for its numbers too ("absent"), so it takes more signs. Under the header, one is the place.
 _SIGNS = 3
@@ -20,7 +20,7 @@ _FEW_GAPS = 2
 _BRACKETED = re.compile(r"[(\[（【].*[)\]）】]", re.S)
 
 
-def as_header(place: Place, header: Sequence[Row]) -> Flaw | None:
+def as_header(place: RowInContext, header: Sequence[SheetRow]) -> Flaw | None:
     """`header` has the rows of the table's own."""
     row, norm = place.row, place.norm
     misfits = norm.misfits(row)
@@ -49,7 +49,7 @@ def as_header(place: Place, header: Sequence[Row]) -> Flaw | None:
     return Flaw.HEADER if place.at_top or partial or (over_the_same and in_place >= len(shared)) else Flaw.SECOND_TABLE
 
 
-def _signs(place: Place, labels: set[str], shared: set[str]) -> int:
+def _signs(place: RowInContext, labels: set[str], shared: set[str]) -> int:
     """`labels` are its words where values belong, and `shared` those that the table's own header has too."""
     row, norm = place.row, place.norm
     misfits = norm.misfits(row)
@@ -72,7 +72,7 @@ def _signs(place: Place, labels: set[str], shared: set[str]) -> int:
     return sum(signs.values())
 
 
-def _has_other_rows(place: Place) -> bool:
+def _has_other_rows(place: RowInContext) -> bool:
     """Whether it and the rows under it fill other columns than the records, or bring new words where those repeat."""
     rows, norm = [place.row, *place.page.after(place.row, 2)], place.norm
     repeating = [at for at in place.row.texts if max(norm.columns[at].texts.values(), default=0) > 1]
@@ -87,16 +87,16 @@ def _are_units(labels: set[str]) -> bool:
     return bool(labels) and all(map(_BRACKETED.fullmatch, labels))
 
 
-def labels_over_values(row: Row, page: Page) -> list[int]:
+def labels_over_values(row: SheetRow, page: RowPage) -> list[int]:
     """Where a row of nothing but words has numbers or dates under it."""
     below = [] if row.values else list(page.after(row, 2))
     return [at for at in row.texts if below and all(other.kinds[at] in VALUES for other in below)]
 
 
-def _is_run_of_years(place: Place) -> bool:
+def _is_run_of_years(place: RowInContext) -> bool:
     """Whether the row's numbers are all years, in columns that hold none."""
     row, norm = place.row, place.norm
-    numbers = {at: amount(row.cells[at], norm.comma) or 0 for at in row.values if row.kinds[at] is Kind.NUMBER}
+    numbers = {at: amount(row.cells[at], norm.comma) or 0 for at in row.values if row.kinds[at] is CellKind.NUMBER}
     if not numbers or not all(1900 <= number <= 2100 and number % 1 == 0 for number in numbers.values()):
         return False
     unusual = {number for at, number in numbers.items() if at != norm.key and not norm.columns[at].has_years}
@@ -104,6 +104,6 @@ def _is_run_of_years(place: Place) -> bool:
     return len(unusual) > 2 or (bool(unusual) and norm.key not in row.filled and (place.at_top or len(unusual) > 1))
 
 
-def _holds_units(place: Place) -> bool:
+def _holds_units(place: RowInContext) -> bool:
     lines = [Line(0, {at: row.cells[at] for at in row.filled}) for row in (place.row, *place.page.after(place.row, 20))]
     return looks.is_units_row(lines[0], lines[1:])

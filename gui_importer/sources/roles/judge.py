@@ -12,9 +12,9 @@ from gui_importer.sources.roles import words
 from gui_importer.sources.roles.asides import as_aside, is_note
 from gui_importer.sources.roles.headers import as_header, labels_over_values
 from gui_importer.sources.roles.norm import Norm
-from gui_importer.sources.roles.page import Page
-from gui_importer.sources.roles.place import FOOT_ROWS, Place
-from gui_importer.sources.roles.row import Row
+from gui_importer.sources.roles.page import RowPage
+from gui_importer.sources.roles.place import FOOT_ROWS, RowInContext
+from gui_importer.sources.roles.row import SheetRow
 from gui_importer.sources.roles.sums import Sums
 from gui_importer.sources.roles.totals import as_total
 from gui_importer.sources.source import Layout
@@ -37,7 +37,7 @@ class Judge:
         """`top` has the last filled rows above the data, with their numbers."""
         self._columns, self._marks, self._hidden = layout.columns, marks, hidden
         width, header_top = len(layout.headers), (layout.options.header_row or 0) - layout.header_height + 1
-        rows = {number: Row(0, (cells + [None] * width)[:width], [0] * width, False) for number, cells in top}
+        rows = {number: SheetRow(0, (cells + [None] * width)[:width], [0] * width, False) for number, cells in top}
         self._header = [row for number, row in rows.items() if number >= header_top and row.filled]
         self._titles = {row.shown for number, row in rows.items() if number < header_top}
         self._sums = Sums()
@@ -50,12 +50,12 @@ class Judge:
 
     def verdicts(self, numbers: list[int], rows: list[list[Cell]], count: int) -> dict[int, Flaw]:
         """Those of the first `count` rows that are no records, by number. Rows past them come again next time."""
-        page = Page(numbers, rows, self._last_number, self._marks, self._columns)
+        page = RowPage(numbers, rows, self._last_number, self._marks, self._columns)
         norm, odd = self._look_over(page)
         last_page = count == len(page)
         if last_page:
             odd.update(range(max(count - FOOT_ROWS, 0), count))
-        least = words.Label.SURE if norm.has_total_labels else words.Label.ENDS
+        least = words.TotalWord.SURE if norm.has_total_labels else words.TotalWord.ENDS
         page.called_totals = dict.fromkeys(index for index in sorted(odd) if page[index].label >= least)
         hidden = [index for index, number in enumerate(numbers) if number in self._hidden] if self._hidden else []
         self._sums.start_page(page.amounts, [*hidden, *(index for index in odd if page[index].is_part)])
@@ -64,7 +64,7 @@ class Judge:
         while index < count:
             # Non-records come in runs, and the first rows may belong to the header.
             if index in odd or self._previous or not self._records:
-                place = Place(page[index], page, norm, self._previous, self._records, last_page)
+                place = RowInContext(page[index], page, norm, self._previous, self._records, last_page)
                 flaw = self._verdict(place)
                 self._account_for(place, flaw)
                 if flaw:
@@ -78,7 +78,7 @@ class Judge:
         self._last_number = numbers[count - 1]
         return found
 
-    def _look_over(self, page: Page) -> tuple[Norm, set[int]]:
+    def _look_over(self, page: RowPage) -> tuple[Norm, set[int]]:
         headers = [(at, row.cells[at]) for row in self._header for at in row.filled[-1:]]
         usual = {shape for shape, records in self._shapes.items() if records >= _USUAL_SHAPE}
         if self._norm:
@@ -88,7 +88,7 @@ class Judge:
         self._norm = Norm(page.sample(self._first_table_end(page)), len(self._columns))
         return self._norm, page.odd_rows(self._norm, headers, usual)
 
-    def _first_table_end(self, page: Page) -> int:
+    def _first_table_end(self, page: RowPage) -> int:
         """A second table must not shape the norm, however long it is."""
         for gap in page.gaps[:_GAPS_TRIED]:
             row = next((row for row in (page[gap], *page.after(page[gap], 2)) if not row.is_lone), page[gap])
@@ -99,10 +99,10 @@ class Judge:
                 return gap
         return len(page)
 
-    def _is_header(self, row: Row) -> bool:
+    def _is_header(self, row: SheetRow) -> bool:
         return len(row.cells) > 1 and any(row.shown == own.shown for own in self._header)
 
-    def _verdict(self, place: Place) -> Flaw | None:
+    def _verdict(self, place: RowInContext) -> Flaw | None:
         row = place.row
         if row.marked(Mark.TOTALS):
             return Flaw.TOTALS
@@ -123,7 +123,7 @@ class Judge:
             return Flaw.NOTE
         return as_header(place, self._header) or as_total(place, self._sums) or as_aside(place)
 
-    def _account_for(self, place: Place, flaw: Flaw | None) -> None:
+    def _account_for(self, place: RowInContext, flaw: Flaw | None) -> None:
         index = place.row.index
         if flaw or place.after_gap:
             # A balance or a struck row ends no group, and a total may or may not include it.
@@ -138,21 +138,21 @@ class Judge:
         self._previous = flaw
 
 
-def _is_spare(row: Row, norm: Norm) -> bool:
+def _is_spare(row: SheetRow, norm: Norm) -> bool:
     """Whether it is a template's unused line: formulas with nothing to work on, and perhaps the line's number."""
     idle = [at for at in row.filled if row.marks[at] & Mark.ZERO or (row.cells[at] == NO_RESULT and at in norm.amounts)]
     nameless = any(at in idle or not row.kinds[at] for at in norm.naming)
     return bool(idle) and nameless and all(at in idle or norm.columns[at].is_serial for at in row.filled)
 
 
-def _is_struck(row: Row, norm: Norm) -> bool:
+def _is_struck(row: SheetRow, norm: Norm) -> bool:
     """A column of old prices may be struck through from top to bottom, which marks no row."""
     struck = row.marked(Mark.STRUCK)
     unusual = any(at == norm.key or not norm.columns[at].marks & Mark.STRUCK for at in struck)
     return unusual or 2 * len(struck) > len(row.filled)
 
 
-def _is_rule(row: Row) -> bool:
+def _is_rule(row: SheetRow) -> bool:
     cells = [row.cells[at] for at in row.filled]
     dashes = not row.values and all(type(cell) is str and words.RULE.fullmatch(cell) for cell in cells)
     return dashes and any(len(str(cell).strip()) > 2 and str(cell).strip("*# ") for cell in cells)

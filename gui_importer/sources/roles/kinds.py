@@ -15,7 +15,7 @@ from gui_importer.sources.currencies import CURRENCY_SIGN
 from gui_importer.sources.unseen import UNSEEN
 
 
-class Kind(IntEnum):
+class CellKind(IntEnum):
     """The sort of thing in a cell."""
 
     BLANK = 0
@@ -25,7 +25,7 @@ class Kind(IntEnum):
     DATE = 4
 
 
-VALUES = (Kind.NUMBER, Kind.DATE)
+VALUES = (CellKind.NUMBER, CellKind.DATE)
 
 _LONGEST_VALUE = 48
 _FILLER = re.compile(r"[\W_]{1,2}|[.…]+|\([A-Z]{1,2}\)|n[./ ]?[ad]\.?|nan|null|none|nil|x|#\S+[!?A]|[无無]", re.I)
@@ -42,29 +42,29 @@ _NUMBER = re.compile(
 _DECIMAL_COMMA = re.compile(r",(?:\d\d?|\d{4,})(?![\d,.])|\.\d{3}[.,]\d")
 _DECIMAL_POINT = re.compile(r"\.(?:\d\d?|\d{4,})(?![\d,.])|,\d{3}[.,]\d")
 _PLAIN = {False: str.maketrans("", "", ", $€£¥￥%\xa0"), True: str.maketrans(",", ".", ". $€£¥￥%\xa0")}
-_KINDS: dict[type, Kind] = {
-    type(None): Kind.BLANK,
-    bool: Kind.TEXT,
-    ErrorCell: Kind.FILLER,
-    **dict.fromkeys((dt.date, dt.datetime), Kind.DATE),
+_KINDS: dict[type, CellKind] = {
+    type(None): CellKind.BLANK,
+    bool: CellKind.TEXT,
+    ErrorCell: CellKind.FILLER,
+    **dict.fromkeys((dt.date, dt.datetime), CellKind.DATE),
 }
 
 
-def kind_of(cell: Cell) -> Kind:
+def kind_of(cell: Cell) -> CellKind:
     if type(cell) is not str:
-        return _KINDS.get(type(cell), Kind.NUMBER)
+        return _KINDS.get(type(cell), CellKind.NUMBER)
     if len(cell) > _LONGEST_VALUE:
         cell = cell.strip(UNSEEN)
-    return _text_kind(cell) if len(cell) <= _LONGEST_VALUE else Kind.TEXT
+    return _text_kind(cell) if len(cell) <= _LONGEST_VALUE else CellKind.TEXT
 
 
 @lru_cache(maxsize=4096)
-def _text_kind(text: str) -> Kind:
+def _text_kind(text: str) -> CellKind:
     if not (text := _plain(text)):
-        return Kind.BLANK
+        return CellKind.BLANK
     if _DATE.fullmatch(text):
-        return Kind.DATE
-    return Kind.NUMBER if _NUMBER.fullmatch(text) else Kind.FILLER if _FILLER.fullmatch(text) else Kind.TEXT
+        return CellKind.DATE
+    return CellKind.NUMBER if _NUMBER.fullmatch(text) else CellKind.FILLER if _FILLER.fullmatch(text) else CellKind.TEXT
 
 
 def _plain(text: str) -> str:
@@ -82,7 +82,7 @@ def amount(cell: Cell, comma: bool) -> float | None:
         case float():
             return cell
         case str():
-            return _text_amount(cell, comma) if kind_of(cell) is Kind.NUMBER else None
+            return _text_amount(cell, comma) if kind_of(cell) is CellKind.NUMBER else None
         case Shown():
             return cell.value
         case dt.timedelta():
@@ -122,5 +122,7 @@ def amounts(cells: Sequence[Any], comma: bool) -> tuple[list[float], set[Cell]]:
         if len(numbers) == len(cells) and math.isfinite(sum(numbers)):
             return numbers, set()
     known = {cell: amount(cell, comma) for cell in set(cells)}
-    others = {cell for cell, number in known.items() if number is None and cell and kind_of(cell) is not Kind.FILLER}
+    others = {
+        cell for cell, number in known.items() if number is None and cell and kind_of(cell) is not CellKind.FILLER
+    }
     return [known[cell] or 0.0 for cell in cells], others

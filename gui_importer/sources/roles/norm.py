@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.roles import words
-from gui_importer.sources.roles.kinds import VALUES, Kind, amount, has_decimal_commas
-from gui_importer.sources.roles.row import Row, text_width
+from gui_importer.sources.roles.kinds import VALUES, CellKind, amount, has_decimal_commas
+from gui_importer.sources.roles.row import SheetRow, text_width
 
 _MOST = 0.8  # a column that so many records fill is one whose blanks are worth a look
 _COMMON = 0.25  # what so many records have, such as bold or a gap above, marks no row out
@@ -20,13 +20,15 @@ _CODE_DIGITS = 5  # whole numbers that are all equally long, and this long, are 
 _HEADINGS_FOR_EACH, _MOST_HEADINGS = 0.08, 0.4
 
 
-class Column:
+class ColumnNorm:
     """What the records hold in one column."""
 
-    def __init__(self, at: int, records: Sequence[Row], comma: bool) -> None:
+    def __init__(self, at: int, records: Sequence[SheetRow], comma: bool) -> None:
         filled = [row for row in records if row.kinds[at]]
-        kinds = Counter(row.kinds[at] for row in filled if row.kinds[at] is not Kind.FILLER)
-        self.kind = max(kinds, key=lambda kind: (kinds[kind], kind), default=Kind.NUMBER if filled else Kind.BLANK)
+        kinds = Counter(row.kinds[at] for row in filled if row.kinds[at] is not CellKind.FILLER)
+        self.kind = max(
+            kinds, key=lambda kind: (kinds[kind], kind), default=CellKind.NUMBER if filled else CellKind.BLANK
+        )
         self.has_values = any(kinds[kind] for kind in VALUES)
         # In a small table the odd rows are a large share: any one, or the first and the last, may be blank.
         inner = records[1:-1]
@@ -44,7 +46,7 @@ class Column:
             for mark in (Mark.BOLD, Mark.WIDE, Mark.STRUCK)
             if _common(sum(bool(row.marks[at] & mark) for row in filled), filled, 0.5)
         )
-        numbers = [amount(row.cells[at], comma) or 0 for row in filled if row.kinds[at] is Kind.NUMBER]
+        numbers = [amount(row.cells[at], comma) or 0 for row in filled if row.kinds[at] is CellKind.NUMBER]
         self.has_years = bool(numbers) and 1800 < sorted(numbers)[len(numbers) // 2] < 2200
         self.is_serial = _common(sum(second == first + 1 for first, second in pairwise(numbers)), numbers, 0.5)
         digits = {len(f"{number:.0f}") if number % 1 == 0 else 0 for number in numbers}
@@ -58,10 +60,10 @@ def _common(count: int, among: Sequence[object], share: float = _COMMON) -> bool
 class Norm:
     """A table's usual record."""
 
-    def __init__(self, sample: Sequence[Row], width: int) -> None:
+    def __init__(self, sample: Sequence[SheetRow], width: int) -> None:
         # "Population, total" may be what every row is about.
         self.has_total_labels = _common(
-            sum(words.Label.WITHIN <= row.label < words.Label.SURE for row in sample), sample, 0.6
+            sum(words.TotalWord.WITHIN <= row.label < words.TotalWord.SURE for row in sample), sample, 0.6
         )
         plain = [row for row in sample if row.filled and (self.has_total_labels or not _is_called_summary(row))]
         lone = [row for row in _without_foot(plain) if row.is_lone and not _stands_out(row)]
@@ -72,13 +74,15 @@ class Norm:
         records = records or list(sample)
         typed = [cell for row in records for at in row.values if type(cell := row.cells[at]) is str]
         self.comma = has_decimal_commas(typed)
-        self.columns = columns = [Column(at, records, self.comma) for at in range(width)]
+        self.columns = columns = [ColumnNorm(at, records, self.comma) for at in range(width)]
         self.core = [at for at, column in enumerate(columns) if column.is_core]
         # The first column that records fill: their name, number or date.
         self.key = self.core[0] if self.core else records[0].filled[0] if records[0].filled else 0
         for at, column in enumerate(columns):
             column.is_serial &= at <= self.key
-        self.amounts = [at for at, c in enumerate(columns) if c.kind in (Kind.NUMBER, Kind.BLANK) and not c.is_serial]
+        self.amounts = [
+            at for at, c in enumerate(columns) if c.kind in (CellKind.NUMBER, CellKind.BLANK) and not c.is_serial
+        ]
         # The core columns that say how much, and those that say what or when.
         self.figures = [at for at in self.core if at in self.amounts]
         self.naming = [at for at in self.core if at not in self.amounts]
@@ -95,51 +99,51 @@ class Norm:
         # The value columns whose blanks speak against a lone text, unless lone texts are too many for headings.
         self.expected = measured if few else []
 
-    def count_amounts(self, row: Row) -> int:
+    def count_amounts(self, row: SheetRow) -> int:
         return sum(bool(amount(row.cells[at], self.comma)) for at in row.values if at in self.amounts)
 
-    def misfits(self, row: Row) -> list[int]:
+    def misfits(self, row: SheetRow) -> list[int]:
         """Where the row has words, and the records numbers or dates."""
         return [at for at in row.texts if self.columns[at].kind in VALUES]
 
-    def lacks(self, row: Row, columns: Sequence[int]) -> int:
+    def lacks(self, row: SheetRow, columns: Sequence[int]) -> int:
         """How many of these columns the row leaves blank, or fills with words in place of values."""
         # Among codes in the first column that are mostly digits, one with letters is a code too.
         misfits = [at for at in self.misfits(row) if at or at not in self.amounts]
         return sum(not row.kinds[at] or at in misfits for at in columns)
 
-    def lacks_key(self, row: Row) -> bool:
+    def lacks_key(self, row: SheetRow) -> bool:
         return bool(self.core and self.lacks(row, [self.key]))
 
-    def is_thin(self, row: Row) -> bool:
+    def is_thin(self, row: SheetRow) -> bool:
         """Whether the row lacks half of what records have, or has no amount where they all have one."""
-        no_amount = self.fewest_amounts > 0 and not any(row.kinds[at] is Kind.NUMBER for at in self.amounts)
+        no_amount = self.fewest_amounts > 0 and not any(row.kinds[at] is CellKind.NUMBER for at in self.amounts)
         return no_amount or 2 * self.lacks(row, self.core) >= max(len(self.core), 1)
 
-    def marks_out(self, row: Row, mark: Mark) -> bool:
+    def marks_out(self, row: SheetRow, mark: Mark) -> bool:
         """Whether the row's first cell has a mark that is not usual in its column."""
         return any(row.marks[at] & mark & ~self.columns[at].marks for at in row.filled[:1])
 
-    def is_numbered(self, row: Row) -> bool:
+    def is_numbered(self, row: SheetRow) -> bool:
         return any(words.NUMBERING.match(row.text) and not self.columns[at].is_numbered for at in list(row.texts)[:1])
 
 
-def _is_called_summary(row: Row) -> bool:
+def _is_called_summary(row: SheetRow) -> bool:
     worded = row.names_balance or row.is_worded_as_note or words.STATISTIC.fullmatch(row.text)
-    return bool(row.label >= words.Label.ENDS or worded)
+    return bool(row.label >= words.TotalWord.ENDS or worded)
 
 
-def _is_dressed_as_heading(row: Row) -> bool:
+def _is_dressed_as_heading(row: SheetRow) -> bool:
     numbered = words.NUMBERING.match(row.text) and not row.text.isascii()
     return bool(numbered or row.marks[row.filled[0]] & (Mark.BOLD | Mark.WIDE))
 
 
-def _stands_out(row: Row) -> bool:
+def _stands_out(row: SheetRow) -> bool:
     """Whether a lone cell is plainly a heading or a note, whatever the records are like."""
     return row.after_gap or row.is_worded_as_note or row.text.endswith((":", "：")) or _is_dressed_as_heading(row)
 
 
-def _likely_records(rows: list[Row]) -> list[Row]:
+def _likely_records(rows: list[SheetRow]) -> list[SheetRow]:
     """Without those that may be headings with amounts, or header rows, as long as they are few."""
     undressed = [row for row in rows if not _is_dressed_as_heading(row)]
     if 2 * len(undressed) > len(rows):
@@ -152,12 +156,12 @@ def _likely_records(rows: list[Row]) -> list[Row]:
     return fitting if few else rows
 
 
-def _in_sections(rows: Sequence[Row]) -> bool:
+def _in_sections(rows: Sequence[SheetRow]) -> bool:
     """Whether the table begins with a lone row, and each such row has two fuller ones or more under it."""
     return bool(re.fullmatch("(?:-={2,}){2,}-*", "".join("-" if row.is_lone else "=" for row in rows)))
 
 
-def _without_foot(rows: Sequence[Row]) -> Sequence[Row]:
+def _without_foot(rows: Sequence[SheetRow]) -> Sequence[SheetRow]:
     """Without the lone rows at the end, from the first that stands out: a note may run over many lines."""
     end = len(rows)
     for at in reversed(range(len(rows) // 4, len(rows))):

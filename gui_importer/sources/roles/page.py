@@ -12,9 +12,9 @@ from typing import Any
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.marks import Mark, Marks
 from gui_importer.sources.roles import words
-from gui_importer.sources.roles.kinds import Kind, amounts
+from gui_importer.sources.roles.kinds import CellKind, amounts
 from gui_importer.sources.roles.norm import Norm
-from gui_importer.sources.roles.row import Row
+from gui_importer.sources.roles.row import SheetRow
 
 _SAMPLE_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 8000, 30, 300
 _STRETCH = 10  # the sample is of so many rows at a time, to show whether a column counts up
@@ -22,7 +22,7 @@ _LABEL_COLUMNS = 2
 _TELLING_MARKS = Mark.STRUCK | Mark.PARTLY_STRUCK | Mark.SUM | Mark.TOTALS
 
 
-class Page:
+class RowPage:
     """Filled rows by index, the last few of which are there only to be looked ahead to."""
 
     def __init__(self, numbers: list[int], rows: list[list[Cell]], previous: int, marks: Marks, columns: range) -> None:
@@ -32,22 +32,22 @@ class Page:
         self.shapes: dict[int, int] = {}  # by row, where its blanks make it odd
         self.called_totals: dict[int, None] = {}  # in order
         self._rows, self._previous, self._marks, self._columns = rows, previous, marks, columns
-        self._seen: dict[int, Row] = {}
+        self._seen: dict[int, SheetRow] = {}
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def __getitem__(self, index: int) -> Row:
+    def __getitem__(self, index: int) -> SheetRow:
         if index not in self._seen:
             number, before = self.numbers[index], self.numbers[index - 1] if index else self._previous
             cells = self._rows[index][: len(self._columns)]
-            self._seen[index] = Row(index, cells, self._marks.of_row(number, self._columns), number > before + 1)
+            self._seen[index] = SheetRow(index, cells, self._marks.of_row(number, self._columns), number > before + 1)
         return self._seen[index]
 
-    def after(self, row: Row, most: int) -> Iterator[Row]:
+    def after(self, row: SheetRow, most: int) -> Iterator[SheetRow]:
         return map(self.__getitem__, range(row.index + 1, min(row.index + 1 + most, len(self))))
 
-    def sample(self, end: int) -> list[Row]:
+    def sample(self, end: int) -> list[SheetRow]:
         """Rows from all over the page, up to `end`."""
         size = min(max(_SAMPLE_CELLS // len(self._columns), _FEWEST_SAMPLED), _MOST_SAMPLED)
         starts = range(0, end, max(end * _STRETCH // size, _STRETCH))
@@ -73,7 +73,7 @@ class Page:
         self.shapes = _telling_shapes(norm, columns)
         odd = {index for index, shape in self.shapes.items() if shape not in usual_shapes}
         odd |= self._read_amounts(norm, columns) | self._with_marks(norm)
-        worded = [at for at, column in enumerate(norm.columns) if column.kind in (Kind.TEXT, Kind.DATE)]
+        worded = [at for at, column in enumerate(norm.columns) if column.kind in (CellKind.TEXT, CellKind.DATE)]
         for at in worded[:_LABEL_COLUMNS]:
             odd.update(_places(_telling_texts(columns[at], norm), columns[at]))
         for at, cell in headers:

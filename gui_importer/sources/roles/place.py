@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.roles.norm import Norm
-from gui_importer.sources.roles.page import Page
-from gui_importer.sources.roles.row import Row
-from gui_importer.sources.roles.words import Label
+from gui_importer.sources.roles.page import RowPage
+from gui_importer.sources.roles.row import SheetRow
+from gui_importer.sources.roles.words import TotalWord
 
 FOOT_ROWS = 30
 
 
 @dataclass
-class Place:
+class RowInContext:
     """A row with what the judge knows of its surroundings."""
 
-    row: Row
-    page: Page
+    row: SheetRow
+    page: RowPage
     norm: Norm
     previous: Flaw | None  # the verdict on the filled row above; None for a record, or for the header
     records: int  # how many records are above
@@ -44,9 +44,9 @@ class Place:
         near_end = self.last_page and len(self.page) - self.row.index <= FOOT_ROWS
         return near_end and not any(map(self.is_plain, self.page.after(self.row, FOOT_ROWS)))
 
-    def is_plain(self, row: Row) -> bool:
+    def is_plain(self, row: SheetRow) -> bool:
         """Whether some row is a record at first sight."""
-        worded = row.label >= Label.ENDS or row.is_worded_as_note
+        worded = row.label >= TotalWord.ENDS or row.is_worded_as_note
         return not (
             worded or self.norm.is_thin(row) or self.norm.lacks_key(row) or self.norm.lacks(row, self.norm.naming)
         )

@@ -6,13 +6,13 @@ from unicodedata import east_asian_width
 from gui_importer.sources.cell_forms import cell_text
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.roles import words
-from gui_importer.sources.roles.kinds import VALUES, Kind, kind_of
+from gui_importer.sources.roles.kinds import VALUES, CellKind, kind_of
 from gui_importer.sources.unseen import UNSEEN
 
 _LABEL_CELLS = 3  # a label stands at the left, at most behind a group's name or two
 
 
-class Row:
+class SheetRow:
     """A row's cells with their kinds and marks. Columns count from the table's first."""
 
     def __init__(self, index: int, cells: list[Cell], marks: list[int], after_gap: bool) -> None:
@@ -20,7 +20,7 @@ class Row:
         self.cells, self.marks, self.after_gap = cells, marks, after_gap
         self.kinds = list(map(kind_of, cells))
         self.filled = [column for column, kind in enumerate(self.kinds) if kind]
-        self.texts = {c: cell_text(cells[c]).strip(UNSEEN) for c in self.filled if self.kinds[c] is Kind.TEXT}
+        self.texts = {c: cell_text(cells[c]).strip(UNSEEN) for c in self.filled if self.kinds[c] is CellKind.TEXT}
         self.values = [column for column in self.filled if self.kinds[column] in VALUES]
 
     @property
@@ -33,8 +33,8 @@ class Row:
         return next(iter(self.texts.values()), "")
 
     @cached_property
-    def label(self) -> words.Label:
-        return max(map(words.label_of, self._leading), default=words.Label.NONE)
+    def label(self) -> words.TotalWord:
+        return max(map(words.label_of, self._leading), default=words.TotalWord.NONE)
 
     @cached_property
     def names_balance(self) -> bool:

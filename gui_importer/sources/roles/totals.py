@@ -4,10 +4,10 @@ from gui_importer.sources.cells import NO_RESULT
 from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.roles import words
-from gui_importer.sources.roles.kinds import Kind
-from gui_importer.sources.roles.place import Place
+from gui_importer.sources.roles.kinds import CellKind
+from gui_importer.sources.roles.place import RowInContext
 from gui_importer.sources.roles.sums import Fit, Sums
-from gui_importer.sources.roles.words import Label
+from gui_importer.sources.roles.words import TotalWord
 
 _PROVED = 5  # the weight of signs and sums at which a row is skipped: no sign, and no sum, has it alone
 _SUSPECT = 3  # that of signs alone at which it is doubtful
@@ -15,20 +15,20 @@ _OWN_CELLS = 3  # against; as much as the bare word Total is for
 _REACH = 300  # how many rows a total may stand over, unless it is the table's first row
 
 
-def as_total(place: Place, sums: Sums) -> Flaw | None:
+def as_total(place: RowInContext, sums: Sums) -> Flaw | None:
     row, norm = place.row, place.norm
     if row.is_lone and (counted := words.ROW_COUNT.fullmatch(row.text)) and place.in_foot:
         return Flaw.TOTALS if counted[1] == str(place.records) else Flaw.WRONG_TOTAL
-    label = Label.NONE if norm.has_total_labels and row.label < Label.SURE else row.label
+    label = TotalWord.NONE if norm.has_total_labels and row.label < TotalWord.SURE else row.label
     formula, gappy = bool(row.marked(Mark.SUM)), bool(norm.lacks(row, norm.naming))
     called = bool(label or formula)
-    has_own_number = row.kinds[norm.key] is Kind.NUMBER and norm.columns[norm.key].kind is Kind.NUMBER
+    has_own_number = row.kinds[norm.key] is CellKind.NUMBER and norm.columns[norm.key].kind is CellKind.NUMBER
     if not (called or (gappy and not has_own_number)) or len(row.cells) == len(row.texts) == 1:
         return None  # filled like its neighbours
     dressed = norm.marks_out(row, Mark.BOLD) or norm.is_numbered(row)
     nameless = gappy and not row.texts
     signs = label + 2 * formula + gappy + nameless + dressed + place.closes - _OWN_CELLS * _has_own_cells(place)
-    claims = {c: numbers[row.index] for c, numbers in place.page.amounts.items() if row.kinds[c] is Kind.NUMBER}
+    claims = {c: numbers[row.index] for c, numbers in place.page.amounts.items() if row.kinds[c] is CellKind.NUMBER}
     if claims := {column: claim for column, claim in claims.items() if claim} or (claims if called else {}):
         fit = sums.fit_above(row.index, claims, any_group=called)
         weight = _weight(fit, len(claims), called)
@@ -47,12 +47,12 @@ def as_total(place: Place, sums: Sums) -> Flaw | None:
     elif NO_RESULT in row.cells and label and signs >= _SUSPECT:
         return Flaw.TOTALS  # its formulas were never calculated
     # Without the sums, a row that is filled like the records is one, unless its label can mean nothing else.
-    unlike = gappy or formula or label is Label.SURE or (label is Label.BARE and place.closes)
-    may_be_a_name = label < Label.BARE and not row.values
+    unlike = gappy or formula or label is TotalWord.SURE or (label is TotalWord.BARE and place.closes)
+    may_be_a_name = label < TotalWord.BARE and not row.values
     return Flaw.WRONG_TOTAL if called and unlike and signs >= _SUSPECT and not may_be_a_name else None
 
 
-def _rows_below(place: Place) -> list[int]:
+def _rows_below(place: RowInContext) -> list[int]:
     start, page = place.row.index + 1, place.page
     end = len(page) if place.at_top else min(len(page), start + _REACH)
     return [index for index in range(start, end) if index not in page.called_totals]
@@ -70,14 +70,14 @@ def _weight(fit: Fit, claims: int, called: bool) -> int:
     return 3 if fit.digits > 2 else 2 if enough_rows else 1
 
 
-def _has_own_cells(place: Place) -> bool:
+def _has_own_cells(place: RowInContext) -> bool:
     """Whether it has a date or a second name, as a record of a firm called Total has. A group's name is none."""
     row = place.row
     above = place.page[row.index - 1].cells if row.index else []
     own = [
         at
         for at in place.norm.naming
-        if row.kinds[at] > Kind.FILLER
+        if row.kinds[at] > CellKind.FILLER
         and [row.cells[at]] != above[at : at + 1]
         and not (at in row.texts and (words.label_of(row.texts[at]) or words.ROW_COUNT.fullmatch(row.texts[at])))
     ]

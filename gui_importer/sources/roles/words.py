@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 
 
-class Label(IntEnum):
+class TotalWord(IntEnum):
     """How plainly a text calls its row a total. The value is its weight as evidence."""
 
     NONE = 0
@@ -29,9 +29,9 @@ _TOTAL = (
 _CHINESE_TOTAL = r"[合总總共小累][计計]|[합총소]계"
 _AFTER = r"[\W\d]*(?:[(（:：].{0,40})?"  # Total (3 items), Total 2), 合计（大写）：壹万元
 _LABELS = {
-    Label.SURE: rf".{{0,30}}(?:(?:sub|grand|sous)-?totals?|(?:zwischen|gesamt)summe"
+    TotalWord.SURE: rf".{{0,30}}(?:(?:sub|grand|sous)-?totals?|(?:zwischen|gesamt)summe"
     rf"|(?:{_CHINESE_TOTAL})(?:数|數|金[额額]|[数數]量|人民币.*|\d+\w)?){_AFTER}|共\d+[条笔项人件條筆項]{_AFTER}",
-    Label.BARE: rf"\W*(?:{_TOTAL}){_AFTER}",
+    TotalWord.BARE: rf"\W*(?:{_TOTAL}){_AFTER}",
 }
 _SQUEEZED = {label: re.compile(pattern, re.I | re.S) for label, pattern in _LABELS.items()}
 _ENDS = re.compile(
@@ -81,12 +81,12 @@ def is_telling(text: str) -> bool:
     )
 
 
-def label_of(text: str) -> Label:
+def label_of(text: str) -> TotalWord:
     lower = text.lower()
     if len(text) > 120 or not any(map(lower.__contains__, STEMS)):
-        return Label.NONE
+        return TotalWord.NONE
     squeezed = "".join(text.split())  # 合  计
     for label, pattern in _SQUEEZED.items():
         if pattern.fullmatch(squeezed):
             return label
-    return Label.ENDS if _ENDS.search(text) else Label.WITHIN if _WITHIN.search(text) else Label.NONE
+    return TotalWord.ENDS if _ENDS.search(text) else TotalWord.WITHIN if _WITHIN.search(text) else TotalWord.NONE

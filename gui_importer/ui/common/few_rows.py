@@ -12,7 +12,7 @@ from gui_importer.ui.common import colours, row_words
 from gui_importer.ui.common.widgets import ROOT, Index, Role, alignment, one_line, table_view, tip
 
 
-class Line(NamedTuple):
+class ShownRow(NamedTuple):
     """A row on show: what its margin says, what is said about it, and its cells."""
 
     margin: str
@@ -22,10 +22,10 @@ class Line(NamedTuple):
     colour: str | None = None
 
 
-def odd_line(row: SeenRow, margin: str = "") -> Line:
+def odd_line(row: SeenRow, margin: str = "") -> ShownRow:
     """A row that is no record."""
     assert row.flaw
-    return Line(margin or str(row.number), row_words.role(row.flaw), row.cells, row.flaw.reason)
+    return ShownRow(margin or str(row.number), row_words.role(row.flaw), row.cells, row.flaw.reason)
 
 
 class FewRows(QAbstractTableModel):
@@ -34,10 +34,10 @@ class FewRows(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._headers: Sequence[str] = ()
-        self._lines: Sequence[Line] = ()
+        self._lines: Sequence[ShownRow] = ()
         self._width = 0
 
-    def show_lines(self, headers: Sequence[str], lines: Sequence[Line]) -> None:
+    def show_lines(self, headers: Sequence[str], lines: Sequence[ShownRow]) -> None:
         self.beginResetModel()
         self._headers, self._lines = headers, lines
         self._width = max([len(headers), *(len(line.cells) for line in lines[:1000])])

@@ -9,7 +9,7 @@ from gui_importer.language import tr, trn
 from gui_importer.sources import Head, column_letter
 from gui_importer.ui.common import colours
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
-from gui_importer.ui.common.few_rows import Line, few_rows_view, odd_line
+from gui_importer.ui.common.few_rows import ShownRow, few_rows_view, odd_line
 from gui_importer.ui.common.widgets import fit_columns, letters, shorten
 from gui_importer.ui.draft.survey import Doubts
 
@@ -67,7 +67,7 @@ def ask_header(parent: QWidget, text: str, row: int, then: Callable[[int], objec
     if head:
         rows = [(number, cells) for number, cells in head.grid if number >= row][:5]
         lines = [
-            Line(str(number), "", cells, colour=colours.AMBER if number == row else None) for number, cells in rows
+            ShownRow(str(number), "", cells, colour=colours.AMBER if number == row else None) for number, cells in rows
         ]
         body = _table(tr("Preview of the file"), [*map(column_letter, range(len(rows[0][1])))], lines)
         body.hideColumn(0)
@@ -76,7 +76,7 @@ def ask_header(parent: QWidget, text: str, row: int, then: Callable[[int], objec
     Ask(parent, tr("Is row {row} the header?").format(row=row), text, *answers, cancel(default=True), body=body)
 
 
-def _table(name: str, headers: Sequence[str], lines: list[Line]) -> QTableView:
+def _table(name: str, headers: Sequence[str], lines: list[ShownRow]) -> QTableView:
     view, model = few_rows_view(name)
     model.show_lines(headers, lines)
     fit_columns(view, widest=letters(view, 44))

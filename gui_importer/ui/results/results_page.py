@@ -19,6 +19,7 @@ from gui_importer.ui.common.widgets import across, button, down, holder, shorten
 from gui_importer.ui.results import verdict
 from gui_importer.ui.results.chart.chart import Chart
 from gui_importer.ui.results.chart.trace import Trace
+from gui_importer.ui.results.counts_panel import CountsPanel
 from gui_importer.ui.results.mend.checks import Checker
 from gui_importer.ui.results.mend.groups import DOUBTFUL
 from gui_importer.ui.results.mend.remedies import GroupRemedy
@@ -27,7 +28,6 @@ from gui_importer.ui.results.run_sheet import RunSheet
 from gui_importer.ui.results.runner import Runner, Work
 from gui_importer.ui.results.skipped_rows import SkippedRows
 from gui_importer.ui.results.snapshot import Snapshot
-from gui_importer.ui.results.tally import Tally
 
 
 class ResultsPage(Page):
@@ -45,7 +45,7 @@ class ResultsPage(Page):
         self._login_offered = False
         self._before: Run | None = None  # the run as it was when a re-import began
         self._title = heading()
-        self.chart, self.tally = Chart(), Tally()
+        self.chart, self.tally = Chart(), CountsPanel()
         upper = across(self.chart, self.tally, grow=self.chart, gap=16, margins=(0, 0, 0, 4))
         splitter = QSplitter(Qt.Orientation.Vertical)
         self._upper = holder(upper)

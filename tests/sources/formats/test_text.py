@@ -127,5 +127,5 @@ def test_records_survive_any_cut_between_pieces(rows, piece):
     text.seek(0)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "_PIECE", piece)
-        batches = list(delimited.Records(text, delimited.Dialect(",", None, exact=True)))
+        batches = list(delimited.DelimitedRecords(text, delimited.Punctuation(",", None, exact=True)))
     assert [pair for batch in batches for pair in zip(*batch, strict=True)] == list(enumerate(rows, 1))

@@ -2,7 +2,7 @@ import pytest
 import xlsxwriter
 
 from gui_importer.errors import Refused, Topic
-from gui_importer.sources import Flaw, ReadOptions, Target, open_book, seen_rows
+from gui_importer.sources import Flaw, ReadOptions, TableHint, open_book, seen_rows
 from tests.refusals import refused_with
 from tests.sources.files import read, text_file, workbook
 
@@ -223,7 +223,7 @@ def sheets(tmp_path):
 
 
 def meant_for(table, *columns):
-    return Target(table, set(columns).__contains__)
+    return TableHint(table, set(columns).__contains__)
 
 
 def test_the_sheet_that_is_named_like_the_table_or_matches_it_best_is_read(sheets):
@@ -231,7 +231,7 @@ def test_the_sheet_that_is_named_like_the_table_or_matches_it_best_is_read(sheet
     assert read(sheets).layout.options.sheet == "Orders"
     found = read(sheets, meant_for("category", "code", "qty", "day"))
     assert found.notes == "The sheet Categories is read. These sheets are not: Old, Orders, Stock."
-    assert read(sheets, Target("stock")).layout.options.sheet == "Stock"
+    assert read(sheets, TableHint("stock")).layout.options.sheet == "Stock"
     assert read(sheets, sheet="old").layout.options.sheet == "Old"
     better = book_of(sheets.parent, Orders="code,qty\nx,1", Stock=TABLE)
     assert read(better, meant_for("item", "code", "qty", "day")).layout.options.sheet == "Stock"

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gui_importer.language import tr
 from gui_importer.ui.results.mend.find import FindBar
 from gui_importer.ui.results.mend.replace_alike import AlikeReplacer
-from gui_importer.ui.results.mend.sheet import Sheet
+from gui_importer.ui.results.mend.sheet import MendGrid
 
 Keys = QKeySequence.StandardKey
 
@@ -22,7 +22,7 @@ class Commands(QMenu):
     discard_pressed = Signal()
 
     def __init__(
-        self, table: QWidget, sheet: Sheet, finder: FindBar, likes: AlikeReplacer, filter_field: QWidget
+        self, table: QWidget, sheet: MendGrid, finder: FindBar, likes: AlikeReplacer, filter_field: QWidget
     ) -> None:
         super().__init__(table)
         self._table, self._sheet, add = table, sheet, self._add

@@ -15,13 +15,13 @@ from gui_importer.ui.common.controls import tool
 from gui_importer.ui.common.sliced_work import PIECE, Chore
 from gui_importer.ui.common.widgets import across
 from gui_importer.ui.results.mend.edits import Change
-from gui_importer.ui.results.mend.sheet import Sheet
+from gui_importer.ui.results.mend.sheet import MendGrid
 
 
 class FindBar(QWidget):
     """The fields and buttons for find and replace."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: MendGrid) -> None:
         super().__init__()
         self._sheet, self._model, self._editing = sheet, sheet.model, sheet.model.editing
         self.wanted, self.replacement = _field(tr("Find")), _field(tr("Replace with"))

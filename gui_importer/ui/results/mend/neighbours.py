@@ -5,15 +5,15 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from gui_importer.language import tr
 from gui_importer.ui.common import colours
-from gui_importer.ui.common.few_rows import Line, few_rows_view
+from gui_importer.ui.common.few_rows import ShownRow, few_rows_view
 from gui_importer.ui.common.widgets import down
-from gui_importer.ui.results.mend.sheet import Sheet
+from gui_importer.ui.results.mend.sheet import MendGrid
 
 
-class Neighbours(QWidget):
+class NeighbourStrip(QWidget):
     """A strip under the grid, in line with its columns: the row above, the current row and the row below."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: MendGrid) -> None:
         super().__init__()
         self._sheet, grid = sheet, sheet.view
         self.view, self.model = few_rows_view(tr("The row among its neighbours in the sheet"))
@@ -35,12 +35,12 @@ class Neighbours(QWidget):
     def refresh(self) -> None:
         model, row = self._sheet.model, self._sheet.current()
         self.setVisible(bool(model.near))
-        lines = [Line("", "", ()), Line("", tr("Select a row to see its neighbours"), ()), Line("", "", ())]
+        lines = [ShownRow("", "", ()), ShownRow("", tr("Select a row to see its neighbours"), ()), ShownRow("", "", ())]
         if row:
-            lines[1] = Line(str(row.number), tr("This row"), model.editing.cells(row), colour=colours.BLUE)
+            lines[1] = ShownRow(str(row.number), tr("This row"), model.editing.cells(row), colour=colours.BLUE)
             for step, remark in ((-1, tr("Above it in the sheet")), (1, tr("Below it in the sheet"))):
                 if seen := model.neighbour(row, step):
-                    lines[1 + step] = Line(str(seen.number), remark, seen.cells)
+                    lines[1 + step] = ShownRow(str(seen.number), remark, seen.cells)
         self.model.show_lines([""] * (model.columnCount() - 1), lines)
         self._line_up()
 

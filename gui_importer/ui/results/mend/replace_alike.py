@@ -12,7 +12,7 @@ from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.sliced_work import PIECE, Chore, paced
 from gui_importer.ui.common.widgets import shorten
 from gui_importer.ui.results.mend.edits import Change, alike, at
-from gui_importer.ui.results.mend.sheet import Sheet
+from gui_importer.ui.results.mend.sheet import MendGrid
 from gui_importer.ui.results.words import quoted
 
 
@@ -45,7 +45,7 @@ class AlikeReplacer(QObject):
 
     changed = Signal()
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: MendGrid) -> None:
         super().__init__(sheet)
         self._sheet, self._model, self._editing = sheet, sheet.model, sheet.model.editing
         self.offer: Offer | None = None

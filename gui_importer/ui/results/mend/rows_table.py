@@ -31,11 +31,11 @@ from gui_importer.ui.results.mend.commands import Commands
 from gui_importer.ui.results.mend.find import FindBar
 from gui_importer.ui.results.mend.group_list import GroupList
 from gui_importer.ui.results.mend.groups import DOUBTFUL, Group, key_of
-from gui_importer.ui.results.mend.neighbours import Neighbours
+from gui_importer.ui.results.mend.neighbours import NeighbourStrip
 from gui_importer.ui.results.mend.remedies import GroupRemedy, remedy_for
 from gui_importer.ui.results.mend.replace_alike import AlikeReplacer
 from gui_importer.ui.results.mend.rows_model import RowsModel
-from gui_importer.ui.results.mend.sheet import Sheet
+from gui_importer.ui.results.mend.sheet import MendGrid
 from gui_importer.ui.results.words import explain, kind_title
 
 
@@ -56,10 +56,10 @@ class RowsTable(QStackedWidget):
         self._fitted = False
         self._said = ""
         self.model = model = RowsModel(self, caption)
-        self.sheet = Sheet(self, name, model)
+        self.sheet = MendGrid(self, name, model)
         self.view = self.sheet.view
         self.groups, self.finder, self.likes = GroupList(model), FindBar(self.sheet), AlikeReplacer(self.sheet)
-        self.neighbours = Neighbours(self.sheet)
+        self.neighbours = NeighbourStrip(self.sheet)
         self.filter = QLineEdit()
         self.commands = Commands(self, self.sheet, self.finder, self.likes, self.filter)
         self.commands.send_pressed.connect(self.reimport_selected)

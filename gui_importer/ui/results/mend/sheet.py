@@ -21,14 +21,14 @@ from gui_importer.ui.results.words import gist
 Select = QItemSelectionModel.SelectionFlag
 
 
-class Area(NamedTuple):
+class Rectangle(NamedTuple):
     """A selected rectangle, less the column of reasons."""
 
     rows: list[ListedRow]
     places: range
 
 
-class Sheet(QObject):
+class MendGrid(QObject):
     """The grid of rows and its commands. Each acts only on the rows on show, and is one step to undo."""
 
     said = Signal(str)
@@ -149,9 +149,9 @@ class Sheet(QObject):
             last = self.model.index(corner.row() + rows - 1, corner.column() + columns - 1)
             self.view.selectionModel().select(QItemSelection(corner, last), Select.ClearAndSelect)
 
-    def _areas(self) -> list[Area]:
+    def _areas(self) -> list[Rectangle]:
         return [
-            Area(self.model.shown[part.top() : part.bottom() + 1], range(max(part.left() - 1, 0), part.right()))
+            Rectangle(self.model.shown[part.top() : part.bottom() + 1], range(max(part.left() - 1, 0), part.right()))
             for part in self._selection()
         ]
 
@@ -167,7 +167,7 @@ class Sheet(QObject):
         QApplication.clipboard().setMimeData(copy.data())
 
     def _paste(
-        self, reading: Generator[None, None, Block], areas: list[Area], below: list[ListedRow], first: int
+        self, reading: Generator[None, None, Block], areas: list[Rectangle], below: list[ListedRow], first: int
     ) -> Chore:
         block = yield from reading
         if not block:
@@ -187,7 +187,7 @@ class Sheet(QObject):
                 )
                 self.said.emit(text.format(high=high, wide=wide, rows=room[0], columns=room[1]))
                 return
-            areas = [Area(below[:high], range(first, first + wide))]
+            areas = [Rectangle(below[:high], range(first, first + wide))]
         self.change(_tiled(block, wide, areas))
 
     def _seek_problem(self, shown: list[ListedRow], start: int) -> Chore:
@@ -231,7 +231,7 @@ class Sheet(QObject):
             self.typed.emit(typing)
 
 
-def _tiled(block: Block, wide: int, areas: list[Area]) -> Iterator[Change]:
+def _tiled(block: Block, wide: int, areas: list[Rectangle]) -> Iterator[Change]:
     for rows, places in areas:
         for down, row in enumerate(rows):
             for along, place in enumerate(places):

@@ -9,7 +9,7 @@ from gui_importer.ui.common import words
 from gui_importer.ui.common.widgets import STRETCH, Hint, Label, down, letters, tip
 
 
-class Tally(QWidget):
+class CountsPanel(QWidget):
     """The panel of a run's counts."""
 
     def __init__(self) -> None:
