@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gui_importer.mapping import Profile
+from gui_importer.options import Profile
 from gui_importer.runs.before.preparation import Request, current_book
 from gui_importer.sources import Book, lasting_reading
 from gui_importer.sources.layout.header import Knows

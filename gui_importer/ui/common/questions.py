@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from gui_importer.errors import Question, Topic
 from gui_importer.language import tr, trn
-from gui_importer.mapping import DateOrder, DecimalMark, Mode
+from gui_importer.options import DateOrder, DecimalMark, Mode
 from gui_importer.runs import Existing, Progress, Run
 from gui_importer.ui.common import words
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel

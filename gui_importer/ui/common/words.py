@@ -4,8 +4,7 @@ from pathlib import PurePath
 
 from gui_importer.errors import worded
 from gui_importer.language import tr
-from gui_importer.mapping import Blank, ColumnOptions, DateOrder, DecimalMark, NameOf, Rule
-from gui_importer.options import NO_QUOTE
+from gui_importer.options import NO_QUOTE, Blank, ColumnOptions, DateOrder, DecimalMark, NameOf, Rule
 from gui_importer.targets import Address
 
 

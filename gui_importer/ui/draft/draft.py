@@ -10,8 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, knows, mapped_keys, match
 from gui_importer.options import Settings
-from gui_importer.runs import Request
-from gui_importer.runs.file_set import requests_for
+from gui_importer.runs import Request, requests_for
 from gui_importer.sources import Book, Head, ReadOptions, Span
 from gui_importer.sources.layout.header import Knows
 from gui_importer.targets import Address, NewTable, Table

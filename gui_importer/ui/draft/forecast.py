@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from gui_importer import runs
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr, trn
-from gui_importer.mapping import Lookup
+from gui_importer.options import Lookup
 from gui_importer.runs import Checked, ColumnCheck
 from gui_importer.targets import Table
 from gui_importer.ui.common.tasks import Lane, Tasks

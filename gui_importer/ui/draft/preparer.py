@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from gui_importer.errors import Question, Refused, Topic
 from gui_importer.language import tr
-from gui_importer.mapping import ColumnOptions, Mode, Profile
-from gui_importer.runs import Existing, Request, Undone, undo
-from gui_importer.runs.file_set import QueuedFileRefused
+from gui_importer.options import ColumnOptions, Mode, Profile
+from gui_importer.runs import Existing, QueuedFileRefused, Request, Undone, undo
 from gui_importer.sources import spans_of
 from gui_importer.ui.common import dialogs, questions, words
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel

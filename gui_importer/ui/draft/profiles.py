@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from gui_importer.errors import Refused
 from gui_importer.home.profiles import SavedProfile, load_profile, profiles_for, save_profile, saved_profiles
 from gui_importer.language import tr
-from gui_importer.runs.command import as_command
+from gui_importer.runs import as_command
 from gui_importer.runs.lasting_profile import LastingProfile
 from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Address

@@ -6,8 +6,7 @@ from pathlib import Path
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.runs import Existing, Prepared, Request, Run, Watcher
-from gui_importer.runs.file_set import QueuedFile, prepare_queue
+from gui_importer.runs import Existing, Prepared, QueuedFile, Request, Run, Watcher, prepare_queue
 from gui_importer.runs.revisit import would_overwrite_again
 from gui_importer.sources import Head, Layout, SeenRow
 from gui_importer.sources.pages import doubtful_rows

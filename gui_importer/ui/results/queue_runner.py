@@ -4,8 +4,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui_importer.errors import Refused
-from gui_importer.runs import Progress
-from gui_importer.runs.file_set import QueuedFile, start_queue
+from gui_importer.runs import Progress, QueuedFile, start_queue
 from gui_importer.ui.common import questions
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Relay

@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QTableView
 
 from gui_importer.language import tr, trn
 from gui_importer.reports import state_text
-from gui_importer.runs import Counts, State
-from gui_importer.runs.file_set import QueuedFile, total_counts
+from gui_importer.runs import Counts, QueuedFile, State, total_counts
 from gui_importer.ui.common.banner import Tone
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
 from gui_importer.ui.common.page import Page

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from gui_importer.language import tr, trn
-from gui_importer.mapping import ColumnOptions, Lookup, NameOf, Rule
+from gui_importer.options import ColumnOptions, Lookup, NameOf, Rule
 from gui_importer.targets import Column, Kind
 from gui_importer.ui.common import words
 from gui_importer.ui.common.controls import TextsField, show_text

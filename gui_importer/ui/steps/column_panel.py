@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from gui_importer.language import tr, trn
-from gui_importer.mapping import Mode
+from gui_importer.options import Mode
 from gui_importer.runs import ColumnCheck
 from gui_importer.targets import Column
 from gui_importer.ui.common import words

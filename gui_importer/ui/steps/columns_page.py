@@ -1,7 +1,7 @@
 """Step 3: which column feeds which, and what a row does to the table."""
 
 from gui_importer.language import tr, trn
-from gui_importer.mapping import Lookup
+from gui_importer.options import Lookup
 from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.page import Content, Empty, Page, Step

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from gui_importer.language import tr
-from gui_importer.mapping import Mode
+from gui_importer.options import Mode
 from gui_importer.ui.common import words
 from gui_importer.ui.common.controls import Advanced, TextsField
 from gui_importer.ui.common.questions import ZoneList, ask_ticks

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.mapping import Profile
 from gui_importer.mapping.new_names import safe_name, unused_name
-from gui_importer.runs import Request
-from gui_importer.runs.file_set import requests_for
+from gui_importer.options import Profile
+from gui_importer.runs import Request, requests_for
 from gui_importer.targets import NewTable, TableName
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Banner, Tone

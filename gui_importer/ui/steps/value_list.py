@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QStyl
 from gui_importer import runs
 from gui_importer.errors import Cancelled
 from gui_importer.language import tr
-from gui_importer.mapping.value_text import full_text
-from gui_importer.sources import Layout
-from gui_importer.sources.unseen import UNSEEN
+from gui_importer.mapping import full_text
+from gui_importer.sources import UNSEEN, Layout
 from gui_importer.targets import Kind
 from gui_importer.ui.common.dialogs import Answer, Ask, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks

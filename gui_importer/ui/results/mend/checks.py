@@ -9,8 +9,7 @@ from gui_importer.errors import Refused, Topic
 from gui_importer.home.passwords import unlocked
 from gui_importer.language import tr
 from gui_importer.mapping import Converter, Failure, Lookup, Plan, value_text
-from gui_importer.runs import Run
-from gui_importer.runs.rows.lookups import MOST_CHOICES
+from gui_importer.runs import MOST_CHOICES, Run
 from gui_importer.sources import Cell, Chunk
 from gui_importer.targets import Address, Table, connect
 
