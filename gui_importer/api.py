@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from gui_importer import reports, runs
 from gui_importer.errors import Refused, worded
 from gui_importer.home.profiles import profile_place
-from gui_importer.options import OPTIONS
+from gui_importer.options import OPTIONS, settings_with
 from gui_importer.runs import Journal, Run, Undone
 from gui_importer.sources import Frame, pack_rows
 
@@ -81,6 +81,8 @@ def import_file(
     for name in options.keys() - OPTIONS.keys():
         near = "".join(f"; did you mean {each!r}?" for each in get_close_matches(name, OPTIONS, 1))
         raise TypeError(f"There is no option {name!r}{near}")
+    _check_types(str, db=db, table=table)
+    _check_types(bool, create=create)
     with _in_keywords():
         request = runs.request_from(Path(file), db, table, {**options, "profile": profile, "create": create})
         address = request.address.with_password(password or request.address.password)
@@ -116,14 +118,15 @@ def resume(
     file_password: str | None = None,
 ) -> Result:
     """Finish an interrupted run. `landed` says whether the rows in doubt, if there are any, are in the table."""
-    if landed not in (None, True, False):  # "no" would count as true, and lose those rows
-        raise TypeError("landed must be True or False")
+    _check_types(bool, anyway=anyway, landed=False if landed is None else landed)
     with _in_keywords():
+        settings_with({"max_failures": max_failures})  # refuses what `import_file` would
         return _result(runs.resume(str(run), None, password, file_password, landed, max_failures, anyway))
 
 
 def undo(run: str | int, *, anyway: bool = False, password: str | None = None) -> Undone:
     """Remove what a run inserted, and restore what it updated."""
+    _check_types(bool, anyway=anyway)
     with _in_keywords():
         return runs.undo(str(run), None, password, anyway)
 
@@ -142,6 +145,13 @@ def _result(run: Run, report: StrPath | None = None) -> Result:
     except Refused as refusal:  # the rows are in by now, and a refusal would say that they are not
         notes.append(str(refusal))
     return Result(**vars(replace(run, notes=tuple(notes))))
+
+
+def _check_types(kind: type, **keywords: object) -> None:
+    """A switch that is given as "no" would count as true, and could lose rows."""
+    for name, value in keywords.items():
+        if not isinstance(value, kind):
+            raise TypeError(f"{name} must be {'True or False' if kind is bool else 'text'}, not {type(value).__name__}")
 
 
 @contextmanager

@@ -156,6 +156,7 @@ def test_rows_that_are_about_to_be_imported_outlast_another_run_s_tidying():
         ([["a", 1]], {}, TypeError, "must be a dict"),
         ([{"code": "a"}], {"mode": "upsurt"}, Refused, "^mode: 'upsurt' is not one of insert, upsert"),
         ([{"code": "a"}], {"dryrun": True}, TypeError, "did you mean 'dry_run'"),
+        ([{"code": "a"}], {"create": "no"}, TypeError, "^create must be True or False, not str"),
         ([{"ref": "a"}], {}, Refused, "map='HEADER=COLUMN'"),
     ],
 )
@@ -186,3 +187,15 @@ def test_a_profile_is_saved_and_used(sqlite_db, tmp_path):
     done = gui_importer.import_rows([{"Ref": "b", "qty": 2.6}], **where, profile=tmp_path / "p.toml")
     assert [(each.row, each.before, each.after) for each in done.corrections] == [(2, "2.6", "3")]
     assert sqlite_db.rows("SELECT * FROM item") == [("a", 2), ("b", 3)]
+
+
+def test_a_keyword_of_the_wrong_type_is_named_before_any_work(tmp_path):
+    for function in (gui_importer.resume, gui_importer.undo):
+        with pytest.raises(TypeError, match=r"^anyway must be True or False"):
+            function(1, anyway="no")
+    with pytest.raises(TypeError, match=r"^landed must be True or False"):
+        gui_importer.resume(1, landed="no")
+    with pytest.raises(Refused, match=r"^max_failures: it needs a whole number"):
+        gui_importer.resume(1, max_failures="3")
+    with pytest.raises(TypeError, match=r"^db must be text"):
+        gui_importer.import_rows([{"code": "a"}], db=tmp_path / "shop.db", table="items")
