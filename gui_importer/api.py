@@ -90,11 +90,10 @@ def import_file(
         if report is not None:
             reports.check_report_path(Path(report), request.file, address)
         queue = runs.prepare_queue([replace(request, address=address, file_password=file_password)])
-        if place:
-            runs.save_profile_of(place, queue)
+        warnings = runs.save_profile_of(place, queue).warnings() if place else []
         [queued] = runs.start_queue(queue)
     assert queued.run
-    return _result(queued.run, report)
+    return _result(replace(queued.run, notes=(*queued.run.notes, *warnings)), report)
 
 
 def import_rows(rows: Iterable[Mapping[Any, object]] | Frame, *, db: str, table: str, **options: Any) -> Result:

@@ -10,6 +10,7 @@ from gui_importer.files import cannot_read, home, make_home, replacing, writing
 from gui_importer.language import tr
 from gui_importer.mapping import Profile, fold, profile_from_toml, profile_to_toml
 from gui_importer.options import profile_with
+from gui_importer.sources import spans_text
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class SavedProfile:
     @property
     def name(self) -> str:
         return self.path.stem
+
+    def warnings(self) -> list[str]:
+        """What the user should know once it is saved."""
+        text = tr("The profile keeps no row numbers, and no rule tells these rows from the others: {rows}.")
+        return [text.format(rows=spans_text(self.forgotten))] if self.forgotten else []
 
 
 def save_profile(

@@ -12,11 +12,12 @@ from gui_importer.home.connections import find_address, saved_connections
 from gui_importer.home.passwords import open_file, unlocked
 from gui_importer.home.profiles import SavedProfile, profile_from, save_profile
 from gui_importer.language import tr
-from gui_importer.mapping import Profile, find_headers, profile_to_toml
+from gui_importer.mapping import Profile, find_headers, knows, profile_to_toml
 from gui_importer.options import Settings, as_given, option_words, profile_with, settings_with, shell_line
 from gui_importer.runs.before.leftover_table import existing_name
 from gui_importer.runs.before.preparation import Request, propose_table
 from gui_importer.runs.file_set import QueuedFile, requests_for
+from gui_importer.runs.lasting_profile import lasting_profile
 from gui_importer.sources import Layout
 from gui_importer.targets import Address, NewTable
 
@@ -54,9 +55,11 @@ def save_profile_of(place: Path | str, queue: Sequence[QueuedFile]) -> SavedProf
     if any(queued.request.profile.reading != profile.reading for queued in queue):
         profile = replace(profile, reading=replace(profile.reading, sheet=None))
     forgotten: tuple[int, ...] = ()
-    if profile.reading.keep_rows or profile.reading.skip_rows:
-        rules = queue[0].source().lasting(profile.reading)
-        profile, forgotten = replace(profile, reading=rules.options), rules.forgotten
+    if profile.reading.keep_rows or profile.reading.skip_rows or profile.reading.range:  # else the file is not needed
+        first = replace(request.profile, reading=replace(request.profile.reading, sheet=plan.layout.options.sheet))
+        known = knows(table, profile) if (table := queue[0].table) else None
+        lasting = lasting_profile(profile, [replace(request, profile=first)], knows=known)
+        profile, forgotten = lasting.profile, lasting.forgotten.get(request.file, ())
     return replace(save_profile(place, profile, plan.layout.headers, str(request.table)), forgotten=forgotten)
 
 

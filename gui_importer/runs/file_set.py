@@ -14,7 +14,7 @@ from gui_importer.runs.before.preparation import Prepared, Request, prepare, pro
 from gui_importer.runs.launch import start
 from gui_importer.runs.results import Counts, Run, State, Watcher
 from gui_importer.sources import FileSource, Layout
-from gui_importer.targets import NewTable
+from gui_importer.targets import NewTable, Table
 
 KEPT_CELLS = 2_000_000  # sheets beyond so many cells in all are let go after the survey, and read again in turn
 
@@ -29,6 +29,7 @@ class QueuedFile:
     no_undo: str | None = None
     undo_gap: str | None = None
     plan: Plan | None = None  # as it was surveyed
+    table: Table | None = None
     run: Run | None = None
     problem: str | None = None
     prepared: Prepared | None = field(default=None, repr=False)
@@ -81,7 +82,7 @@ def prepare_queue(requests: Sequence[Request], watcher: Watcher | None = None) -
                 prepared = prepare(replace(request, create=new), watcher, book)
         queued.request = replace(request, create=prepared.request.create)
         queued.plan, queued.rows, queued.no_undo = prepared.plan, prepared.source.row_count(), prepared.no_undo
-        queued.undo_gap = prepared.undo_gap
+        queued.table, queued.undo_gap = prepared.table, prepared.undo_gap
         layout = prepared.plan.layout
         # A text file has no sheets, so naming two must not import it twice.
         sheet = layout.options.sheet if len(book.sheets) > 1 else None

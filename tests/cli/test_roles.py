@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from gui_importer import runs
+from gui_importer import import_file, runs
 from tests.cli.running import load, run, text_file
 from tests.sources.files import workbook
 
@@ -61,6 +61,23 @@ def test_a_profile_keeps_rules_and_no_numbers(sqlite_db, file, tmp_path):
     )
     assert load(later, sqlite_db, "--profile", profile).status == 0
     assert sqlite_db.rows(ITEMS) == [("axe",), ("bolt",), ("glue",), ("saw",)]
+
+
+def test_a_profile_s_range_has_room_for_a_longer_table(sqlite_db, file, tmp_path):
+    first = text_file(tmp_path / "b.csv", LINES[0], "saw,each,2", "axe,each,3")
+    load(first, sqlite_db, "--range", "A1:C3", "--dry-run", "--save-profile", profile := tmp_path / "p.toml")
+    later = text_file(tmp_path / "c.csv", LINES[0], "glue,tube,7", "nut,box,1", "bolt,box,4")
+    assert load(later, sqlite_db, "--profile", profile).status == 0
+    assert sqlite_db.rows(ITEMS) == [("bolt",), ("glue",), ("nut",)]
+
+
+def test_records_under_a_range_are_named_when_its_profile_is_saved(sqlite_db, file, tmp_path):
+    first = text_file(tmp_path / "b.csv", LINES[0], "saw,each,2", "axe,each,3", "nut,box,1")
+    said, profile = "no rule tells these rows from the others: 4.", tmp_path / "p.toml"
+    assert said in load(first, sqlite_db, "--range", "A1:C3", "--dry-run", "--save-profile", profile).err
+    done = import_file(first, db=sqlite_db.url, table="item", range="A1:C3", save_profile=profile)
+    assert done.notes[-1].endswith(said)
+    assert sqlite_db.rows(ITEMS) == [("axe",), ("saw",)]
 
 
 def test_a_first_row_that_is_a_record_is_not_lost_as_the_header(sqlite_db, tmp_path):

@@ -11,10 +11,8 @@ from gui_importer.cli.passwords import Passwords, with_passwords
 from gui_importer.cli.status import Status
 from gui_importer.cli.watcher import TraceFile, watching
 from gui_importer.errors import Refused
-from gui_importer.home.profiles import SavedProfile
 from gui_importer.language import tr
 from gui_importer.runs import Journal, QueuedFile, Request, Run, State, prepare_queue, start_queue
-from gui_importer.sources import spans_text
 from gui_importer.targets import Address, NewTable
 
 
@@ -71,7 +69,8 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
             sources = [(request.file, request.profile) for request in requests]
             paired = [(queued, own[sources.index((queued.request.file, queued.request.profile))]) for queued in queue]
             if outputs.profile:
-                _announce_profile(runs.save_profile_of(outputs.profile, queue))
+                saved = runs.save_profile_of(outputs.profile, queue)
+                _say_all([tr("The profile is in {path}").format(path=saved.path), *saved.warnings()], terminal.say)
             _announce(queue)
             ends = start_queue(queue, watcher)
             for _, each in paired:
@@ -85,13 +84,6 @@ def import_files(requests: Sequence[Request], outputs: Outputs) -> Status:
     [(queued, _)] = paired
     assert queued.run
     return conclude(queued.run, outputs)
-
-
-def _announce_profile(saved: SavedProfile) -> None:
-    terminal.say(tr("The profile is in {path}").format(path=saved.path))
-    if saved.forgotten:
-        text = tr("The profile keeps no row numbers, and no rule tells these rows from the others: {rows}.")
-        terminal.say(text.format(rows=spans_text(saved.forgotten)))
 
 
 def _announce(queue: Sequence[QueuedFile]) -> None:
