@@ -1,7 +1,5 @@
 """Whether an SSH server is the one that was met before, by OpenSSH's known_hosts files."""
 
-import base64
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +7,7 @@ from typing import NamedTuple
 import paramiko
 
 from gui_importer.errors import Question, Refused, Topic
+from gui_importer.files import cannot_read
 from gui_importer.language import tr
 from gui_importer.targets.ssh.tunnel import SSH_PORT, Tunnel
 
@@ -39,8 +38,7 @@ class KnownHost:
 
     def check(self, key: paramiko.PKey) -> None:
         """Raises `Refused`, with a question only where the server has never been met."""
-        fingerprint = "SHA256:" + base64.b64encode(hashlib.sha256(key.asbytes()).digest()).decode().rstrip("=")
-        fields = {"host": self._server, "fingerprint": fingerprint, "kind": key.get_name()}
+        fields = {"host": self._server, "fingerprint": key.fingerprint, "kind": key.get_name()}
         if key.get_base64() in self._revoked:
             raise Refused(tr("The key of the SSH server {host} ({fingerprint}) is revoked.").format(**fields))
         if any(line.key == key.get_base64() for line in self._known):
@@ -56,7 +54,7 @@ class KnownHost:
             "Trust it only if its administrator gives you the same one."
         ).format(**fields)
         line = f"{self._name} {key.get_name()} {key.get_base64()}"
-        raise Refused(text, Question(Topic.SSH_HOST, text, samples=(fingerprint,), subject=line))
+        raise Refused(text, Question(Topic.SSH_HOST, text, samples=(key.fingerprint,), subject=line))
 
     def _is_named(self, hosts: str) -> bool:
         if not hosts.startswith("|1|"):
@@ -74,7 +72,7 @@ def _read(file: Path) -> Iterator[_Line]:
     except FileNotFoundError:
         return
     except OSError as error:
-        raise Refused(tr("{file} cannot be read: {reason}.").format(file=file, reason=error.strerror)) from None
+        raise cannot_read(file, error) from None
     for words in map(str.split, text.splitlines()):
         match words:
             case ["@revoked", hosts, kind, key, *_]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import paramiko
 
 from gui_importer.errors import Question, Refused, Topic, logged
+from gui_importer.files import cannot_read
 from gui_importer.language import tr
 from gui_importer.targets.ssh.tunnel import Tunnel
 
@@ -50,7 +51,7 @@ def _load_key(file: str, passphrase: str | None) -> paramiko.PKey | None:
     try:
         text = Path(file).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
-        raise Refused(tr("{file} cannot be read: {reason}.").format(file=file, reason=error.strerror)) from None
+        raise cannot_read(Path(file), error) from None
     locked = False
     for password in dict.fromkeys((None, passphrase or None)):
         for kind in (paramiko.Ed25519Key, paramiko.ECDSAKey, paramiko.RSAKey):

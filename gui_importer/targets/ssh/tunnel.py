@@ -19,7 +19,7 @@ class Tunnel:
     port: int = SSH_PORT
     user: str | None = None
     key_file: str | None = None
-    # These two are filled in by `runs.unlocked`. The secret is the key's passphrase, or with no key the password.
+    # These two are filled in by `unlocked`. The secret is the key's passphrase, or with no key the password.
     secret: str | None = field(default=None, repr=False, compare=False)
     known_hosts: Path | None = field(default=None, repr=False, compare=False)
 

@@ -27,7 +27,7 @@ class Preparer(QObject):
     """Surveys the draft's files and asks what is open. Only answers about a lone file's data go into the draft."""
 
     ready = Signal(object)  # a Prepared
-    several_ready = Signal(object)  # Parts
+    several_ready = Signal(object)  # QueuedFiles
     resume_instead = Signal(str)
     problem = Signal(str)
     outdated = Signal(str)

@@ -49,7 +49,7 @@ class QueueRunner(QObject):
         self._tasks.start(
             Lane.SEVERAL,
             lambda: list(start_queue(queue, relay)),
-            lambda _parts: self.ended.emit(),
+            lambda _queue: self.ended.emit(),
             refused,
             stop=relay.stop,
         )
