@@ -48,10 +48,12 @@ class HtmlTable:
 
 
 def _is_cut_off(content: bytes) -> bool:
-    """Whether the page ends within a row. End tags are optional, so only those that it has elsewhere are missed."""
+    """Whether the page ends within a row. End tags are optional: a page that has none must end its line."""
     page = content.replace(b"\0", b"").lower()
     last = page[max(page.rfind(b"<td"), page.rfind(b"<th"), 0) :]
-    ends = (b"</tr",) if b"</tr" in page else (b"</td", b"</th") if b"</td" in page else (b"",)
+    ends = (b"</tr",) if b"</tr" in page else (b"</td", b"</th") if b"</td" in page else ()
+    if not ends and page.endswith(b"\n"):
+        return False
     return not any(end in last for end in (*ends, b"</table", b"</body", b"</html"))
 
 

@@ -81,7 +81,9 @@ def test_a_byte_order_mark_names_the_encoding(tmp_path, encoding, named):
 def test_an_html_table_that_is_cut_off_is_refused(tmp_path):
     page = "<table><tr><th>a</th><th>b</th></tr><tr><td>x</td><td>1250</td></tr>"
     assert read(text_file(tmp_path, page)).rows == {2: ["x", "1250"]}
-    assert read(text_file(tmp_path, "<table><tr><td>a<td>b<tr><td>x<td>1250")).rows == {2: ["x", "1250"]}
+    assert read(text_file(tmp_path, "<table><tr><td>a<td>b<tr><td>x<td>1250\n")).rows == {2: ["x", "1250"]}
+    with pytest.raises(Refused, match="ends in the middle of a row"):
+        read(text_file(tmp_path, "<table><tr><td>a<td>b<tr><td>x<td>12"))
     for kept in ("<td>12", "<td>x</td>"):
         with pytest.raises(Refused, match="ends in the middle of a row"):
             read(text_file(tmp_path, page[: page.index(kept) + len(kept)]))
