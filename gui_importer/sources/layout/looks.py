@@ -10,8 +10,11 @@ from gui_importer.sources.grid import Line
 from gui_importer.sources.roles.kinds import CellKind, kind_of
 
 _ROWS_BELOW = 20
-# A number, an amount, a date or a time, however it was typed.
-_VALUE = re.compile(r"""[\s="'(+\-$€£¥￥]*\d[\d\s.,:/\-+'’年月日时分秒TZeE]*(?:[AP]M)?[\s")%$€£元]*""")
+# A number, an amount, a date or a time, however it was typed, or an e-mail address.
+_VALUE = re.compile(
+    r"""[\s="'(+\-$€£¥￥]*\d[\d\s.,:/\-+'’年月日时分秒TZeE]*(?:[AP]M)?[\s")%$€£元]*|[\w.+-]+@[\w-]+\.[\w.-]+"""
+)
+_MISSING = re.compile(r"\s*(?:[-–—/]+|n/a|NA|null|\\N|[无無])\s*", re.I)
 _UNITS = """
     % ‰ ° °c °f ℃ ℉ k deg degc percent mm cm dm m km µm μm um nm in inch ft mi m2 m² m3 m³ cm2 cm² cm3 cm³ km2 km² ha
     mg g kg t lb lbs oz µg μg ug ml l gal ms s sec min h hr hrs hours d day days week weeks month months yr year years
@@ -66,12 +69,22 @@ def contrast(line: Line, below: Sequence[Line]) -> int:
 def is_record(line: Line, below: Sequence[Line]) -> bool:
     """Whether the row has numbers or dates just where the rows below have them, and no run of years or sizes."""
     numeric = value_columns(below)
-    if not numeric & line.cells.keys() or contrast(line, below):
+    given = Line(line.number, {at: cell for at, cell in line.cells.items() if not _MISSING.fullmatch(cell_text(cell))})
+    if not numeric & given.cells.keys() or contrast(given, below):
         return False
+    if not (run := _rising_run(line)):
+        return True
+    # From and to, or an id before a count before an amount, rise in every row.
+    runs = [list(map(len, _rising_run(row))) for row in below[:_ROWS_BELOW]]
+    return all(runs) and list(map(len, run)) in runs and not all(map(_YEAR.fullmatch, run))
+
+
+def _rising_run(line: Line) -> list[str]:
+    """The row's numbers or dates, if they could be the periods or sizes that head some columns."""
     values = [cell_text(cell).strip() for cell in line.cells.values() if not is_label(cell)]
     keys = [(len(text), text) for text in values]
     periods = all(re.match(r"(19|20)\d\d(?![\d.])", text) for text in values)
-    return not (keys == sorted(set(keys)) and len(keys) >= (2 if periods else 4))
+    return values if keys == sorted(set(keys)) and len(keys) >= (2 if periods else 4) else []
 
 
 def is_over_other_values(line: Line, below: Sequence[Line]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from gui_importer.errors import Refused
+from gui_importer.sources.cell_forms import cell_text
 from gui_importer.sources.layout import looks
 from gui_importer.sources.layout.header import Knows, Top, find_layout
 from gui_importer.sources.source import REASON_HEADER, ReadOptions
@@ -12,7 +13,7 @@ from gui_importer.sources.source import REASON_HEADER, ReadOptions
 _CLOSE = 0.8  # an earlier sheet with more than this share of the best one's matches may as well be meant
 _FRONT_PAGE = re.compile(
     r"(?:tableof)?contents?|toc|index|cover(?:page|sheet)?|readme|notes?|instructions?|about|inhalt|sommaire"
-    r"|目[录錄]|封面|索引|首[页頁]|.{0,4}[说說]明"
+    r"|目[录錄]|封面|索引|首[页頁]|.{0,4}(?:[说說]明|[须須]知|指南)"
 )
 
 
@@ -77,6 +78,14 @@ def _is_front_page(name: str, top: Top, names: Sequence[str]) -> bool:
         len(listed) >= max(2, len(others) / 2)
         and len(looks.value_columns(top.lines)) < 2
         and len(top.lines) < 3 * len(others) + 20
+    ):
+        return True
+    # Under its title, a cover has only lines such as "Made by: | Li".
+    wide = [line for line in top.lines if len(line.cells) > 1]
+    if (
+        wide
+        and len(top.lines) < 30
+        and all(cell_text(line.cells[min(line.cells)]).strip().endswith((":", "：")) for line in wide)
     ):
         return True
     only_lone_texts = len(texts) == len(top.lines) == sum(len(line.cells) for line in top.lines)

@@ -259,3 +259,32 @@ def test_a_missing_or_empty_sheet_is_a_question(sheets, name):
     with refused_with(f"{name}.*--sheet.*Stock") as refusal:
         open_book(sheets).source(ReadOptions(sheet=name))
     assert refusal.value.question.topic is Topic.SHEET
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,5,20,300\n2,6,21,305\n3,4,22,310\n",
+        "2024-01-05,2024-01-09,Ann\n2024-01-06,2024-02-01,Bob\n",
+        "张三,N/A,100\n李四,5,200\n王五,6,250\n",
+        "Ann,ann@example.com\nBob,bob@example.com\n",
+    ],
+)
+def test_a_first_record_that_could_pass_for_a_header_is_not_lost(tmp_path, text):
+    with pytest.raises(Refused, match="looks like data"):
+        open_book(text_file(tmp_path, text)).source(ReadOptions()).check_header()
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("填表须知", [["1. 请勿修改表头"], ["2. 金额保留两位"]]),
+        ("Sheet1", [["年度报表"], ["编制单位：", "华星"], ["编制日期：", "2024-03-01"]]),
+    ],
+)
+def test_instructions_and_a_cover_are_passed_over(tmp_path, name, rows):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        for sheet, lines in ((book.add_worksheet(name), rows), (book.add_worksheet("明细"), [["品名"], ["米"]])):
+            for index, line in enumerate(lines):
+                sheet.write_row(index, 0, line)
+    assert read(path).rows == {2: ["米"]}
