@@ -29,7 +29,11 @@ def as_header(place: RowInContext, header: Sequence[SheetRow]) -> Flaw | None:
     if row.is_lone:
         return Flaw.HEADER if place.at_top and misfits and row.filled[0] > norm.key else None
     goes_on = place.at_top and place.previous is Flaw.HEADER
-    if _is_run_of_years(place) or (goes_on and (norm.key in misfits or (norm.is_thin(row) and not row.values))):
+    if (
+        _numbers_the_columns(place)
+        or _is_run_of_years(place)
+        or (goes_on and (norm.key in misfits or (norm.is_thin(row) and not row.values)))
+    ):
         return Flaw.HEADER
     if _WORDS_FOR_A_VALUE * sum(norm.columns[at].kind in VALUES for at in row.values) > len(misfits):
         return None
@@ -102,6 +106,18 @@ def _is_run_of_years(place: RowInContext) -> bool:
     unusual = {number for at, number in numbers.items() if at != norm.key and not norm.columns[at].has_years}
     # 1900 and 2000 are likely amounts too.
     return len(unusual) > 2 or (bool(unusual) and norm.key not in row.filled and (place.at_top or len(unusual) > 1))
+
+
+def _numbers_the_columns(place: RowInContext) -> bool:
+    """Whether it is the row 1, 2, 3 that a form has under its header."""
+    row, norm = place.row, place.norm
+    if not place.at_top or len(row.values) < 3:
+        return False
+    if [abs(amount(row.cells[at], norm.comma) or 0) for at in row.values] != list(range(1, len(row.values) + 1)):
+        return False
+    below = next(place.page.after(row, 1), row)
+    marked = all(map(words.COLUMN_MARK.fullmatch, row.texts.values())) and not words.COLUMN_MARK.fullmatch(below.text)
+    return marked and bool(row.texts or any(norm.columns[at].kind is CellKind.TEXT for at in row.values))
 
 
 def _holds_units(place: RowInContext) -> bool:

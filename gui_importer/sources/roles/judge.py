@@ -13,8 +13,9 @@ from gui_importer.sources.roles.asides import as_aside, is_note
 from gui_importer.sources.roles.headers import as_header, labels_over_values
 from gui_importer.sources.roles.norm import Norm
 from gui_importer.sources.roles.page import RowPage
-from gui_importer.sources.roles.place import FOOT_ROWS, RowInContext
+from gui_importer.sources.roles.place import RowInContext
 from gui_importer.sources.roles.row import SheetRow
+from gui_importer.sources.roles.sampling import FOOT_ROWS
 from gui_importer.sources.roles.sums import Sums
 from gui_importer.sources.roles.totals import as_total
 from gui_importer.sources.source import Layout
@@ -95,7 +96,11 @@ class Judge:
             new = (
                 len(row.texts) > 1 and row.filled[0] == 0 and not self._is_header(row) and labels_over_values(row, page)
             )
-            if new and gap > 1 and page[gap - 1].values and page[gap - 2].values:
+            if (
+                new
+                and gap > 1
+                and all(page[at].values or page[at].texts.keys() >= row.texts.keys() for at in (gap - 1, gap - 2))
+            ):
                 return gap
         return len(page)
 
@@ -121,7 +126,7 @@ class Judge:
             return Flaw.STRUCK
         if is_note(place):
             return Flaw.NOTE
-        return as_header(place, self._header) or as_total(place, self._sums) or as_aside(place)
+        return as_header(place, self._header) or as_total(place, self._sums) or as_aside(place, self._sums)
 
     def _account_for(self, place: RowInContext, flaw: Flaw | None) -> None:
         index = place.row.index

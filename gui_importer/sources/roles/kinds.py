@@ -28,7 +28,11 @@ class CellKind(IntEnum):
 VALUES = (CellKind.NUMBER, CellKind.DATE)
 
 _LONGEST_VALUE = 48
-_FILLER = re.compile(r"[\W_]{1,2}|[.…]+|\([A-Z]{1,2}\)|n[./ ]?[ad]\.?|nan|null|none|nil|x|#\S+[!?A]|[无無]", re.I)
+_FILLER = re.compile(
+    r"[\W_]{1,2}|[.…]+|\([A-Z]{1,2}\)|n[./ ]?[ad]\.?|nan|null|none|nil|x|#\S+[!?A]|tb[acd]|unknown"
+    r"|[暂暫]?[无無]|待定|未知|不[详詳]|面[议議]|[缺缓緩免]考|缺[货貨]",
+    re.I,
+)
 _DATE = re.compile(
     r"(?:\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?:\d\d)(?:[\sT:].*)?"
     r"|\d{4}[-–/]\d\d?|(?:\d+[年月日])+[\d\s:]*"

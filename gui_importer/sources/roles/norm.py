@@ -1,19 +1,16 @@
 """What a table's records are like, learnt from a sample of its rows, and how a row departs from that."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from gui_importer.sources.marks import Mark
-from gui_importer.sources.roles import words
+from gui_importer.sources.roles import sampling, words
 from gui_importer.sources.roles.kinds import VALUES, CellKind, amount, has_decimal_commas
 from gui_importer.sources.roles.row import SheetRow, text_width
+from gui_importer.sources.roles.sampling import COMMON, SHORTEST_PROSE
 
 _MOST = 0.8  # a column that so many records fill is one whose blanks are worth a look
-_COMMON = 0.25  # what so many records have, such as bold or a gap above, marks no row out
-_SHORTEST_PROSE = 40  # letters
-_HEADER_ROWS = 10
 _CODE_DIGITS = 5  # whole numbers that are all equally long, and this long, are telephone numbers or the like
 # Headings may be this share of the rows for each number column that they leave blank, up to a limit. Where lone
 # texts are more frequent than that, they are records that have only a name.
@@ -35,10 +32,10 @@ class ColumnNorm:
         self.is_core = len(filled) >= min(_MOST * len(records), max(len(records) - 1, 2)) or (
             len(inner) > 2 and all(row.kinds[at] for row in inner)
         )
-        self.is_used = len(filled) > _COMMON * len(records)
+        self.is_used = len(filled) > COMMON * len(records)
         self.texts = Counter(row.texts[at] for row in filled if at in row.texts)
         widths = sorted(map(text_width, self.texts))
-        self.prose = max(_SHORTEST_PROSE, 2 * widths[int(_MOST * len(widths))] if widths else 0)
+        self.prose = max(SHORTEST_PROSE, 2 * widths[int(_MOST * len(widths))] if widths else 0)
         self.is_numbered = _common(sum(n for text, n in self.texts.items() if words.NUMBERING.match(text)), filled)
         self.has_captions = _common(sum(n for text, n in self.texts.items() if words.CAPTION.search(text)), filled)
         self.marks = sum(
@@ -46,14 +43,17 @@ class ColumnNorm:
             for mark in (Mark.BOLD, Mark.WIDE, Mark.STRUCK)
             if _common(sum(bool(row.marks[at] & mark) for row in filled), filled, 0.5)
         )
-        numbers = [amount(row.cells[at], comma) or 0 for row in filled if row.kinds[at] is CellKind.NUMBER]
+        by_row = {row.index: amount(row.cells[at], comma) or 0 for row in filled if row.kinds[at] is CellKind.NUMBER}
+        numbers = list(by_row.values())
         self.has_years = bool(numbers) and 1800 < sorted(numbers)[len(numbers) // 2] < 2200
-        self.is_serial = _common(sum(second == first + 1 for first, second in pairwise(numbers)), numbers, 0.5)
+        # The rows between two records may have numbers of their own, or none.
+        steps = (by_row[second] - by_row[first] in (1, second - first) for first, second in pairwise(by_row))
+        self.is_serial = _common(sum(steps), numbers, 0.5)
         digits = {len(f"{number:.0f}") if number % 1 == 0 else 0 for number in numbers}
         self.is_code = len(digits) == 1 and min(digits) >= _CODE_DIGITS
 
 
-def _common(count: int, among: Sequence[object], share: float = _COMMON) -> bool:
+def _common(count: int, among: Sequence[object], share: float = COMMON) -> bool:
     return count > max(1, share * len(among))
 
 
@@ -65,9 +65,19 @@ class Norm:
         self.has_total_labels = _common(
             sum(words.TotalWord.WITHIN <= row.label < words.TotalWord.SURE for row in sample), sample, 0.6
         )
-        plain = [row for row in sample if row.filled and (self.has_total_labels or not _is_called_summary(row))]
-        lone = [row for row in _without_foot(plain) if row.is_lone and not _stands_out(row)]
-        records = _likely_records([row for row in plain if not row.is_lone])
+        plain = [row for row in sample if row.filled]
+        # So may "Average" be: a grade that comes again, or one of the measures that the table lists.
+        statistics = Counter(row.text for row in plain if row.names_statistic)
+        self.lists_statistics = 2 * statistics.total() > len(plain)
+        self.grades = {text for text, count in statistics.items() if count > 1}
+        if not self.has_total_labels:
+            plain = [
+                row
+                for row in sampling.above_last_total(plain)
+                if self.lists_statistics or not sampling.is_called_summary(row)
+            ]
+        lone = [row for row in sampling.without_foot(plain) if row.is_lone and not sampling.stands_out(row)]
+        records = sampling.likely_records([row for row in plain if not row.is_lone])
         lone_share = len(lone) / max(len(lone) + len(records), 1)
         if lone_share > 0.5:
             records = sorted(records + lone, key=lambda row: row.index)
@@ -88,14 +98,15 @@ class Norm:
         self.naming = [at for at in self.core if at not in self.amounts]
         counts = sorted(map(self.count_amounts, records))
         self.fewest_amounts = counts[int((1 - _MOST) * len(counts))]
+        self.has_keyless_records = any(not row.kinds[self.key] for row in records[1:-1])
         self.has_gaps = _common(sum(row.after_gap for row in records), records)
         measured = [at for at in self.core if columns[at].kind in VALUES and not columns[at].is_code]
         few = (
             lone_share <= min(_HEADINGS_FOR_EACH * len(measured), _MOST_HEADINGS)
             or len(lone) < 2
-            or _in_sections(plain)
+            or sampling.in_sections(plain)
         )
-        self.has_lone_records = lone_share > _COMMON and not few
+        self.has_lone_records = lone_share > COMMON and not few
         # The value columns whose blanks speak against a lone text, unless lone texts are too many for headings.
         self.expected = measured if few else []
 
@@ -126,47 +137,3 @@ class Norm:
 
     def is_numbered(self, row: SheetRow) -> bool:
         return any(words.NUMBERING.match(row.text) and not self.columns[at].is_numbered for at in list(row.texts)[:1])
-
-
-def _is_called_summary(row: SheetRow) -> bool:
-    worded = row.names_balance or row.is_worded_as_note or words.STATISTIC.fullmatch(row.text)
-    return bool(row.label >= words.TotalWord.ENDS or worded)
-
-
-def _is_dressed_as_heading(row: SheetRow) -> bool:
-    numbered = words.NUMBERING.match(row.text) and not row.text.isascii()
-    return bool(numbered or row.marks[row.filled[0]] & (Mark.BOLD | Mark.WIDE))
-
-
-def _stands_out(row: SheetRow) -> bool:
-    """Whether a lone cell is plainly a heading or a note, whatever the records are like."""
-    return row.after_gap or row.is_worded_as_note or row.text.endswith((":", "：")) or _is_dressed_as_heading(row)
-
-
-def _likely_records(rows: list[SheetRow]) -> list[SheetRow]:
-    """Without those that may be headings with amounts, or header rows, as long as they are few."""
-    undressed = [row for row in rows if not _is_dressed_as_heading(row)]
-    if 2 * len(undressed) > len(rows):
-        rows = undressed
-    with_values = [row for row in rows if row.values]
-    counts = Counter(at for row in with_values for at in row.values)
-    value_columns = {at for at, count in counts.items() if 2 * count > len(with_values)}
-    fitting = [row for row in rows if row.values or value_columns.isdisjoint(row.texts)]
-    few = len(rows) - len(fitting) <= max(_HEADER_ROWS, len(rows) / 2) and len(fitting) >= _COMMON * len(rows)
-    return fitting if few else rows
-
-
-def _in_sections(rows: Sequence[SheetRow]) -> bool:
-    """Whether the table begins with a lone row, and each such row has two fuller ones or more under it."""
-    return bool(re.fullmatch("(?:-={2,}){2,}-*", "".join("-" if row.is_lone else "=" for row in rows)))
-
-
-def _without_foot(rows: Sequence[SheetRow]) -> Sequence[SheetRow]:
-    """Without the lone rows at the end, from the first that stands out: a note may run over many lines."""
-    end = len(rows)
-    for at in reversed(range(len(rows) // 4, len(rows))):
-        if not rows[at].is_lone:
-            break
-        if rows[at].is_worded_as_note or text_width(rows[at].text) > _SHORTEST_PROSE:
-            end = at
-    return rows[:end]

@@ -41,11 +41,17 @@ class RowPage:
         if index not in self._seen:
             number, before = self.numbers[index], self.numbers[index - 1] if index else self._previous
             cells = self._rows[index][: len(self._columns)]
-            self._seen[index] = SheetRow(index, cells, self._marks.of_row(number, self._columns), number > before + 1)
+            below = self._rows[index + 1][0] if index + 1 < len(self) else None
+            marks = self._marks.of_row(number, self._columns)
+            self._seen[index] = SheetRow(index, cells, marks, number > before + 1, below)
         return self._seen[index]
 
     def after(self, row: SheetRow, most: int) -> Iterator[SheetRow]:
         return map(self.__getitem__, range(row.index + 1, min(row.index + 1 + most, len(self))))
+
+    def numbers_of(self, row: SheetRow) -> dict[int, float]:
+        """A row's amounts, by column."""
+        return {at: numbers[row.index] for at, numbers in self.amounts.items() if row.kinds[at] is CellKind.NUMBER}
 
     def sample(self, end: int) -> list[SheetRow]:
         """Rows from all over the page, up to `end`."""

@@ -6,9 +6,8 @@ from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.roles.norm import Norm
 from gui_importer.sources.roles.page import RowPage
 from gui_importer.sources.roles.row import SheetRow
+from gui_importer.sources.roles.sampling import FOOT_ROWS
 from gui_importer.sources.roles.words import TotalWord
-
-FOOT_ROWS = 30
 
 
 @dataclass
@@ -46,7 +45,7 @@ class RowInContext:
 
     def is_plain(self, row: SheetRow) -> bool:
         """Whether some row is a record at first sight."""
-        worded = row.label >= TotalWord.ENDS or row.is_worded_as_note
+        worded = row.label >= TotalWord.ENDS or row.is_worded_as_note or row.names_statistic
         return not (
             worded or self.norm.is_thin(row) or self.norm.lacks_key(row) or self.norm.lacks(row, self.norm.naming)
         )

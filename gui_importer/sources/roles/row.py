@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 from gui_importer.sources.cell_forms import cell_text
 from gui_importer.sources.cells import Cell
 from gui_importer.sources.roles import words
-from gui_importer.sources.roles.kinds import VALUES, CellKind, kind_of
+from gui_importer.sources.roles.kinds import VALUES, CellKind, amount, kind_of
 from gui_importer.sources.unseen import UNSEEN
 
 _LABEL_CELLS = 3  # a label stands at the left, at most behind a group's name or two
@@ -15,9 +15,11 @@ _LABEL_CELLS = 3  # a label stands at the left, at most behind a group's name or
 class SheetRow:
     """A row's cells with their kinds and marks. Columns count from the table's first."""
 
-    def __init__(self, index: int, cells: list[Cell], marks: list[int], after_gap: bool) -> None:
+    def __init__(self, index: int, cells: list[Cell], marks: list[int], after_gap: bool, below: Cell = None) -> None:
+        """`below` is the first cell of the next row."""
         self.index = index  # on its page
         self.cells, self.marks, self.after_gap = cells, marks, after_gap
+        self._below = below
         self.kinds = list(map(kind_of, cells))
         self.filled = [column for column, kind in enumerate(self.kinds) if kind]
         self.texts = {c: cell_text(cells[c]).strip(UNSEEN) for c in self.filled if self.kinds[c] is CellKind.TEXT}
@@ -34,11 +36,30 @@ class SheetRow:
 
     @cached_property
     def label(self) -> words.TotalWord:
+        first = self.cells[0]
+        if type(first) is str and words.STARS.fullmatch(first) and self.values and not all(self.kinds):
+            return words.TotalWord.ENDS
         return max(map(words.label_of, self._leading), default=words.TotalWord.NONE)
 
     @cached_property
     def names_balance(self) -> bool:
         return any(words.BALANCE.search(text) for text in self._leading)
+
+    @cached_property
+    def names_statistic(self) -> bool:
+        return bool(words.STATISTIC.fullmatch(self.text))
+
+    @cached_property
+    def is_parent(self) -> bool:
+        """Whether the next row is numbered as its first part, as 2.1 is under 2."""
+        own, below = cell_text(self.cells[0]).strip(), cell_text(self._below).strip()
+        return bool(own and self.texts) and below.startswith(own) and below[len(own) :] in (".1", ".01", "-1", "-01")
+
+    @cached_property
+    def is_idle(self) -> bool:
+        """Whether it has nothing but zeros and dashes, after what may be a line's number."""
+        others = (at for at in self.filled[1:] if self.kinds[at] is not CellKind.FILLER)
+        return not self.texts and all(amount(self.cells[at], comma=False) == 0 for at in others)
 
     @cached_property
     def is_part(self) -> bool:

@@ -78,6 +78,12 @@ class Sums:
                     return best
         return best
 
+    def has_means(self, index: int, claims: Mapping[int, float]) -> bool:
+        """Whether most of the numbers are about the averages of all the records above."""
+        rows, _, counted = self.advance(index)
+        means = _fit(((claim * rows, counted.get(c, 0)) for c, claim in claims.items()), rows)
+        return rows > 2 and 2 * means.near > len(claims)
+
     def fit_below(self, rows: Iterable[int], claims: Mapping[int, float]) -> Fit:
         """The best fit to the first so many of these rows of the page."""
         rows = list(rows)
