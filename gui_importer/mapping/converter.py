@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 from gui_importer.errors import Remedy
 from gui_importer.language import clauses, tr
@@ -90,10 +91,9 @@ class Converter:
         }
 
     def convert(self, chunk: Chunk) -> Converted:
-        converted = Converted()
+        converted, columns = Converted(), chunk.columns()
         for column in self._columns:
-            at = column.feed.index
-            cells = [row[at] for row in chunk.rows] if at != NO_CELL else [None] * len(chunk.rows)
+            cells = columns[at] if columns and (at := column.feed.index) != NO_CELL else [None] * len(chunk.rows)
             converted.columns.append(column.convert(cells, converted))
         if chunk.merged:
             self._note_merged_amounts(chunk, converted)
@@ -145,12 +145,12 @@ def is_doubtful(failures: Iterable[Failure]) -> bool:
     return any(failure.column is None and failure.kind in _DOUBTFUL for failure in failures)
 
 
-def sound_rows(chunk: Chunk, headers: tuple[str, ...]) -> list[list[Cell]]:
+def sound_part(chunk: Chunk, headers: tuple[str, ...]) -> Chunk:
     """The rows whose cells are data, and in their places."""
-    flaws = row_flaws(chunk, headers)
-    if not flaws:
-        return chunk.rows
-    return [row for index, row in enumerate(chunk.rows) if flaws.get(index, Flaw.SHORT) is Flaw.SHORT]
+    if not (flaws := row_flaws(chunk, headers)):
+        return chunk
+    sound = [flaws.get(index, Flaw.SHORT) is Flaw.SHORT for index in range(len(chunk.rows))]
+    return Chunk(list(compress(chunk.numbers, sound)), list(compress(chunk.rows, sound)))
 
 
 def _surplus(row: list[Cell], headers: tuple[str, ...]) -> list[str]:
@@ -199,18 +199,20 @@ class ColumnConverter:
             ]
         if nulls := self._nulls:
             cells = [None if cell in nulls and type(cell) is not bool else cell for cell in cells]
-        if self.feed.date_format:
-            values = self._cast.quick([None if type(cell) is str or self._is_listed(cell) else cell for cell in cells])
-        elif self._listed:
-            values = self._cast.quick([None if self._is_listed(cell) else cell for cell in cells])
-        else:
-            values = self._cast.quick(cells)
+        plain = [None if type(cell) is str else cell for cell in cells] if self.feed.date_format else cells
+        values = self._quick([None if self._is_listed(cell) else cell for cell in plain] if self._listed else plain)
         for index in [index for index, value in enumerate(values) if value is None]:
             cell = cells[index]
             values[index], finding = self._empty if cell is None else self._recalled(cell)
             if finding:
                 converted.note(index, finding)
         return values
+
+    def _quick(self, cells: Sequence[Cell]) -> list[Value]:
+        """The cast does not see the blanks, so a column with gaps still passes as a whole."""
+        values = self._cast.quick([cell for cell in cells if cell is not None])
+        filled = iter(values)
+        return values if len(values) == len(cells) else [None if cell is None else next(filled) for cell in cells]
 
     def _is_listed(self, cell: Cell) -> bool:
         return cell is not None and full_text(cell) in self._listed

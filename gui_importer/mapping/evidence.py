@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from itertools import filterfalse
@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
-from gui_importer.mapping.casts.cast import bare
+from gui_importer.mapping.casts.cast import all_match, bare
 from gui_importer.mapping.casts.moments import read_clock, read_moment, year_first
 from gui_importer.mapping.casts.month_names import languages_of, months_named
 from gui_importer.mapping.casts.numerals import Numeral, read_numeral
@@ -108,7 +108,7 @@ class ColumnEvidence(ABC):
         return note.format(column=quoted(self.column.name), sample=quoted(found.sample), other=quoted(found.column))
 
     @abstractmethod
-    def look(self, cells: list[Cell]) -> None:
+    def look(self, cells: Sequence[Cell]) -> None:
         """Take in the next cells of the column."""
 
     @abstractmethod
@@ -123,12 +123,14 @@ class ColumnEvidence(ABC):
     def likeness(self, text: str) -> str:
         """What is the same in texts that show the same, so that only one of them need be read."""
 
-    def new_texts(self, cells: list[Cell], is_dull: Callable[[str], object]) -> Iterator[str]:
+    def new_texts(self, cells: Sequence[Cell], dull: re.Pattern[str]) -> Iterator[str]:
         """The texts that may show something new, trimmed."""
+        if all_match(cells, dull.pattern):
+            return
         if len(self._seen) > _REMEMBERED_TEXTS:
             self._seen.clear()
         nulls = {*self.plan.nulls, *self.feed.nulls, *dict(self.feed.values)}
-        for text in filterfalse(is_dull, dict.fromkeys([cell for cell in cells if type(cell) is str])):
+        for text in filterfalse(dull.fullmatch, dict.fromkeys([cell for cell in cells if type(cell) is str])):
             if (likeness := self.likeness(text)) not in self._seen:
                 content = bare(text, self.plan.layout.text_file, [])
                 if content not in nulls and text not in nulls:
@@ -155,14 +157,14 @@ class NumberEvidence(ColumnEvidence):
     def likeness(self, text: str) -> str:
         return text.translate(_ONES)
 
-    def look(self, cells: list[Cell]) -> None:
+    def look(self, cells: Sequence[Cell]) -> None:
         kinds = set(map(type, cells))
         self._has_number_cells |= float in kinds or Shown in kinds
         if Shown in kinds:
             self.currencies.update({cell.currency for cell in cells if type(cell) is Shown and cell.currency})
         # Once a mark is known, further plain numbers with that mark can change nothing.
         known = self.feed.decimal or next(iter(self._marks.shown), None)
-        for text in self.new_texts(cells, _PLAIN_NUMBER[known].fullmatch) if str in kinds else ():
+        for text in self.new_texts(cells, _PLAIN_NUMBER[known]) if str in kinds else ():
             if numeral := read_numeral(text):
                 if numeral.currency and len(self.currencies) < _MOST_CURRENCIES:
                     self.currencies.add(numeral.currency)
@@ -249,10 +251,10 @@ class TimeEvidence(ColumnEvidence):
     def likeness(self, text: str) -> str:
         return _CLOCK.sub("@", text)
 
-    def look(self, cells: list[Cell]) -> None:
-        is_dull = (_PLAIN_CLOCK if self.column.kind is Kind.TIME else _PLAIN_MOMENT).fullmatch
+    def look(self, cells: Sequence[Cell]) -> None:
+        dull = _PLAIN_CLOCK if self.column.kind is Kind.TIME else _PLAIN_MOMENT
         if self.column.zoned and not self._has_plain:
-            self._has_plain = any(is_dull(cell) if type(cell) is str else cell is not None for cell in cells)
+            self._has_plain = any(dull.fullmatch(cell) if type(cell) is str else cell is not None for cell in cells)
         if self.feed.date_format:
             self._has_plain = True
             return
@@ -260,7 +262,7 @@ class TimeEvidence(ColumnEvidence):
             days = [cell for cell in cells if isinstance(cell, dt.date)]
             self._none_swapped = any(day.day > 12 for day in days)
             self._swappable = self._swappable or next((day for day in days if day.day != day.month), None)
-        for text in self.new_texts(cells, is_dull):
+        for text in self.new_texts(cells, dull):
             clock = read_clock(text) if self.column.kind is Kind.TIME else None
             moment = None if self.column.kind is Kind.TIME else read_moment(text)
             if moment and moment.month_name and months_named(moment.month_name):

@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from gui_importer.mapping.casts.cast import Unfit, bare
@@ -59,7 +60,7 @@ class Measure:
         self._longest_span = dt.timedelta()
         self.longest = 0
 
-    def look(self, cells: list[Cell]) -> None:
+    def look(self, cells: Sequence[Cell]) -> None:
         if Kind.TEXT in self._kinds and not self._values:
             # Only a longer text can still change anything.
             cells = [cell for cell in cells if type(cell) is not str or len(cell) > self.longest]

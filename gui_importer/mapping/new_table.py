@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from gui_importer.errors import Cancelled
-from gui_importer.mapping.converter import sound_rows
+from gui_importer.mapping.converter import sound_part
 from gui_importer.mapping.match import find_headers
 from gui_importer.mapping.narrowest_type import Measure
 from gui_importer.mapping.new_names import unused_name, wanted_name
@@ -38,10 +38,9 @@ def propose(
         for chunk in source.chunks():
             if should_stop and should_stop():
                 raise Cancelled
-            rows = sound_rows(chunk, layout.headers)
-            for column in own.keys() & measures.keys():
-                at = own[column]
-                measures[column].look([row[at] for row in rows])
+            if cells := sound_part(chunk, layout.headers).columns():
+                for column in own.keys() & measures.keys():
+                    measures[column].look(cells[own[column]])
     columns = {column: measure.column(column, places[column], dialect) for column, measure in measures.items()}
     for wanted, options in profile.columns.items():
         if options.is_constant:

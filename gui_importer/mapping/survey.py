@@ -11,7 +11,7 @@ from gui_importer.errors import Cancelled, Question, Refused, Remedy, Topic
 from gui_importer.language import tr, trn
 from gui_importer.mapping.casts.date_formats import DateFormat
 from gui_importer.mapping.casts.zones import find_zone, zone_remedy
-from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, sound_rows
+from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, sound_part
 from gui_importer.mapping.evidence import ColumnEvidence, NumberEvidence, TimeEvidence, evidence_for
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.keys import choose_key
@@ -225,11 +225,11 @@ def _gather(
     for chunk in source.chunks():
         if should_stop and should_stop():
             raise Cancelled
-        rows = sound_rows(chunk, source.layout.headers)
-        first_rows += rows[: SAMPLE_ROWS - len(first_rows)]
-        for feed, each in evidence.items():
-            at = feed.index
-            each.look([row[at] for row in rows])
+        sound = sound_part(chunk, source.layout.headers)
+        first_rows += sound.rows[: SAMPLE_ROWS - len(first_rows)]
+        if evidence and (columns := sound.columns()):
+            for feed, each in evidence.items():
+                each.look(columns[feed.index])
     neighbours = Neighbours(list(evidence.values()), first_rows, plan)
     for feed, each in evidence.items():
         each.clue = neighbours.clue

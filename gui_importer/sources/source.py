@@ -40,6 +40,10 @@ class Chunk:
     flaws: dict[int, Flaw] = field(default_factory=dict)  # by row number
     merged: dict[int, list[int]] = field(default_factory=dict)  # by row number: the cells that repeat the one above
 
+    def columns(self) -> list[tuple[Cell, ...]]:
+        """The cells under each header. A chunk with no rows has no columns."""
+        return list(zip(*self.rows, strict=False))
+
     def extend(self, other: "Chunk") -> None:
         self.numbers += other.numbers
         self.rows += other.rows

@@ -115,6 +115,37 @@ CHOICES = st.fixed_dictionaries(
 @settings(max_examples=150)
 @given(st.lists(CELLS, min_size=10, max_size=30), CHOICES)
 def test_no_cell_raises_and_the_fast_path_changes_nothing(cells, choices):
+    assert_as_cell_by_cell(cells, choices)
+
+
+# For each check of a whole column: cells that pass it, and cells that nearly do.
+ALIKE = [
+    (["a", "b c", "é=", "1+1"], ["", " a", "a ", "a\nb", "a\xa0", '="a"', "abcde", "1E+17", "1e+17", "😀", "\0", 1.0]),
+    (["0", "7", "007", "255"], ["256", "-1", "-0", "1\n2", "1\n", "１", "1_0", " 1", "", "9" * 15, "9" * 16, True]),
+    ([0.0, 1.0, 255.0], [256.0, -1.0, -0.0, 0.5, 1e15, -1e15, float("inf"), float("nan"), True, "1"]),
+    (["0.5", "12.25", "999"], ["1000", "0.125", "-0.0", "-1.5", "1,5", "1.", "1.5\n2", "1e2", "0.1234567890123456"]),
+    ([0.5, 12.25, 999.0], [1000.0, 0.125, 0.1 + 0.2, 1e-7, 1e22, Shown(0.125, "0.00", None, 2)]),
+    (["yes", "No", "1", True, False], [1.0, 0.0, -0.0, 2.0, "2", "yes ", "ｙ"]),
+    (["2024-03-10", "1999-12-31"], ["2024-02-30", "2567-01-01", "0999-01-01", "20240310", "2024-W10-7"]),
+    (
+        ["2024-03-10 12:30", "2024-11-03T09:00:00", "2024-03-10"],
+        ["2024-03-10 02:30", "2024-11-03 01:30", "2024-03-10 24:00", "2024-03-10 12:30:00.5", "2024-03-10 12:30Z"],
+    ),
+    (["12:30", "23:59:59"], ["24:00", "12:60", "12:30:00.5", "12:30Z", "1230"]),
+]
+
+
+@pytest.mark.parametrize(("clean", "odd"), ALIKE)
+@settings(max_examples=8)
+@given(data=st.data(), choices=CHOICES)
+def test_a_check_of_the_whole_column_changes_nothing(clean, odd, data, choices):
+    cells = data.draw(st.lists(st.sampled_from([*clean, None]), min_size=1, max_size=4))
+    place = data.draw(st.integers(0, len(cells)))
+    for cell in (None, *odd, data.draw(CELLS)):
+        assert_as_cell_by_cell([*cells[:place], cell, *cells[place:]], choices)
+
+
+def assert_as_cell_by_cell(cells, choices):
     for target in COLUMNS:
         converted = converter(target, **choices).convert(chunk([[cell] for cell in cells]))
         feed = Feed(0, "v", rules=choices["rules"], date_order=choices["date_order"], decimal=choices["decimal"])
@@ -122,4 +153,5 @@ def test_no_cell_raises_and_the_fast_path_changes_nothing(cells, choices):
         slow = ColumnConverter(feed, plan, table(target))
         for index, cell in enumerate(cells):
             [finding] = converted.failures.get(index) or converted.corrections.get(index) or [None]
-            assert (converted.columns[0][index], finding) == slow.convert_cell(cell), (target, cell)
+            value, expected = converted.columns[0][index], (None, None) if cell is None else slow.convert_cell(cell)
+            assert (value, finding, type(value)) == (*expected, type(expected[0])), (target, cell)

@@ -1,9 +1,11 @@
 """What the casts of all column types share. A cast turns a filled cell into one column's value."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import MAX_PREC, ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from enum import StrEnum
+from typing import Any, TypeVar
 
 from gui_importer.errors import Remedy
 from gui_importer.language import tr
@@ -13,6 +15,7 @@ from gui_importer.sources import UNSEEN, Cell
 from gui_importer.targets import Column, Table, Value
 
 _EVERY_DIGIT = Context(prec=MAX_PREC)
+_T = TypeVar("_T")
 
 
 class Unfit(Exception):
@@ -70,6 +73,23 @@ def bare(text: str, wrapped: bool, repairs: list[Repair]) -> str:
     return inner
 
 
+def all_match(cells: Sequence[Any], pattern: str) -> bool:
+    """Whether all cells are texts of that `pattern`, by one search for a line that is not."""
+    try:
+        lines = "\n" + "\n".join(cells)
+    except TypeError:
+        return False
+    return lines.count("\n") == len(cells) and not re.search(rf"\n(?!(?:{pattern})$)", lines, re.ASCII | re.MULTILINE)
+
+
+def read_all(cells: Sequence[Any], pattern: str, parse: Callable[[str], _T]) -> list[_T]:
+    """The cells parsed, if all match and none is refused. Else nothing."""
+    try:
+        return list(map(parse, cells)) if all_match(cells, pattern) else []
+    except ValueError:
+        return []
+
+
 def to_places(number: Decimal, places: int, rounding: str = ROUND_HALF_UP) -> Decimal:
     return number.quantize(Decimal((0, (1,), -places)), rounding, _EVERY_DIGIT)
 
@@ -93,7 +113,10 @@ class Cast(ABC):
         self.table = table
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
-        """What `cast` would give for each ordinary, clean cell, and None for all others."""
+        """What `cast` would give for each ordinary, clean cell, and None for all others.
+
+        The common casts check the column as a whole first, and look at each cell only if it fails.
+        """
         return [None] * len(cells)
 
     @abstractmethod

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from gui_importer.language import tr, trn
-from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, lost_digits, to_places
+from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, all_match, lost_digits, read_all, to_places
 from gui_importer.mapping.casts.numerals import Numeral, is_abridged, read_numeral
 from gui_importer.mapping.value_text import excel_number, full_text, has_full_width, listed, ordinary, value_text
 from gui_importer.options import DecimalMark, Rule
@@ -108,7 +108,7 @@ class NumberCast(Cast):
         high = Decimal((0, (9,) * column.precision, -column.scale))
         return high.copy_negate() if column.minimum is None else column.minimum, high
 
-    def plain_numerals(self, cells: Sequence[Cell], digits: int) -> list[str | None]:
+    def plain_numerals(self, cells: Sequence[Cell], digits: int) -> Sequence[str | None]:
         """Each cell as a numeral of at most `digits` digits where it plainly fits the column, else None."""
         (low, high), places = self.bounds, self.column.scale
         room = digits if high is None else len(str(int(high) + 1)) - 1
@@ -117,11 +117,11 @@ class NumberCast(Cast):
         sign = r"(?:-(?=[0.]*[1-9]))?" if low is None or low < 0 else ""
         whole = rf"(?:0|[1-9]\d{{0,{room - 1}}})" if room else "0"
         fraction = rf"(?:\.\d{{1,{places or digits}}})?" if places != 0 else ""
-        fits = re.compile(sign + whole + fraction, re.ASCII).fullmatch
+        plain = re.compile(rf"(?!.{{{digits + 1}}}){sign}{whole}{fraction}", re.ASCII)
         if self.feed.decimal is DecimalMark.COMMA:
             cells = [(None if "." in cell else cell.replace(",", ".")) if type(cell) is str else cell for cell in cells]
         texts = [cell if type(cell) is str else f"{cell:.15g}" if type(cell) is float else "" for cell in cells]
-        return [text if len(text) <= digits and fits(text) else None for text in texts]
+        return texts if all_match(texts, plain.pattern) else [text if plain.fullmatch(text) else None for text in texts]
 
 
 def _is_noisy(number: Decimal, places: int) -> bool:
@@ -154,6 +154,9 @@ class IntegerCast(NumberCast):
         least, most = self.bounds
         low = 1 - EXCEL_LIMIT if least is None else max(int(least), 1 - EXCEL_LIMIT)
         high = EXCEL_LIMIT - 1 if most is None else min(int(most), EXCEL_LIMIT - 1)
+        numbers = read_all(cells, r"-?\d{1,15}", int)
+        if numbers and low <= min(numbers) and max(numbers) <= high:
+            return [*numbers]
         return [
             number
             if (
@@ -191,9 +194,9 @@ class BooleanCast(IntegerCast):
     """To a boolean, from 1 and 0 or from yes and no in several languages."""
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
-        return [
-            cell if type(cell) is bool else _TRUTHS.get(cell.lower()) if type(cell) is str else None for cell in cells
-        ]
+        truths: dict[Cell, bool | None] = {cell: _TRUTHS.get(cell.lower()) for cell in set(cells) if type(cell) is str}
+        truths |= {True: True, False: False}  # which 1 and 0 equal
+        return list(map(truths.get, cells))
 
     def cast(self, cell: Cell, repairs: list[Repair]) -> Value:
         truth = _truth(cell)

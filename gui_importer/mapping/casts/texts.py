@@ -8,7 +8,7 @@ import uuid
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn, TypeGuard
 
 from gui_importer.language import tr
 from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, lost_digits
@@ -41,6 +41,8 @@ class TextCast(Cast):
             foreign = self._foreign_character("".join([cell for cell in cells if type(cell) is str]))
             if foreign:
                 cells = [cell if type(cell) is not str or cell.isascii() else None for cell in cells]
+        if _are_plain(cells, room):
+            return list(cells)
         return [
             (
                 cell
@@ -124,6 +126,15 @@ class TextCast(Cast):
 
     def _bytes(self, text: str) -> int:
         return len(text.encode(self.column.codec, "replace"))
+
+
+def _are_plain(cells: Sequence[Any], room: int) -> TypeGuard[Sequence[str]]:
+    """Whether all are short, printable texts, and none can be a formula or an abridged number."""
+    try:
+        whole = f" {' '.join(cells)} "  # so two spaces show a cell that is empty or needs trimming
+    except TypeError:
+        return False
+    return not any(sign in whole for sign in ("=", "+", "  ")) and whole.isprintable() and max(map(len, cells)) <= room
 
 
 class AnyCast(TextCast):

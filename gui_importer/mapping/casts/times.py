@@ -8,7 +8,7 @@ from functools import cached_property
 
 from gui_importer.errors import Remedy
 from gui_importer.language import tr
-from gui_importer.mapping.casts.cast import Cast, Repair, Unfit
+from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, read_all
 from gui_importer.mapping.casts.date_formats import DateFormat, era_format
 from gui_importer.mapping.casts.moments import (
     Clock,
@@ -34,6 +34,7 @@ _MOST_ELAPSED = 839 * 3600 - 1
 _MOST_PLACES = 6
 _MICROSECOND = dt.timedelta(microseconds=1)
 _ISO_CLOCK = r"(?:[01]\d|2[0-3]):\d\d(?::\d\d)?"
+_ISO_DAY = r"(?:1\d|2[0-3])\d\d-\d\d-\d\d"
 _SAVED_MOMENT = re.compile(
     r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}) ([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?: ([AP])M)?", re.ASCII
 )
@@ -161,7 +162,7 @@ class DateCast(DayCast):
     """To a date with no time of day."""
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
-        return [
+        return read_all(cells, _ISO_DAY, dt.date.fromisoformat) or [
             cell
             if type(cell) is dt.date
             else _parsed(dt.date.fromisoformat, cell)
@@ -195,11 +196,11 @@ class DatetimeCast(DayCast):
         fraction = rf"(?:\.\d{{1,{self.places}}}0*)?" if self.places else r"(?:\.0+)?"
         offset = r"(?:Z|[-+][01]\d(?::[0-5]\d)?)?" if self.column.zoned or self.zone else ""
         clock = rf"(?:[01]\d|2[0-3]):\d\d(?::\d\d{fraction})?{offset}"
-        return re.compile(rf"(?:1\d|2[0-3])\d\d-\d\d-\d\d(?:[ T]{clock})?", re.ASCII)
+        return re.compile(rf"{_ISO_DAY}(?:[ T]{clock})?", re.ASCII)
 
     def quick(self, cells: Sequence[Cell]) -> list[Value]:
         is_iso = self._iso.fullmatch
-        moments: list[Value] = [
+        moments: list[Value] = read_all(cells, self._iso.pattern, dt.datetime.fromisoformat) or [
             (None if cell.microsecond else cell)
             if type(cell) is dt.datetime
             else dt.datetime(cell.year, cell.month, cell.day)
@@ -267,7 +268,7 @@ class TimeCast(TemporalCast):
         if self.column.zoned:
             return super().quick(cells)
         is_iso = self._ISO.fullmatch
-        return [
+        return read_all(cells, self._ISO.pattern, dt.time.fromisoformat) or [
             (None if cell.microsecond else cell)
             if type(cell) is dt.time
             else _parsed(dt.time.fromisoformat, cell)
