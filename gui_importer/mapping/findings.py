@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import msgspec
+
 from gui_importer.errors import Note, Remedy
 
 
@@ -15,9 +17,11 @@ class Failure:
     detail: str = ""  # the database's own message
 
 
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """A changed value. `before` is the cell as the sheet had it or, for the kind `updated`, the record's value."""
+class Correction(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A changed value. `before` is the cell as the sheet had it or, for the kind `updated`, the record's value.
+
+    The journal stores the fields in this order.
+    """
 
     column: str | None
     kind: str

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias, cast
 
 from gui_importer.stepping import Blame
 from gui_importer.targets.database import Database
@@ -59,7 +59,8 @@ class Records(ABC):
         """Wire values for `values`. Raises `Fault` for one that cannot be sent unaltered."""
         encoders = self.encoders
         if len(types := set(map(type, values))) == 1:
-            return list(map(encoders[types.pop()], values))
+            kind = types.pop()
+            return cast(list[Wire], values) if encoders[kind] is kind else list(map(encoders[kind], values))
         return [encoders[type(value)](value) for value in values]
 
     def asks_to_encode(self, column: Column) -> bool:

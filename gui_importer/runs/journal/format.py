@@ -202,8 +202,7 @@ def unpack_tries(packed: bytes) -> list[Try]:
 
 def pack_listed(row: ListedRow) -> bytes:
     failures = [(each.column, each.kind, _plain_note(each.reason), each.detail) for each in row.failures]
-    corrections = [(each.column, each.kind, each.before, each.after, each.reason) for each in row.corrections]
-    return pack((row.position, row.try_number, row.outcome, _plain(row.cells), failures, corrections, row.handle))
+    return pack((row.position, row.try_number, row.outcome, _plain(row.cells), failures, row.corrections, row.handle))
 
 
 def unpack_listed(number: int, part: int, packed: bytes) -> ListedRow:

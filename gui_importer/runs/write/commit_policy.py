@@ -33,7 +33,7 @@ class Pending:
         if rows and rows[0].was:  # a re-import: they were counted before
             return Counts.of(listed) - Counts.of([row.was for row in rows if row.was]), listed
         outcomes = {str(outcome): count for outcome, count in Counter([row.outcome for row in rows]).items()}
-        return Counts(**outcomes, corrected=Counts.of(listed).corrected), listed
+        return Counts(**outcomes, corrected=sum(bool(row.corrections) for row in listed)), listed
 
 
 class CommitPolicy(ABC):

@@ -82,12 +82,7 @@ class Decider:
                 self._decide_edit(rows[start])
             elif keys is None:
                 end = _next_edit(rows, start)
-                inserted = Outcome.INSERTED
-                for row in rows[start:end]:
-                    if row.settled or row.outcome or self._unfed or None in row.values:
-                        self._decide_new(row)
-                    else:  # the usual row, on its first try
-                        row.outcome = inserted
+                self._decide_inserts(rows[start:end])
             else:
                 end = self._independent_until(rows, alike, start)
                 end = start + self._decide_by_key(rows[start:end], keys[start:end])
@@ -164,15 +159,26 @@ class Decider:
 
     def _decide_absent(self, row: Row, key: Wires) -> None:
         mode = self._plan.mode
-        if row.settled:
+        if row.settled or (mode.inserts and None not in key):
             return self._decide_new(row)
-        blank = [name for name, wire in zip(self._plan.key, key, strict=True) if wire is None] if None in key else ()
+        blank = [name for name, wire in zip(self._plan.key, key, strict=True) if wire is None]
         # Only a generated id may be left out: the row is then a new record.
         if needed := [name for name in blank if not (mode.inserts and self._records.columns[name].generates_ids)]:
             return _decide(row, Outcome.FAILED, [reasons.blank_key(name) for name in needed])
         if mode.new_key is NewKey.FAIL:
             return _decide(row, Outcome.FAILED, [self.reasons.missing(self._plan.key, self.values(row))])
         return self._decide_new(row) if mode.inserts else _decide(row, Outcome.SKIPPED)
+
+    def _decide_inserts(self, rows: list[Row]) -> None:
+        """As `_decide_new` for each. With no key to look up, a row that passed in one try passes in the next."""
+        inserted = Outcome.INSERTED
+        for row in rows:
+            if row.settled or (row.outcome is not inserted and (self._unfed or None in row.values)):
+                self._decide_new(row)
+            elif row.outcome:
+                _decide(row, inserted)
+            else:
+                row.outcome = inserted
 
     def _decide_new(self, row: Row) -> None:
         if row.settled:

@@ -48,7 +48,8 @@ class Evidence:
 
     def _trace_back(self, written: list[Row], fingerprints: list[Wire]) -> None:
         """Where a record changed twice, give the first change the fingerprint that the second one found."""
-        if not any(row.old_values for row in written):
+        # Its first handle would now find nothing, or the same record as another row's does.
+        if not any(row.old_values for row in written) or len({*fingerprints} - {None}) == len(written):
             return
         found: dict[tuple[Value, ...], Wire] = {}
         for index, row in reversed(list(enumerate(written))):

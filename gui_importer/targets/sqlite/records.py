@@ -235,9 +235,9 @@ class SqliteRecords(Records):
         return self._calls("gui_importer_digests", columns, "gui_importer_join")
 
     def _calls(self, function: str, columns: Sequence[Column | None], gatherer: str) -> str:
-        # Text goes as bytes, since Python refuses stored text that is not UTF-8.
+        # Text goes as bytes, since Python refuses stored text that is not UTF-8. NULL and numbers sort below it.
         names = [f"t.{self.quote(column.name)}" if column else "NULL" for column in columns]
-        parts = [f"CASE typeof({name}) WHEN 'text' THEN CAST({name} AS BLOB) ELSE {name} END" for name in names]
+        parts = [f"CASE WHEN +{name} COLLATE BINARY >= '' THEN CAST({name} AS BLOB) ELSE {name} END" for name in names]
         groups = [
             f"{function}({', '.join(parts[start : start + _MAX_ARGUMENTS])})"
             for start in range(0, len(parts), _MAX_ARGUMENTS)
