@@ -310,3 +310,16 @@ def test_a_virtual_table_is_read_back(load_sqlite):
     load_sqlite.db.execute("CREATE VIRTUAL TABLE item USING rtree(id, code, v)")
     assert list(failures(load_sqlite(["id,code,v", "1,116.397128,200", "2,0.5,1"], mode="upsert", key=("id",)))) == [2]
     assert load_sqlite.db.rows(ALL) == [(0.5, 1)]
+
+
+@pytest.mark.parametrize("with_trigger", [False, True])
+def test_a_long_number_in_json_is_kept_or_fails_its_row(db, load, with_trigger):
+    db.execute("CREATE TABLE item (code INT PRIMARY KEY, v JSON)")
+    db.execute(*trigger(db, "INSERT", "code", "NEW.code") if with_trigger else ())
+    long = "0.12345678901234567890123"
+    run = load(["code,v", "1,[1.50]", f"2,[{long}]"])
+    stored = dict(db.rows("SELECT code, CAST(v AS CHAR(40)) FROM item"))
+    rounds = db.family == "mysql" and "MariaDB" not in db.server.version
+    assert (list(failures(run)), stored_instead(run)) == ([3] * rounds, {})
+    assert 1 in stored
+    assert (2 not in stored) if rounds else (long in stored[2])
