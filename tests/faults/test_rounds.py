@@ -5,8 +5,6 @@ GUI_IMPORTER_FAULT_ROUNDS sets the rounds for each database, table and mode.
 
 import os
 import random
-import threading
-import time
 from collections import Counter
 from contextlib import nullcontext
 from functools import partial
@@ -43,38 +41,6 @@ def undisturbed(rows, keyed, mode):
             counts["unchanged" if table[place] == row else "updated"] += 1
             table[place] = row
     return sorted(table), failed, runs.Counts(**counts, failed=len(failed), corrected=counts["updated"])
-
-
-class Disturbance:
-    """Cuts a connection, or crashes the server, at random requests and around commits."""
-
-    def __init__(self, pick, server, crash):
-        self.pick, self.server, self.crash = pick, server, crash
-        self.left = 1 if crash else 3
-        self.armed = False
-        self.restart = None
-        self.aim()
-
-    def aim(self):
-        self.at_commit = self.pick.random() < 0.7
-        self.countdown = self.pick.randrange(4 if self.at_commit else 60)
-
-    def __call__(self, link, data):
-        if not (self.armed and self.left) or (self.at_commit and b"COMMIT" not in data[-8:]):
-            return True
-        self.countdown -= 1
-        if self.countdown >= 0:
-            return True
-        self.left -= 1
-        self.aim()
-        link.cut(server_lingers=self.pick.random() < 0.4)
-        if self.pick.random() < 0.5:  # it arrives, and only the answer is lost
-            link.server.sendall(data)
-        if self.crash:
-            time.sleep(self.pick.choice([0, 0.02]))
-            self.restart = threading.Thread(target=self.server.restart, args=[True])
-            self.restart.start()
-        return False
 
 
 def run_with_kills(load, request, pick):
@@ -123,7 +89,7 @@ def test_no_row_is_lost_or_doubled(family, keyed, mode, sqlite_db, own_servers, 
         db.execute("DROP TABLE IF EXISTS item", ITEM if keyed else KEYLESS)
         db.execute(f"INSERT INTO item (code, v) VALUES {str(STOCK)[1:-1]}")
         rows = make_rows(pick)
-        disturbance = Disturbance(pick, db.server, kind == "crash")
+        disturbance = saboteur.Disturbance(pick, db.server, kind == "crash")
         with nullcontext(db) if kind == "kill" else Proxy(db, disturbance) as way:
             request = load.request(["code,v", *rows], url=way.url, mode=mode, key=("code",))
             run = run_with_kills(load, request, pick) if kind == "kill" else run_disturbed(request, disturbance)
