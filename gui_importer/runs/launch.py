@@ -1,7 +1,7 @@
 """Starting a run, and taking up one that was interrupted."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
@@ -105,16 +105,16 @@ def resume(
             supply = cache(lambda: FileSupply(entry, session, *reopen(entry, file_password)))
             audit = Audit(entry, session, lambda cells: supply().rows(0, cells))
             with refusing():
-                _go_on_anyway(entry, session, audit) if anyway else _check_unchanged(entry, session, audit)
+                if anyway:
+                    audit.write_off()
+                    entry.set_target(replace(entry.header.target, types=session.records.table.types))
+                else:
+                    _check_unchanged(entry, session, audit, supply)
             if entry.position() >= run.total:
                 with refusing():
                     entry.add_notes(session.end_hooks())
                 entry.set_state(State.FINISHED)
                 return entry.run()
-            if not (anyway or run.settings.dry_run):
-                with refusing():
-                    file, source = supply().file, supply().source
-                    RepeatGuard(entry.journal, file, run.plan, source, session.records, watcher).refuse_overtaken(entry)
             settings = run.settings
             # A limit that has stopped the run once would stop it again at once.
             if max_failures is not None or run.counts.failed > (settings.max_failures or 0):
@@ -122,15 +122,15 @@ def resume(
             return JournalCommits(entry, session, settings, run.plan).write(supply(), audit)
 
 
-def _check_unchanged(entry: JournalEntry, session: Session, audit: Audit) -> None:
-    if (types := entry.header.target.types) and (problem := other_columns(session.records.table, types)):
-        raise TableChanged(problem, entry.id)
-    audit.check()
-
-
-def _go_on_anyway(entry: JournalEntry, session: Session, audit: Audit) -> None:
-    audit.write_off()
-    entry.set_target(replace(entry.header.target, types=session.records.table.types))
+def _check_unchanged(entry: JournalEntry, session: Session, audit: Audit, supply: Callable[[], FileSupply]) -> None:
+    """One answer waives all these checks, so the refusal names all that they find."""
+    run, types = entry.run(), entry.header.target.types
+    problems = [types and other_columns(session.records.table, types), audit.problem()]
+    if entry.position() < run.total and not run.settings.dry_run:
+        guard = RepeatGuard(entry.journal, supply().file, run.plan, supply().source, session.records, session.watcher)
+        problems.append(guard.overtaken(entry))
+    if found := [problem for problem in problems if problem]:
+        raise TableChanged(" ".join(found), entry)
 
 
 def refuse_staged(run: Run) -> None:

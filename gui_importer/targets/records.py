@@ -149,7 +149,7 @@ class Records(ABC):
         asked = [handle or (None,) * len(by) for handle in handles]
         matches = self._select(by, asked, [self.fingerprint_sql()], RowLock.NONE)
         found = dict(matches)
-        if len(found) < len(matches):  # a key does not hold across tables that inherit from this one
+        if len(found) < len(matches) and self.table.key_over(by):  # it does not hold across inheriting tables
             found |= {index: None for index, count in Counter(index for index, _ in matches).items() if count > 1}
         return list(map(found.get, range(len(asked))))
 

@@ -12,10 +12,13 @@ from gui_importer.targets import Key, Names, Records, Table
 
 
 def choose_finder(plan: Plan, records: Records) -> Finder:
+    # Where the database reports a new record's key, a trigger that is only assumed need not change the choice.
+    may_rekey = records.table.has_triggers or (records.table.may_alter and not records.can_return(plan.columns))
+
     def rank(key: Key) -> tuple[bool, ...]:
         columns = [records.columns[name] for name in key.columns]
         # Triggers seldom touch a generated id. Elsewhere, a key that the rows bring spares asking for ids.
-        steady = records.table.has_triggers and all(column.generates_ids for column in columns)
+        steady = may_rekey and all(column.generates_ids for column in columns)
         brought = all(column.name in plan.columns and column.required for column in columns)
         return not steady, not set(key.columns) <= set(plan.key), any(each.nullable for each in columns), not brought
 

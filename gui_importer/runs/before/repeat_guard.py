@@ -21,7 +21,7 @@ LATEST_RUNS = 5  # into a table, whose finished files a new one is compared with
 
 @dataclass
 class RepeatGuard:
-    """Checks one file against the journal's other runs into its table. Each check raises `Refused`."""
+    """Checks one file against the journal's other runs into its table."""
 
     journal: Journal
     file: FileState
@@ -67,21 +67,20 @@ class RepeatGuard:
             if copy:
                 raise self._mended(run, stopped)
 
-    def refuse_overtaken(self, entry: JournalEntry) -> None:
-        """The run of `entry` is to be resumed, but a later one seems to have imported the rows that it has left."""
+    def overtaken(self, entry: JournalEntry) -> str | None:
+        """A sentence, if a later run seems to have imported the rows that the run of `entry` has left."""
         overlap = cache(lambda names: Overlap(names, self.plan, self.source, self.records, self.watcher, start))
         start, left = entry.position(), entry.header.total - entry.position()
         for later in entry.later_runs():
             if not later.has_inserted() or (shared := self._unprotected(later)) is None:
                 continue
-            if later.header.settings.again if self._blind else shared and overlap(shared).is_found(first=left):
-                text = tr(
+            suspect = later.header.settings.again or later.header.total == entry.header.total
+            if suspect if self._blind else shared and overlap(shared).is_found(first=left):
+                return tr(
                     "Run {later} has imported {file} since, which may have the rows that run {run} has left, "
                     "and no key would stop them going in twice."
                 ).format(later=later.id, file=later.run().file.name, run=entry.id)
-                advice = tr("To import them all the same, go on with: {how}.")
-                go_on = Remedy(advice, "anyway", (True,), ("resume", entry.id))
-                raise Refused(text, Question(Topic.ANYWAY, text), go_on)
+        return None
 
     def _entries(self, condition: str, *parameters: object) -> Iterator[JournalEntry]:
         place, table = self.records.database.address.place, self.records.table.name

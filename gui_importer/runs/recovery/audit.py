@@ -14,11 +14,12 @@ from gui_importer.runs.rows.row import Row
 from gui_importer.runs.rows.twins import Twins
 from gui_importer.runs.write.session import Session
 from gui_importer.sources import Cell
-from gui_importer.targets import Wire
+from gui_importer.targets import Kind, Wire
 
 # The file's rows from its start, with these cells in place of some rows' own.
 FileRows = Callable[[Mapping[int, list[Cell]]], Iterable[list[Row]]]
 
+_SPELT_AS_STORED = (Kind.TEXT, Kind.ENUM, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DATE, Kind.DATETIME)
 _SAMPLES = 8  # of each commit's changes, for `glance`
 
 
@@ -36,10 +37,10 @@ class _Findings:
 class TableChanged(Refused):
     """The table is not as the run left it. The user can undo the run, or tell it to go on all the same."""
 
-    def __init__(self, problem: str, run_id: str) -> None:
-        undo = Remedy(tr("Undo the run with: {how}."), command=("undo", run_id))
-        go_on = Remedy(tr("Or go on with: {how}."), "anyway", (True,), ("resume", run_id))
-        super().__init__(problem, Question(Topic.ANYWAY, problem), undo, go_on)
+    def __init__(self, problem: str, entry: JournalEntry) -> None:
+        undo = Remedy(tr("Undo the run with: {how}."), command=("undo", entry.id))
+        go_on = Remedy(tr("To go on all the same: {how}."), "anyway", (True,), ("resume", entry.id))
+        super().__init__(problem, Question(Topic.ANYWAY, problem), *[undo] * (not entry.run().no_undo), go_on)
 
 
 class Audit:
@@ -52,16 +53,19 @@ class Audit:
 
     def check(self) -> None:
         """Raises `TableChanged` if any record is gone."""
+        if problem := self.problem():
+            raise TableChanged(problem, self._entry)
+
+    def problem(self) -> str | None:
         found = self._find()
-        if found.gone:
-            text = trn(
-                "{count:,} record that this run wrote is no longer in {table}.",
-                "{count:,} records that this run wrote are no longer in {table}.",
-                len(found.gone),
-            )
-            raise TableChanged(text.format(count=len(found.gone), table=self._entry.header.table), self._entry.id)
-        if found.shortfall:
-            raise TableChanged(self._too_few(found.shortfall), self._entry.id)
+        if not found.gone:
+            return self._too_few(found.shortfall) if found.shortfall else None
+        text = trn(
+            "{count:,} record that this run wrote is no longer in {table}.",
+            "{count:,} records that this run wrote are no longer in {table}.",
+            len(found.gone),
+        )
+        return text.format(count=len(found.gone), table=self._entry.header.table)
 
     def remember(self, changes: list[Change]) -> None:
         """A commit has landed."""
@@ -186,11 +190,14 @@ class Audit:
     def _by_rows(self, found: _Findings, listed: dict[int, ListedRow]) -> None:
         """For the other rows: those that changed nothing, and those whose records have no handle."""
         position, plan = self._entry.position(), self._entry.run().plan
-        # What a trigger made of a row is not what the file has.
+        columns = self._session.records.columns
+        # Where a trigger altered a row, the record has what the run listed, if that text can stand for the value.
+        altered = {n: {c.column: c.after for c in row.corrections if c.kind == "trigger"} for n, row in listed.items()}
         apart = (found.kept | found.gone) | {
             number
             for number, row in listed.items()
-            if row.outcome in (Outcome.FAILED, Outcome.SKIPPED) or any(c.kind == "trigger" for c in row.corrections)
+            if row.outcome in (Outcome.FAILED, Outcome.SKIPPED)
+            or any(name is None or columns[name].kind not in _SPELT_AS_STORED for name in altered[number])
         }
         cells = {number: row.cells for number, row in listed.items()}
 
@@ -198,7 +205,11 @@ class Audit:
             for rows in self._rows(cells):
                 if rows and rows[0].position >= position:
                     break
-                yield [row for row in rows if row.position < position and row.number not in apart and not row.settled]
+                rows = [row for row in rows if row.position < position and row.number not in apart and not row.settled]
+                for row in rows:
+                    if stored := altered.get(row.number):
+                        row.values = tuple(map(stored.get, plan.columns, row.values))
+                yield rows
 
         if not plan.key:
             twins = Twins(plan, self._session, settled())

@@ -19,7 +19,7 @@ from gui_importer.targets.mysql.clock import ServerClock
 from gui_importer.targets.mysql.database import MysqlDatabase
 from gui_importer.targets.mysql.reading import MysqlReading
 from gui_importer.targets.records import Names, RowLock, Update
-from gui_importer.targets.schema import Column, Table, Value
+from gui_importer.targets.schema import Column, Kind, Table, Value
 from gui_importer.targets.wire import Wire, Wires, as_single
 
 _UTC = "'+00:00'"
@@ -41,6 +41,8 @@ class MysqlRecords(MysqlReading):
             values = [self._clock.local(v) if isinstance(v, dt.datetime) and v.tzinfo else v for v in values]
         elif column.single:
             values = [as_single(v) if isinstance(v, float) else v for v in values]  # or "=" would not find it
+        elif column.fixed and column.kind is Kind.TEXT:  # stored without its padding, which MySQL's "=" does not ignore
+            values = [v.rstrip(" ") if isinstance(v, str) else v for v in values]
         elif column.declared in ("inet4", "inet6"):
             values = list(map(_shortest_address, values))
         return super().encode(column, values)

@@ -6,7 +6,7 @@ from gui_importer import runs
 from gui_importer.errors import Refused
 from gui_importer.runs import Counts, State
 from gui_importer.runs.journal.entry import JournalEntry
-from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, empty, failures, numbered
+from tests.runs.importing import ALL, ITEM, KEYLESS, Importer, Waits, empty, failures, numbered, trigger
 
 GENERATED = "CREATE TABLE item (id {serial}, code VARCHAR(20), v INTEGER, CHECK (v >= 0))"
 
@@ -193,3 +193,30 @@ def test_an_edit_does_not_go_to_the_record_that_has_its_id_now(db, load):
     db.execute("INSERT INTO item (code, v) VALUES ('desk', 300)")
     load.reimport(run, {2: [" pen", "12"]})
     assert db.rows(ALL) == [("desk", 300)]
+
+
+def test_a_second_record_under_a_key_that_is_not_unique_is_no_loss(db, load):
+    db.execute(KEYLESS)
+    run = stopped(load, ["code,v", "a,1", "b,-1", "c,3"], mode="skip-existing", key=("code",))
+    db.execute("INSERT INTO item VALUES ('a', 9)")
+    assert load.resume(run).counts == Counts(inserted=2, failed=1)
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "upsert", "key": ("code",)}])
+def test_rows_that_a_trigger_altered_are_checked_too(db, load, options):
+    db.execute(KEYLESS, *trigger(db, "INSERT", "code", "upper(NEW.code)"))
+    run = stopped(load, ["code,v", "a,1", "b,2", "c,-1", "d,3"], **options)
+    db.execute("DELETE FROM item WHERE v = 2")
+    with pytest.raises(Refused, match="1 record "):
+        load.resume(run)
+
+
+def test_one_refusal_names_all_that_going_on_would_waive(load_sqlite):
+    load = load_sqlite
+    load.db.execute(KEYLESS)
+    run = stopped(load)
+    load.file = load.file.with_name("mended.csv")
+    load(numbered(30), again=True)
+    load.db.execute("ALTER TABLE item ADD note TEXT")
+    with pytest.raises(Refused, match=r"meanwhile: note\. .* going in twice"):
+        load.resume(run)
