@@ -10,6 +10,7 @@ import typer
 
 from gui_importer.cli import terminal, typer_words
 from gui_importer.cli.passwords import hide_passwords
+from gui_importer.cli.repeats import refuse_repeats
 from gui_importer.cli.status import Status
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
@@ -25,6 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     command = typer.main.get_command(app)
     typer_words.translate(command)
+    refuse_repeats(command)
     names = [name for name in getattr(command, "commands", ()) if name != "window"]
     if not words or (words[0] not in names and _is_file_name(words[0])):
         words.insert(0, "window")

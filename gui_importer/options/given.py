@@ -113,7 +113,7 @@ def as_given(profile: Profile, settings: Settings) -> dict[str, object]:
     given: dict[str, object] = {}
     for name, declared in OPTIONS.items():
         if name == "map":
-            values: list[object] = [f"{header}={column or ''}" for header, column in profile.maps]
+            values: list[object] = [f"{header}={column or ''}" for header, column in dict(profile.maps).items()]
         elif declared.place is Place.COLUMN:
             chosen = ((column, getattr(own, declared.field)) for column, own in profile.columns.items())
             values = [f"{c}={one}" for c, value in chosen if value != declared.default for one in declared.write(value)]
@@ -142,11 +142,15 @@ def _pairs(name: str, given: Mapping[str, object]) -> Iterator[tuple[str, object
         yield from ((read_value(left, str), right) for left, right in pairs.items())
         return
     kind = value_type(declared.type)
+    earlier: dict[str, str] = {}
     for text in read_value(_listed(pairs), tuple[str, ...]):
         # Free text may hold the sign, as in "note=x=1". Else it is the name that may: "Sex (1=M)=sex".
         left, sign, right = text.partition("=") if kind is str else map(str.strip, text.rpartition("="))
         if not (sign and left.strip()):
             raise BadValue(tr("write {text} as {form}").format(text=repr(text), form=declared.option.metavar))
+        subject = left.strip() if name == "map" else left.strip().casefold()
+        if earlier.setdefault(subject, right) != right and (name == "map" or get_origin(declared.type) is not tuple):
+            raise BadValue(tr("{name} is given two values, but takes one").format(name=left.strip()))
         yield left.strip(), right.lower() if isinstance(kind, type(Enum)) else right
 
 
