@@ -31,7 +31,13 @@ def _lines(answer: Answer) -> list[_Line]:
     """The headers are those of the JSON, in every language."""
     lines: list[_Line] = [["period", "group", "distinct"]]
     lines += [[each.period, each.group, each.distinct] for each in answer.counts]
-    return lines if answer.query.each_group else [line[::2] for line in lines]
+    lines = lines if answer.query.each_group else [line[::2] for line in lines]
+    if not answer.rollup.stale:
+        return lines
+    # The file travels without the exit status, so each line says it.
+    header, warning = lines[0], " ".join(answer.rollup.warnings())
+    blank: _Line = [None] * len(header)
+    return [[*header, "warning"], *([*line, warning] for line in lines[1:] or [blank])]
 
 
 def _write_csv(answer: Answer, path: Path) -> None:
@@ -68,6 +74,7 @@ def _write_workbook(answer: Answer, path: Path) -> None:
 def _summary(answer: Answer) -> list[_Line]:
     query, own = answer.query, answer.rollup.definition
     facts: list[_Line] = [[tr("Warning"), text] for text in answer.rollup.warnings()]
+    groups: list[_Line] = [[tr("Group"), group] for group in query.groups]
     facts += [
         [tr("Roll-up"), answer.rollup.name],
         [tr("Table"), str(own.table)],
@@ -75,7 +82,7 @@ def _summary(answer: Answer) -> list[_Line]:
         [tr("Time zone"), query.zone],
         [tr("From"), query.first],
         [tr("To"), query.last],
-        [tr("Group"), query.group],
+        *groups,
         [tr("Total"), answer.total],
     ]
     for group, total in answer.group_totals.items():

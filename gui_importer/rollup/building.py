@@ -136,6 +136,7 @@ def _tidy(store: Store, name: str, table: TableName) -> None:
         if each.schema == store.schema and each.name.startswith(prefix_of(name)) and each.name not in used
     ]
     if not store.of_table(table):
+        store.sql.unwatch(table)
         unused.append(marks_of(table))
     for each in unused:
         store.sql.database.execute(f"DROP TABLE IF EXISTS {store.sql.quote_table(each)}")

@@ -28,6 +28,10 @@ class Definition:
     group: str | None = None
     source_tz: str | None = None  # the zone of times that carry none
 
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.time, self.distinct, self.group) if name]
+
 
 @dataclass(frozen=True)
 class Choices:

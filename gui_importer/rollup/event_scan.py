@@ -1,6 +1,8 @@
 """Reading a table's events into a roll-up's buckets.
 
 Marks are read before the events, and only those marks are removed. So whatever is committed meanwhile stays marked.
+The table's stamp is read before them too, so whatever another program commits meanwhile leaves the roll-up out of date.
+A server's statistics do not say who wrote: where the stamp has changed, checksums show which buckets have.
 """
 
 import sqlite3
@@ -16,6 +18,7 @@ from gui_importer.rollup.store import Marks, SourceTraits, Store, StoredRollup
 from gui_importer.rollup.tally import BitmapTally
 from gui_importer.rollup.transactions import Follower, now, patiently, transaction
 from gui_importer.targets import Kind, Table
+from gui_importer.targets.rollup_sql import NO_STAMP
 
 _PAGE_ROWS = 20_000
 _MOST_NAMED = 50_000  # buckets in one statement; with more marked, all are counted
@@ -30,6 +33,8 @@ class EventScan:
         self._definition = definition
         self._time = column_of(table, definition.time)
         self._ids = Dictionary(store, name, table, column_of(table, definition.distinct), "ids")
+        counted = [column_of(table, name) for name in definition.columns[1:]]
+        self._checksum = store.sql.checksum(counted)
         self._groups = None
         if definition.group is not None:
             self._groups = Dictionary(store, name, table, column_of(table, definition.group), "groups")
@@ -44,7 +49,7 @@ class EventScan:
         self._count(replace(stored, built=now()), replace(self._store.marks(stored), everything=True))
 
     def refresh(self) -> None:
-        """Count the marked buckets anew."""
+        """Count anew the buckets that are marked, or that another program has changed."""
         for _ in range(_PASSES):
             if not patiently(self._store.sql.database, self._follower, self._refresh_once):
                 return
@@ -63,21 +68,57 @@ class EventScan:
     def _count(self, stored: StoredRollup, marks: Marks) -> bool:
         """Gives whether some buckets need another pass."""
         store = self._store
-        wanted = None if marks.everything or len(marks.buckets) > _MOST_NAMED else marks.buckets
-        stored = replace(stored, refreshed=now(), table_written=store.sql.last_written(stored.table))
+        store.sql.watch(stored.table)
+        if not (marks.tokens or marks.everything) and stored.is_at(store.stamp(stored)):
+            store.save(replace(stored, refreshed=now()))
+            return False
+        stamp = store.stamp(stored, settle=True)
+        wanted, checksums = self._changed(stored, marks, stamp)
+        stored = replace(stored, refreshed=now(), stamp=stamp)
         try:
             with closing(BitmapTally()) as tally:
                 if wanted is None or wanted:
                     self._read(wanted, tally)
                     store.replace_buckets(stored, wanted, tally.rows())
                     stored = replace(stored, totals=store.add_up(stored))
+                    self._keep_checksums(stored, wanted, checksums, tally.buckets)
         except sqlite3.Error as error:
             raise Refused(tr("A temporary file cannot be written: {cause}.").format(cause=error)) from None
-        store.unmark(stored.table, marks.tokens + (marks.unknown if wanted is None else ()))
+        store.unmark(stored.table, marks.tokens)
         if tally.incomplete:
             store.mark(stored, tally.incomplete)
         store.save(stored)
         return bool(tally.incomplete)
+
+    def _changed(self, stored: StoredRollup, marks: Marks, stamp: int) -> tuple[Collection[int] | None, dict[int, str]]:
+        """The buckets to count, or None for all; and every bucket's checksum."""
+        checksums = self._checksums(None)
+        if marks.everything or stored.stamp == NO_STAMP or not (self._checksum or stored.is_at(stamp)):
+            return None, checksums
+        differing = checksums.items() ^ self._store.checksums(stored).items()
+        wanted = marks.buckets | {bucket for bucket, _ in differing}
+        return None if len(wanted) > _MOST_NAMED else wanted, checksums
+
+    def _checksums(self, wanted: Collection[int] | None) -> dict[int, str]:
+        """Of at least these buckets."""
+        if not self._checksum:
+            return {}
+        self._check_stop()
+        sql = self._store.sql
+        near = "1 = 1" if wanted is None else sql.near(self._time, wanted)
+        source = f"{sql.quote_table(self._table.name)} t WHERE {near}"
+        found = sql.database.execute(f"SELECT {sql.bucket(self._time)}, {self._checksum} FROM {source} GROUP BY 1")
+        return {int(bucket): f"{int(total) % 2**60:x}" for bucket, total in found}
+
+    def _keep_checksums(
+        self, stored: StoredRollup, wanted: Collection[int] | None, before: dict[int, str], read: set[int]
+    ) -> None:
+        """A bucket that was written to while it was read gets a checksum that nothing equals."""
+        if self._checksum:
+            after = self._checksums(wanted)
+            counted = before.keys() | read if wanted is None else wanted
+            moved = {bucket: "?" for bucket in counted if before.get(bucket) != after.get(bucket)}
+            self._store.save_checksums(stored, dict.fromkeys(read, "?") | before | moved)
 
     def _read(self, wanted: Collection[int] | None, tally: BitmapTally) -> None:
         """One scan for each dictionary and one for the events, however many buckets are wanted."""

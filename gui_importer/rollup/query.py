@@ -35,7 +35,7 @@ class Query:
     zone: str
     first: str | None = None
     last: str | None = None
-    group: str | None = None  # only this series
+    groups: tuple[str, ...] = ()  # only these series
     each_group: bool = False
 
 
@@ -96,11 +96,11 @@ def answer(sql: RollupSql, name: str, query: Query) -> Answer:
         # No two zones' clocks are two days apart.
         condition = f"bucket BETWEEN {bounds[0].seconds - 2 * DAY} AND {bounds[1].seconds + 2 * DAY}"
         condition += f" AND bucket NOT IN ({NO_TIME}, {UNREADABLE})"
-        if (query.each_group or query.group is not None) and not stored.layout.groups:
+        if (query.each_group or query.groups) and not stored.layout.groups:
             remedy = Remedy(tr("Build it with {how}."), "group")
             raise Refused(tr("The roll-up {name} has no groups.").format(name=name), None, remedy)
-        if query.group is not None:
-            condition += f" AND series = {_series(store, stored, query.group)}"
+        if query.groups:
+            condition += f" AND series IN ({','.join(str(_series(store, stored, each)) for each in query.groups)})"
         labels = _labels(store, stored) if query.each_group else {NULL: None}
         merged, doubtful = _merge(store, stored, condition, calendar, query.each_group)
         rollup = describe(store, stored)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from gui_importer.errors import Cancelled, Refused
 from gui_importer.language import tr
 from gui_importer.rollup.event_scan import EventScan
-from gui_importer.rollup.store import CATALOG, Store, StoredRollup, Totals
+from gui_importer.rollup.store import CATALOG, Store, StoredRollup
 from gui_importer.rollup.transactions import Follower
 from gui_importer.stepping import Blame
 from gui_importer.targets import Column, Fault, Table, TableName, Wire
@@ -23,7 +23,7 @@ class Tracker:
         definition = stored.definition
         columns = {column.name: column for column in written.columns}
         self.time = columns.get(definition.time)
-        self._counted = [columns.get(name) for name in (definition.time, definition.distinct, definition.group) if name]
+        self._counted = [columns.get(name) for name in definition.columns]
 
     def is_blind(self, updating: bool, deleting: bool = False) -> bool:
         """Whether the database may change times, or other records, in ways that the writer does not see."""
@@ -38,16 +38,13 @@ class Tracker:
         """Whether an update of these columns can change a count."""
         return any(column is None or column.name in columns or _is_automatic(column) for column in self._counted)
 
-    def notice_others(self) -> None:
-        """Before writing, while an empty table or the time of its last write can still betray someone else's."""
-        if self._stored.totals != Totals() and self._is_empty():
-            self.mark(None)
-        written = self._store.sql.last_written(self._stored.table)
-        if written > self._stored.table_written:
-            marks = self._store.marks(self._stored)
-            current = self._store.get(self._stored.name)
-            if current and written > current.table_written and not (marks.tokens or marks.unknown):
-                self._store.mark_unknown(current)
+    def exempt_own_writes(self) -> None:
+        """Outside a transaction, before writing: this connection marks what it writes."""
+        self._store.sql.exempt_own_writes(self._stored.table)
+
+    def is_unwritten(self) -> bool:
+        """Whether the database shows no write to the table since this tracker's roll-up was refreshed."""
+        return self._stored.is_at(self._store.stamp(self._stored))
 
     def mark(self, times: Collection[Wire] | None) -> None:
         """Records with these times have changed; with None, any may have."""
@@ -59,6 +56,7 @@ class Tracker:
         """Gives a sentence if the marks have to stay. Raises `Fault` only for a lost connection."""
         database, stored = self._store.sql.database, self._stored
         try:
+            self._store.sql.publish_writes()
             table = self._written if self._written.name == stored.table else database.table(stored.table)
             EventScan(self._store, stored.name, table, stored.definition, follower).refresh()
         except Fault as fault:
@@ -73,15 +71,6 @@ class Tracker:
             return None
         text = tr("The roll-up {name} was not refreshed ({reason}), and shows as out of date until it is built again.")
         return text.format(name=stored.name, reason=reason)
-
-    def _is_empty(self) -> bool:
-        sql = self._store.sql
-        try:
-            return not sql.database.execute(f"SELECT 1 FROM {sql.quote_table(self._stored.table)} LIMIT 1")
-        except Fault as fault:
-            if fault.blame is Blame.TRANSIENT:
-                raise
-            return False  # this user may only write
 
 
 def trackers(sql: RollupSql, rolled_up: TableName, written: Table) -> list[Tracker]:

@@ -26,16 +26,16 @@ class Rollup:
     unreadable: int
     bitmap_bytes: int
     marked: int | None  # buckets that were written to and are not yet refreshed; None if any may have been
-    written_by_others: bool  # as far as the server tells
+    written_by_others: bool  # or it cannot be ruled out
 
     @property
     def stale(self) -> bool:
-        return self.marked != 0
+        return self.marked != 0 or self.written_by_others
 
     def warnings(self) -> list[str]:
         """Why its counts may not be the table's."""
         found = []
-        if self.stale:
+        if self.marked != 0:
             text = (
                 trn(
                     "Out of date: {count:,} quarter hour has changed since the last refresh.",
@@ -48,7 +48,10 @@ class Rollup:
             advice = tr("If no import is running, build the roll-up again.")
             found.append(f"{text.format(count=self.marked)} {advice}")
         if self.written_by_others:
-            text = tr("{table} has been written to without a refresh; build the roll-up again to count those changes.")
+            text = tr(
+                "Out of date: {table} may have been written to, emptied or dropped since the last refresh. "
+                "Build the roll-up again."
+            )
             found.append(text.format(table=self.definition.table))
         return found
 
@@ -96,7 +99,6 @@ def choices(address: Address, table: TableName | str) -> Choices:
 
 def describe(store: Store, stored: StoredRollup) -> Rollup:
     marks = store.marks(stored)
-    unexplained = not marks.tokens and store.sql.last_written(stored.table) > stored.table_written
     return Rollup(
         stored.name,
         stored.definition,
@@ -105,5 +107,5 @@ def describe(store: Store, stored: StoredRollup) -> Rollup:
         stored.refreshed,
         **asdict(stored.totals),
         marked=None if marks.everything else len(marks.buckets),
-        written_by_others=unexplained or bool(marks.unknown),
+        written_by_others=not (marks.tokens or stored.is_at(store.stamp(stored))),
     )

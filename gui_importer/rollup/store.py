@@ -3,7 +3,7 @@
 import datetime as dt
 import json
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 
 from gui_importer.errors import Refused
@@ -13,9 +13,9 @@ from gui_importer.targets import TableName, Wire
 from gui_importer.targets.buckets import NO_TIME, UNREADABLE
 from gui_importer.targets.database import Pages
 from gui_importer.targets.dialect import listed
-from gui_importer.targets.rollup_sql import PREFIX, RollupSql, digest, marks_of
+from gui_importer.targets.rollup_sql import NO_STAMP, PREFIX, RollupSql, digest, marks_of
 
-FORMAT = 1
+FORMAT = 2  # 1 had no stamps or checksums
 CATALOG = f"{PREFIX}s"
 BUCKETS = f"{PREFIX}_buckets"
 
@@ -60,12 +60,16 @@ class StoredRollup:
     layout: SourceTraits
     built: dt.datetime
     refreshed: dt.datetime
-    table_written: int = 0  # as the server told it before the last refresh
+    stamp: int = NO_STAMP  # the table's, just before the last refresh read it
     totals: Totals = Totals()
 
     @property
     def number(self) -> int:
         return number_of(self.name)
+
+    def is_at(self, stamp: int) -> bool:
+        """Whether a table with this stamp is as it was at the last refresh, apart from what is marked."""
+        return stamp == self.stamp != NO_STAMP
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,6 @@ class Marks:
     tokens: tuple[int, ...]  # of the marks that a refresh settles
     buckets: frozenset[int]
     everything: bool
-    unknown: tuple[int, ...]  # tokens: some other program wrote, which only counting the whole table settles
 
 
 class Store:
@@ -127,22 +130,39 @@ class Store:
         definition = asdict(stored.definition) | asdict(stored.layout)
         del definition["table"]
         values: dict[str, Wire] = {
+            "format": FORMAT,
+            "name": stored.name,
             "table_name": stored.table.name,
             "definition": json.dumps(definition),
             "built": stored.built.isoformat(),
             "refreshed": stored.refreshed.isoformat(),
-            "table_written": stored.table_written,
+            "table_written": stored.stamp,
             "totals": json.dumps(asdict(stored.totals)),
         }
         if new:
-            self.sql.insert(self.named(CATALOG), [(stored.number, FORMAT, stored.name, *values.values())])
+            self.sql.insert(self.named(CATALOG), [(stored.number, *values.values())])
         else:
             assignments = ", ".join(f"{name} = {self.sql.literal(value)}" for name, value in values.items())
             self._execute(f"UPDATE {self._catalog} SET {assignments} WHERE rollup_id = {stored.number}")
 
     def remove(self, stored: StoredRollup) -> None:
         for table in (self._buckets, self._marks(stored.table), self._catalog):
-            self._execute(f"DELETE FROM {table} WHERE rollup_id = {stored.number}")
+            self._execute(f"DELETE FROM {table} WHERE rollup_id IN ({stored.number}, {~stored.number})")
+
+    def stamp(self, stored: StoredRollup, settle: bool = False) -> int:
+        """The table's stamp as it is now."""
+        return self.sql.stamp(stored.table, stored.definition.columns, settle)
+
+    def checksums(self, stored: StoredRollup) -> dict[int, str]:
+        """Of each bucket's records, as they were counted."""
+        found = self._execute(f"SELECT buckets FROM {self._marks(stored.table)} WHERE rollup_id = {~stored.number}")
+        pairs = (pair.split(":") for (text,) in found for pair in text.split(","))
+        return {int(bucket): checksum for bucket, checksum in pairs}
+
+    def save_checksums(self, stored: StoredRollup, checksums: Mapping[int, str]) -> None:
+        self._execute(f"DELETE FROM {self._marks(stored.table)} WHERE rollup_id = {~stored.number}")
+        for part in listed((f"{bucket}:{checksum}" for bucket, checksum in checksums.items()), 200_000):
+            self._mark(stored.table, ~stored.number, part)
 
     def replace_buckets(
         self, stored: StoredRollup, which: Collection[int] | None, rows: Iterable[Sequence[Wire]]
@@ -180,9 +200,6 @@ class Store:
         """None marks them all. A mark is a new record, so writers never wait for each other or for a builder."""
         self._mark(stored.table, stored.number, _ALL if buckets is None else " ".join(map(str, sorted(buckets))))
 
-    def mark_unknown(self, stored: StoredRollup) -> None:
-        self._mark(stored.table, stored.number, _UNKNOWN)
-
     def announce(self, table: TableName, name: str) -> None:
         """Tell writers of a definition that they cannot see yet."""
         self._mark(table, number_of(name), _BUILDING)
@@ -206,14 +223,14 @@ class Store:
 
     def marks(self, stored: StoredRollup) -> Marks:
         tokens: list[int] = []
-        unknown: list[int] = []
         words: set[str] = set()
         own = f"rollup_id = {stored.number} AND buckets <> '{_BUILDING}'"
         for page in self.sql.database.pages(f"SELECT token, buckets FROM {self._marks(stored.table)} WHERE {own}", 100):
             for token, text in page:
-                (unknown if text == _UNKNOWN else tokens).append(int(token))
+                tokens.append(int(token))
                 words.update(text.split())
-        return Marks(tuple(tokens), frozenset(map(int, words - {_ALL, _UNKNOWN})), _ALL in words, tuple(unknown))
+        everything = words & {_ALL, _UNKNOWN}
+        return Marks(tuple(tokens), frozenset(map(int, words - everything)), bool(everything))
 
     def unmark(self, table: TableName, tokens: Collection[int]) -> None:
         for part in listed(map(str, sorted(tokens)), 50_000):
@@ -227,16 +244,15 @@ class Store:
 
     def _select(self, condition: str) -> Iterator[StoredRollup]:
         for _, version, name, *rest in self._execute(f"SELECT * FROM {self._catalog} WHERE {condition}"):
-            if int(version) != FORMAT:
+            if int(version) > FORMAT:
                 text = tr("The roll-up {name} was made by a later version of gui-importer; upgrade to use it.")
                 raise Refused(text.format(name=name))
             table, own = self.named(rest[0]), json.loads(rest[1])
             definition = Definition(table, own["time"], own["distinct"], own["group"], own["source_tz"])
             layout = SourceTraits(*(own[field.name] for field in fields(SourceTraits)))
             built, refreshed = map(dt.datetime.fromisoformat, rest[2:4])
-            yield StoredRollup(
-                name, table, definition, layout, built, refreshed, int(rest[4]), Totals(**json.loads(rest[5]))
-            )
+            stamp = int(rest[4]) if int(version) == FORMAT else NO_STAMP
+            yield StoredRollup(name, table, definition, layout, built, refreshed, stamp, Totals(**json.loads(rest[5])))
 
 
 def stores(sql: RollupSql) -> list[Store]:

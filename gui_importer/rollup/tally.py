@@ -18,6 +18,7 @@ class BitmapTally:
 
     def __init__(self) -> None:
         self.incomplete: set[int] = set()  # buckets with a value that has no code yet
+        self.buckets: set[int] = set()  # those that `rows` has given
         self._held: dict[tuple[Any, Any], list[Any]] = defaultdict(list)
         self._count = 0
         self._parts = sqlite3.connect("")  # a temporary file, gone when it is closed or the process ends
@@ -42,6 +43,7 @@ class BitmapTally:
                 events, no_id = events + part[2], no_id + part[3]
                 ids |= BitMap.deserialize(part[4])
             ids.run_optimize()
+            self.buckets.add(bucket)
             yield bucket, series, events, no_id, ids.serialize()
 
     def close(self) -> None:

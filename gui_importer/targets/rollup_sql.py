@@ -15,6 +15,7 @@ from gui_importer.targets.wire import Wire
 PREFIX = "gui_importer_rollup"
 MARKS = f"{PREFIX}_marks_"
 DIGEST_DIGITS = 16
+NO_STAMP = 0
 
 
 def digest(text: str) -> str:
@@ -104,9 +105,33 @@ class RollupSql(ABC):
     def await_writers(self, table: TableName) -> None:  # noqa: B027
         """Wait for the transactions that have already written to the table, unless `begin_writing` does."""
 
-    def last_written(self, table: TableName) -> int:
-        """When the server saw the table last written, in seconds; 0 where it does not say."""
-        return 0
+    def watch(self, table: TableName) -> None:  # noqa: B027
+        """Have the table's writes counted, where the database keeps no statistics of its own."""
+
+    def unwatch(self, table: TableName) -> None:  # noqa: B027
+        """Take back `watch`."""
+
+    def exempt_own_writes(self, table: TableName) -> None:  # noqa: B027
+        """Keep this connection's writes out of the table's stamp, where that can be done."""
+
+    def publish_writes(self, committing: bool = False) -> None:  # noqa: B027
+        """Have the statistics show this connection's writes: now, or when the open transaction has ended."""
+
+    def checksum(self, columns: Sequence[Column]) -> str | None:
+        """An aggregate of these columns of `t`. None where own writes are exempt, so that none is needed."""
+        return None
+
+    def stamp(self, table: TableName, columns: Sequence[str], settle: bool = False) -> int:
+        """A number that changes when the table is written, emptied or replaced; `NO_STAMP` if that cannot be told.
+
+        With `settle`, a write that the next statement does not see is sure to change it.
+        """
+        facts = self._statistics(table, columns, settle)
+        return int(digest(" ".join(str(fact) for row in facts for fact in row)), 16) >> 1 if facts else NO_STAMP
+
+    @abstractmethod
+    def _statistics(self, table: TableName, columns: Sequence[str], settle: bool) -> Sequence[Sequence[object]]:
+        """What the database tells of the table's writes, without reading its records."""
 
     @abstractmethod
     def rolled_up(self, table: Table) -> list[TableName]:

@@ -15,8 +15,9 @@ def build(db, name="r", source_tz="UTC", group=None, follower=None, table="ev"):
     return rollup.build(address(db), name, rollup.Definition(table, "at", "who", group, source_tz), follower)
 
 
-def show(db, by="day", zone="UTC", name="r", **options):
-    return rollup.show(address(db), name, rollup.Query(rollup.By(by), zone, **options))
+def show(db, by="day", zone="UTC", name="r", group=None, **options):
+    query = rollup.Query(rollup.By(by), zone, groups=() if group is None else (group,), **options)
+    return rollup.show(address(db), name, query)
 
 
 def counts(db, *arguments, **options):

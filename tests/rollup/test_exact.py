@@ -176,6 +176,6 @@ def test_the_stored_format_and_that_the_table_is_not_read(db):
     [(*row, ids)] = db.rows("SELECT bucket, series, events, no_id, ids FROM gui_importer_rollup_buckets")
     assert (row, list(BitMap.deserialize(bytes(ids)))) == ([900, -1, 2, 1], [7, 2**24])
     assert counts(db) == {"1970-01-01": 2}
-    db.execute("UPDATE gui_importer_rollups SET format = 2")
+    db.execute("UPDATE gui_importer_rollups SET format = 3")
     with pytest.raises(Refused, match="later version"):
         rollup.rollups(Address.parse(db.url))

@@ -146,7 +146,7 @@ def test_an_import_into_a_table_that_was_emptied(db, load):
     db.execute(EVENTS)
     load(FIRST, table="ev")
     build(db)
-    db.execute("DELETE FROM ev", "UPDATE gui_importer_rollups SET table_written = 0")
+    db.execute("DELETE FROM ev")
     load([HEADER, "1,2025-01-01 10:00,ann,east,1"], table="ev")
     assert_fresh(db)
 
@@ -239,8 +239,6 @@ def test_mysql_tells_of_a_writer_who_cannot_see_the_roll_up(mysql_db, load_mysql
     load_mysql(FIRST, table="ev", url=limited_user(mysql_db, "SELECT, INSERT ON ev"))
     assert show(mysql_db).rollup.written_by_others
     load_mysql([HEADER, "7,2024-06-01 00:00,ann,east,1"], table="ev")
-    assert show(mysql_db).rollup.written_by_others
-    build(mysql_db)
     assert_fresh(mysql_db)
 
 

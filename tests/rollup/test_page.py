@@ -9,7 +9,7 @@ from gui_importer.samples import make_demo
 from gui_importer.ui.common.tasks import Tasks
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.rollups.rollup_page import RollupPage
-from tests.rollup.counting import EVENTS, address, build, insert
+from tests.rollup.counting import EVENTS, address, build, insert, own_tables
 from tests.servers import Database
 
 
@@ -70,6 +70,8 @@ def test_the_demo_s_events_in_two_zones(visitor, tmp_path):
     view = visitor.page.view
     visitor.pick(visitor.page.form.group, "office")
     visitor.press("Build")
+    assert own_tables(Database(demo.address.database)) == []
+    visitor.press("Build", visitor.page.findChild(QDialog))
     visitor.pick(view.zones[0], "UTC")
     visitor.pick(view.zones[1], "Asia/Kolkata")
     visitor.pick(view.group, "Berlin")
@@ -79,6 +81,12 @@ def test_the_demo_s_events_in_two_zones(visitor, tmp_path):
     assert ["2024-03-10", *expected] in visitor.lines()
     assert [len(bars.opts["height"]) > 50 for bars in view.plot.getPlotItem().items] == [True, True]
     assert "Last refreshed" in view.notes.text()
+    visitor.pick(view.group, "Several…")
+    [dialog] = [each for each in view.findChildren(QDialog) if each.isVisible()]
+    visitor.press("Tick all", dialog)
+    visitor.press("Continue", dialog)
+    everywhere = Database(demo.address.database).rows(counted.format(0).replace("= 'Berlin'", "NOTNULL"))[0][0]
+    assert ["2024-03-10", str(everywhere)] in [line[:2] for line in visitor.lines()]
 
 
 def test_the_repeated_hour_a_slip_a_rebuild_and_a_drop(visitor, sqlite_db):
@@ -91,8 +99,9 @@ def test_the_repeated_hour_a_slip_a_rebuild_and_a_drop(visitor, sqlite_db):
     visitor.type(view.zones[0].lineEdit(), "Nowhere")
     assert ("no time zone Nowhere" in page.banner.text(), visitor.lines()) == (True, [])
     visitor.type(view.zones[0].lineEdit(), "america/new_york")
-    visitor.pick(view.by, "Hour")
     insert(sqlite_db, [("2024-11-03 06:40:00", "cy")])
+    visitor.pick(view.by, "Hour")
+    assert "Out of date" in page.banner.text()
     visitor.press("Build again")
     assert visitor.lines() == [["2024-11-03 01:00", "1"], ["2024-11-03 01:00 again", "2"]]
     visitor.press("Drop…")

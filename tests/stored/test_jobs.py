@@ -44,7 +44,7 @@ def test_a_roll_up_answers_from_its_bitmaps_and_is_built_again_and_dropped(shop)
     assert (answer.rollup.marked, answer.rollup.no_id, answer.rollup.no_time) == (1, 1, 1)
     assert counting.counts(shop, name="visits") == {"2024-03-09": 1, "2024-03-10": 3, "2024-03-11": 1}
     assert counting.counts(shop, "month", name="visits", group="北") == {"2024-03": 1}
-    rollup.build(counting.address(shop), "visits")
+    assert not rollup.build(counting.address(shop), "visits").stale
     assert counting.counts(shop, "month", name="visits", group="北") == {"2024-03": 2}
     rollup.drop(counting.address(shop), "visits")
     assert counting.own_tables(shop) == ["gui_importer_rollup_buckets", "gui_importer_rollups"]

@@ -54,12 +54,14 @@ def show(name: str, db: str, query: Query, output: Path | None, as_json: bool) -
 
     answer = with_address(db, work)
     if as_json:
+        warning = {"warning": " ".join(answer.rollup.warnings())} if answer.rollup.stale else {}
         terminal.show_json(
             [
                 {
                     "period": each.period,
                     **({"group": each.group} if query.each_group else {}),
                     "distinct": each.distinct,
+                    **warning,
                 }
                 for each in answer.counts
             ]
@@ -69,7 +71,7 @@ def show(name: str, db: str, query: Query, output: Path | None, as_json: bool) -
     else:
         _show_table(answer)
     notes = answer.notes()
-    if (group := answer.rollup.definition.group) and query.group is None and not query.each_group:
+    if (group := answer.rollup.definition.group) and not (query.groups or query.each_group):
         notes.append(tr("For each {column} by itself, add --each-group.").format(column=group))
     if output:
         notes.append(tr("The counts are in {path}").format(path=output))
@@ -87,7 +89,10 @@ def list_all(db: str, as_json: bool) -> Status:
         terminal.show_table([headers, *map(_line, found)])
     else:
         terminal.say(tr("This database has no roll-ups. See: gui-importer rollup build --help"))
-    return Status.DONE
+    for each in found:
+        for warning in each.warnings():
+            terminal.say(tr("{part}: {problem}").format(part=each.name, problem=warning))
+    return Status.SOME_LEFT if any(each.stale for each in found) else Status.DONE
 
 
 def drop(name: str, db: str, as_json: bool) -> Status:
@@ -113,7 +118,7 @@ def _line(each: Rollup) -> list[str]:
     own = each.definition
     time = f"{own.time} ({own.source_tz})" if own.source_tz else own.time
     refreshed = f"{each.refreshed.astimezone():%Y-%m-%d %H:%M}"
-    if each.warnings():
+    if each.stale:
         refreshed = tr("{when}, out of date").format(when=refreshed)
     return [each.name, str(own.table), time, own.distinct, own.group or "", f"{each.events:,}", refreshed]
 
@@ -125,7 +130,7 @@ def _as_json(each: Rollup) -> dict[str, object]:
         "table": str(each.definition.table),
         "built": each.built.isoformat(),
         "refreshed": each.refreshed.isoformat(),
-        "stale": bool(each.warnings()),
+        "stale": each.stale,
         **{name: getattr(each, name) for name in ("events", "no_id", "no_time", "unreadable", "bitmap_bytes")},
     }
 

@@ -26,7 +26,7 @@ By = Annotated[
 Zone = Annotated[str, option("--tz", "ZONE", tr("Whose days and hours, such as Asia/Shanghai."))]
 First = Annotated[str | None, option("--from", "WHEN", tr("The first month, day or time: 2024-03-10T14:00."))]
 Last = Annotated[str | None, option("--to", "WHEN", tr("The last month or day, included; or the time to stop at."))]
-GroupValue = Annotated[str | None, option("--group", "VALUE", tr("Count only this group."))]
+Groups = Annotated[list[str] | None, option("--group", "VALUE", tr("Count only this group. Repeatable: their union."))]
 EachGroup = Annotated[bool, option("--each-group", None, tr("Count each group by itself."))]
 Output = Annotated[Path | None, option("--output", "FILE", tr("Write the counts to a file: .xlsx or .csv."))]
 
@@ -73,7 +73,7 @@ def show(
     by: By = "day",
     first: First = None,
     last: Last = None,
-    group: GroupValue = None,
+    groups: Groups = None,
     each_group: EachGroup = False,
     output: Output = None,
     as_json: Json = False,
@@ -81,7 +81,8 @@ def show(
     from gui_importer import rollup
     from gui_importer.cli.actions import rollups
 
-    return rollups.show(name, db, rollup.Query(rollup.By(by), tz, first, last, group, each_group), output, as_json)
+    query = rollup.Query(rollup.By(by), tz, first, last, tuple(groups or ()), each_group)
+    return rollups.show(name, db, query, output, as_json)
 
 
 @app.command("list", help=tr("List a database's roll-ups."), epilog=examples("rollup list --db shop"))

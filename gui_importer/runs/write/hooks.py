@@ -29,12 +29,14 @@ class Hook:
         return []
 
 
-def hooks_for(records: Records, watcher: Watcher, locked: bool) -> list[Hook]:
+def hooks_for(records: Records, watcher: Watcher, locked: bool, dry_run: bool = False) -> list[Hook]:
     """`locked`: the run holds the table's run lock, so no roll-up can be added under it. Raises `Refused`."""
     sql = rollup_sql(records.database)
     rolled_up = sql.rolled_up(records.table)
     if locked and not rolled_up:
         return []
-    from gui_importer.runs.write.rollup_hook import RollupHook
+    from gui_importer.runs.write.rollup_hook import DryRunHook, RollupHook
 
+    if dry_run:
+        return [DryRunHook(sql, records, rolled_up, watcher)]
     return [RollupHook(sql, records, rolled_up, watcher, locked)]

@@ -37,7 +37,7 @@ class RollupHook(Hook):
 
     def started(self) -> None:
         for tracker in self._trackers:
-            tracker.notice_others()
+            tracker.exempt_own_writes()
             if not self._table.transactional:  # its rows are there before any mark could be
                 tracker.mark(None)
 
@@ -46,6 +46,8 @@ class RollupHook(Hook):
             rolled_up = self._sql.rolled_up(self._table)
             warn_builders(self._sql, rolled_up)
             self._follow(rolled_up)
+            if rolled_up:  # another connection will refresh
+                self._sql.publish_writes(committing=True)
         inserted = [row for row in rows if row.outcome is Outcome.INSERTED]
         updated = [row for row in rows if row.outcome is Outcome.UPDATED]
         for tracker in self._trackers:
@@ -113,6 +115,20 @@ class RollupHook(Hook):
             return None
         found = self._records.find(by, known, (column.name,))
         return {record[-1] for record in found} if len({record[0] for record in found}) == len(known) else None
+
+
+class DryRunHook(Hook):
+    """The hook for a dry run. A server's statistics count what is rolled back, which must not outdate a roll-up."""
+
+    def __init__(self, sql: RollupSql, records: Records, rolled_up: list[TableName], watcher: Watcher) -> None:
+        self._watcher = watcher
+        self._fresh = [each for name in rolled_up for each in trackers(sql, name, records.table) if each.is_unwritten()]
+        self._sql = sql
+
+    def ended(self) -> list[str]:
+        self._sql.publish_writes()
+        problems = (each.refresh(_Following(self._watcher)) for each in self._fresh if not each.is_unwritten())
+        return [problem for problem in problems if problem]
 
 
 def _unspelt(column: Column, olds: Iterable[Mapping[str, Wire] | None]) -> bool:

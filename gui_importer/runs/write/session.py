@@ -161,8 +161,7 @@ class Session:
         self._table = table
         self.records = records_of(self.database, table)
         self.records.fingerprinting = self._header.target.fingerprinting
-        hooks = hooks_for(self.records, self.watcher, locked=not self._header.staged)  # a dry run is refused alike
-        self.hooks = [] if self._header.settings.dry_run else hooks
+        self.hooks = hooks_for(self.records, self.watcher, not self._header.staged, self._header.settings.dry_run)
 
 
 def another_database(header: Header) -> str:

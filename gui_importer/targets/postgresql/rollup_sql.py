@@ -1,7 +1,8 @@
 """Roll-ups in PostgreSQL."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 from gui_importer.language import tr
 from gui_importer.stepping import Blame
@@ -34,6 +35,23 @@ _WRITERS = """
     SELECT virtualtransaction FROM pg_locks WHERE mode = 'RowExclusiveLock'
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
     AND relation IN (SELECT $1::regclass::oid UNION SELECT relid FROM pg_partition_tree($1::regclass))"""
+# TRUNCATE changes only the file. The counters go back to 0 at a reset, which the database's time of reset shows, and
+# after a crash, which the background writer's does. A standby's counters, and a foreign table's, never move.
+_STATISTICS = """
+    WITH RECURSIVE beneath (id) AS (
+        SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE relname = $1 AND nspname = coalesce($2, current_schema())
+        UNION SELECT inhrelid FROM beneath JOIN pg_inherits ON inhparent = id)
+    SELECT relkind IN ('r', 'p') AND current_setting('track_counts')::bool AND NOT pg_is_in_recovery(),
+        concat_ws(' ', id, relfilenode,
+            pg_stat_get_tuples_inserted(id), pg_stat_get_tuples_updated(id), pg_stat_get_tuples_deleted(id),
+            (SELECT extract(epoch FROM pg_stat_get_db_stat_reset_time(oid)) FROM pg_database
+                WHERE datname = current_database()),
+            extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time()),
+            ARRAY(SELECT (attname, attnum, atttypid, attcollation) FROM pg_attribute
+                WHERE attrelid = id AND attname IN ({columns}) ORDER BY attnum))
+    FROM beneath JOIN pg_class c ON c.oid = id ORDER BY id"""
+_COLLECTOR_SECONDS = 0.6  # before version 15, a session reports at most every half second, and only after a statement
 _SETTINGS = (
     f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'; SET LOCAL DateStyle = ISO; SET LOCAL cursor_tuple_fraction = 1"
 )
@@ -92,6 +110,26 @@ class PostgresqlRollupSql(RollupSql):
 
     def as_text(self, sql: str) -> str:
         return f"{sql}::text"
+
+    def publish_writes(self, committing: bool = False) -> None:
+        if self._can_flush:
+            self.database.execute("SELECT pg_stat_force_next_flush()")
+        elif not committing:
+            for _ in range(2):
+                time.sleep(_COLLECTOR_SECONDS)
+                self.database.execute("SELECT 1")
+
+    def checksum(self, columns: Sequence[Column]) -> str:
+        return f"sum(hashtextextended(ROW({', '.join(map(self.field, columns))})::text, 0))"
+
+    @cached_property
+    def _can_flush(self) -> bool:
+        return bool(self.database.execute("SELECT 1 FROM pg_proc WHERE proname = 'pg_stat_force_next_flush'"))
+
+    def _statistics(self, table: TableName, columns: Sequence[str], settle: bool) -> Sequence[Sequence[object]]:
+        query = _STATISTICS.format(columns=", ".join(f"${3 + at}" for at in range(len(columns))))
+        found = self.database.execute(query, [table.name, table.schema, *columns])
+        return found if all(counted for counted, _ in found) else []
 
     def _has_insert_triggers(self, table: TableName) -> bool:
         return bool(self.database.execute(_INSERT_TRIGGERS, [self.quote_table(table)])[0][0])

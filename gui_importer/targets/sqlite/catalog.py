@@ -65,7 +65,9 @@ def reflect(database: Database, name: TableName) -> Table:
         )
         for _, column, declared, not_null, default, in_primary, hidden in info
     )
-    triggers = "SELECT 1 FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE"
+    # A roll-up's triggers only count writes.
+    triggers = """SELECT 1 FROM sqlite_master
+        WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE AND name NOT GLOB 'gui_importer_rollup_*'"""
     return Table(
         name,
         columns,

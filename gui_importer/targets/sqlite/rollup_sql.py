@@ -1,11 +1,12 @@
 """Roll-ups in SQLite, where a time is ISO text, Unix seconds or a Julian day, whatever its column is called."""
 
 import re
-from collections.abc import Collection, Iterator
+import secrets
+from collections.abc import Collection, Iterator, Sequence
 
 from gui_importer.targets import buckets
 from gui_importer.targets.buckets import DAY, NO_TIME, SECONDS, UNREADABLE, UTC, clock
-from gui_importer.targets.rollup_sql import RollupSql, marks_of, rolled_up_beneath
+from gui_importer.targets.rollup_sql import PREFIX, RollupSql, marks_of, rolled_up_beneath
 from gui_importer.targets.schema import Column, Kind, Table, TableName
 from gui_importer.targets.sqlite.database import SqliteDatabase
 from gui_importer.targets.wire import Wire
@@ -13,6 +14,7 @@ from gui_importer.targets.wire import Wire
 _JULIAN_EPOCH = 2_440_587.5
 _JULIAN_FIRST, _JULIAN_END = 1_721_425.5, 5_373_484.5  # the years 1 to 9999
 _NUMBERS = (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
+_EVENTS = ("insert", "update", "delete")
 
 
 def _bucket(value: Wire, whole_numbers: bool) -> int:
@@ -77,8 +79,42 @@ class SqliteRollupSql(RollupSql):
     def create_dictionary(self, name: TableName, table: Table, column: Column) -> None:
         self.create(name, f"code INTEGER PRIMARY KEY, value {self.type_of(table, column)} UNIQUE")
 
+    def watch(self, table: TableName) -> None:
+        """SQLite keeps no statistics, so triggers count the writes, in the mark whose token is 0."""
+        if not self._statistics(table, (), False):
+            self.unwatch(table)
+            self._count_writes(table, "TRIGGER", "", 1)
+            # What was written while they were missing is unknown, so no earlier stamp may come back.
+            marks = self.quote_table(marks_of(table))
+            self.database.execute(f"INSERT OR REPLACE INTO {marks} VALUES (0, 0, ?)", [secrets.randbits(60)])
+
+    def unwatch(self, table: TableName) -> None:
+        for event in _EVENTS:
+            self.database.execute(f"DROP TRIGGER IF EXISTS {marks_of(table).name}_{event}")
+
+    def exempt_own_writes(self, table: TableName) -> None:
+        self._count_writes(table, "TEMP TRIGGER", "_own", -1)  # these fire for this connection alone
+
+    def _count_writes(self, table: TableName, kind: str, suffix: str, step: int) -> None:
+        marks = marks_of(table).name
+        for event in _EVENTS:
+            self.database.execute(
+                f"CREATE {kind} IF NOT EXISTS {marks}_{event}{suffix} AFTER {event} ON {self.quote_table(table)} "
+                f"BEGIN UPDATE {marks} SET buckets = buckets + {step} WHERE token = 0; END"
+            )
+
+    def _statistics(self, table: TableName, columns: Sequence[str], settle: bool) -> Sequence[Sequence[object]]:
+        marks = marks_of(table).name
+        found = self.database.execute(
+            f"""SELECT rootpage, sql, buckets FROM sqlite_master, {marks} WHERE token = 0
+            AND tbl_name = ? COLLATE NOCASE AND (type = 'table' OR name GLOB '{marks}_*') ORDER BY name""",
+            [table.name],
+        )
+        return found if len(found) == 1 + len(_EVENTS) else []
+
     def _has_insert_triggers(self, table: TableName) -> bool:
-        query = "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE"
+        query = f"""SELECT sql FROM sqlite_master
+            WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE AND name NOT GLOB '{PREFIX}_*'"""
         # INTO or OR follows in a trigger's body, and never in its heading.
         event = re.compile(r"\bINSERT\b(?!\s+(INTO|OR)\b)", re.I)
         return any(event.search(sql) for (sql,) in self.database.execute(query, [table.name]))

@@ -130,8 +130,16 @@ class RollupPage(Page):
         name = self.form.name.text().strip()
         if name in self._rollups:
             self.show_problem(tr("There is a roll-up {name} already; choose another name.").format(name=name))
-        else:
-            self._build(name, self.form.definition())
+            return
+        definition = self.form.definition()
+        title = tr("Build the roll-up {name}?").format(name=name)
+        text = tr(
+            "This makes up to four tables in the database, or five with groups, whose names begin with "
+            "gui_importer_rollup. The records of {table} are not changed."
+        ).format(table=definition.table)
+        if self._draft.address and self._draft.address.dialect.is_file:
+            text += " " + tr("It also gets three triggers, which count other programs' writes.")
+        dialogs.confirm(self, title, text, tr("&Build"), lambda: self._build(name, definition))
 
     def _rebuild(self) -> None:
         self._build(self.chosen.value(), None)

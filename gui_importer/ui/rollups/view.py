@@ -11,7 +11,7 @@ from gui_importer.language import tr
 from gui_importer.rollup import Answer, By, Query, Rollup
 from gui_importer.ui.common import colours
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
-from gui_importer.ui.common.questions import ZoneList
+from gui_importer.ui.common.questions import ZoneList, ask_ticks
 from gui_importer.ui.common.widgets import STRETCH, Choice, Hint, Label, across, captioned, down, fit_columns, holder
 from gui_importer.ui.rollups.lines import side_by_side
 
@@ -28,7 +28,9 @@ class RollupView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.by, self.group = Choice(self.asked.emit, 8), Choice(self.asked.emit)
+        self.by, self.group = Choice(self.asked.emit, 8), Choice(self._choose_groups)
+        self._groups: list[str] = []
+        self._chosen: tuple[str, ...] = ()
         self.zones = [ZoneList(), ZoneList()]
         self.first, self.last = QLineEdit(), QLineEdit()
         self._asked: list[Query] = []
@@ -67,16 +69,15 @@ class RollupView(QWidget):
         if rollup.dates:
             del periods[By.HOUR]
         self.by.offer(periods, self.by.value() or By.DAY)
-        self.group.offer({None: tr("(all)"), **{name: name for name in groups}}, self.group.value())
+        self._groups = groups
+        self._offer_groups(self._chosen if set(self._chosen) <= set(groups) else ())
         self._grouping.setVisible(bool(rollup.definition.group))
 
     def queries(self) -> list[Query]:
         """The second zone may be left empty."""
         first, second = (zone.currentText().strip() for zone in self.zones)
         span = (self.first.text().strip() or None, self.last.text().strip() or None)
-        self._asked = [
-            Query(self.by.value(), zone, *span, self.group.value()) for zone in (first, *filter(None, [second]))
-        ]
+        self._asked = [Query(self.by.value(), zone, *span, self._chosen) for zone in (first, *filter(None, [second]))]
         return self._asked
 
     def show_answers(self, answers: Sequence[Answer]) -> None:
@@ -109,6 +110,24 @@ class RollupView(QWidget):
             self._parts.insertWidget(0, self.plot)
             self._parts.setStretchFactor(0, 1)
         return self.plot
+
+    def _offer_groups(self, chosen: tuple[str, ...]) -> None:
+        self._chosen = chosen
+        texts: dict[tuple[str, ...] | None, str] = {(): tr("(all)"), **{(name,): name for name in self._groups}}
+        texts.setdefault(chosen, " + ".join(chosen))
+        self.group.offer(texts | ({None: tr("Several…")} if len(self._groups) > 1 else {}), chosen)
+
+    def _choose_groups(self) -> None:
+        def take(chosen: tuple[str, ...]) -> None:
+            self._offer_groups(chosen)
+            self.asked.emit()
+
+        if (chosen := self.group.value()) is not None:
+            take(chosen)
+        else:
+            self.group.choose(self._chosen)  # which stands if the question is cancelled
+            text = tr("An id that is in several of them counts once.")
+            ask_ticks(self, tr("Which groups?"), text, self._groups, self._chosen or self._groups[:1], take)
 
     def _ask_if_changed(self) -> None:
         before = self._asked
