@@ -30,6 +30,7 @@ class Topic(StrEnum):
     ZONE = "tz"
     KEY = "key"
     AGAIN = "again"  # its subject, if any, is a run that could be undone first
+    LACKING = "lacking"  # its choices are the columns that nothing feeds any more
     DOUBT = "doubt"
     ANYWAY = "anyway"
 

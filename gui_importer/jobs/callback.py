@@ -1,6 +1,8 @@
 """Posting a run's result. The URL may hold a secret, so no message shows it."""
 
+import hmac
 import json
+import os
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Mapping
@@ -22,11 +24,17 @@ class Callback:
     url: str = field(repr=False)
     timeout: int = 10
     retries: int = 3
+    secret_env: str | None = None  # the variable with the secret by which each post is signed
 
     def post(self, result: Mapping[str, object], should_stop: Callable[[], bool]) -> str | None:
         """Gives a sentence if it could not be delivered. It is tried once even if the program is stopping."""
         headers = {"Content-Type": "application/json", "User-Agent": f"gui-importer/{__version__}"}
-        request = urllib.request.Request(self.url, json.dumps(result).encode(), headers)
+        body = json.dumps(result).encode()
+        if self.secret_env:
+            if not (secret := os.environ.get(self.secret_env)):
+                return tr("The callback was not sent: the environment variable with its secret is not set.")
+            headers["X-Gui-Importer-Signature"] = "sha256=" + hmac.new(os.fsencode(secret), body, "sha256").hexdigest()
+        request = urllib.request.Request(self.url, body, headers)
         waits = BackOff(FIRST_WAIT, _LONGEST_WAIT)
         for attempt in range(self.retries + 1):
             try:

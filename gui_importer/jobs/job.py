@@ -25,6 +25,9 @@ class Files:
     pattern: str
     settle: int = 5  # seconds for which a file must not have changed
     report: str = "xlsx"
+    min_rows: int = 0
+    expect_every: int | None = None  # seconds within which the next file must come
+    create: bool = False  # the table, if it is not there
 
     def __str__(self) -> str:
         return str(self.folder / self.pattern)

@@ -1,5 +1,6 @@
 """The TOML file of jobs. No message quotes a value that may hold a password."""
 
+import datetime as dt
 import difflib
 import json
 import re
@@ -22,7 +23,7 @@ from gui_importer.jobs.durations import read_duration, read_ladder
 from gui_importer.jobs.job import Files, Job, Rebuild
 from gui_importer.jobs.schedule import Schedule
 from gui_importer.language import tr
-from gui_importer.options import OPTIONS, Place, Profile, profile_with, spell_for_shell
+from gui_importer.options import OPTIONS, Profile, profile_with, settings_with, spell_for_shell
 from gui_importer.targets import Address, dialect_for
 
 VERSION = 1
@@ -30,12 +31,12 @@ MOST_WORKERS = 64
 MOST_SHARDS = 1024
 
 _KINDS = ("source", "files", "rollup")
-_OPTIONS = {name: declared for name, declared in OPTIONS.items() if declared.place is not Place.SETTINGS}
+_FOR_FILES = ("settle", "report", "min_rows", "expect_every", "create")
 _ONLY_FOR = {
-    **{name: ("source", "files") if declared.for_staging else ("files",) for name, declared in _OPTIONS.items()},
+    **{name: ("source", "files") if declared.for_staging else ("files",) for name, declared in OPTIONS.items()},
     **dict.fromkeys(("table", "profile"), ("source", "files")),
     **dict.fromkeys(("flag", "retry", "workers", "shards", "shard_by", "cluster"), ("source",)),
-    **dict.fromkeys(("settle", "report"), ("files",)),
+    **dict.fromkeys(_FOR_FILES, ("files",)),
 }
 _RELATIVE_FILE = re.compile(r"[+\w]+:///(?![/~]|[A-Za-z]:)(.+)", re.IGNORECASE)
 
@@ -71,8 +72,8 @@ def with_job(path: Path, name: str, keys: Mapping[str, Any]) -> str:
     return text
 
 
-def advised(refusal: Refused) -> str:
-    """The refusal, with its remedies as a job's keys."""
+def advised(told: Refused | str) -> str:
+    """A refusal or a note, with its remedies as a job's keys."""
 
     def spell(command: tuple[str, ...], key: str, value: object) -> str:
         if command:
@@ -81,7 +82,7 @@ def advised(refusal: Refused) -> str:
             return ""
         return key if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
 
-    return worded(refusal, spell)
+    return worded(told, spell)
 
 
 def _read_text(path: Path) -> str:
@@ -148,34 +149,39 @@ def _assemble(name: str, read: dict[str, Any], folder: Path) -> Job:
 
     staging = own("flag", "workers", "shards", "shard_by", "cluster")
     staging |= {"ladder": read["retry"]} if "retry" in read else {}
-    source = read.get("source") or read.get("rollup") or _files(read["files"], folder, own("settle", "report"))
+    source = read.get("source") or read.get("rollup") or _files(read["files"], folder, own(*_FOR_FILES))
     schedule = Schedule(read.get("cron"), read.get("every"), read.get("timezone"))
     job = Job(name, read["db"], source, read.get("table", ""), schedule, **own("profile", "password_env"))
-    callback = read.get("callback") and Callback(read["callback"], **own("timeout", "retries", prefix="callback_"))
-    return replace(job, callback=callback, options=own(*_OPTIONS), staging=staging)
+    posting = own("timeout", "retries", "secret_env", prefix="callback_")
+    callback = read.get("callback") and Callback(read["callback"], **posting)
+    return replace(job, callback=callback, options=own(*OPTIONS), staging=staging)
 
 
 def _readers(folder: Path) -> dict[str, Callable[[Any], object]]:
     return {
         **dict.fromkeys(("source", "files", "table", "password_env", "flag", "shard_by", "cluster"), _text),
-        **dict.fromkeys(("every", "settle", "callback_timeout"), read_duration),
+        **dict.fromkeys(("every", "settle", "expect_every", "callback_timeout"), read_duration),
         "db": lambda value: _address(_text(value), folder),
         "rollup": lambda value: Rebuild(_text(value)),
         "profile": lambda value: folder / Path(_text(value)).expanduser(),
-        **{name: partial(_option, name) for name in _OPTIONS},
+        **{name: partial(_option, name) for name in OPTIONS},
         "retry": lambda value: read_ladder(value if isinstance(value, list) else [value]),
         "cron": _cron,
         "timezone": _zone,
         "report": _report,
         "workers": lambda value: _number(value, 1, MOST_WORKERS),
         "shards": lambda value: _number(value, 1, MOST_SHARDS),
+        "min_rows": lambda value: _number(value, 0, 10**9),
+        "create": _switch,
         "callback": _url,
+        "callback_secret_env": _text,
         "callback_retries": lambda value: _number(value, 0, 20),
     }
 
 
 def _option(name: str, value: object) -> object:
     profile_with(Profile(), {name: value})  # so that a mistake shows now, and not at the job's first run
+    settings_with({name: value})
     return value
 
 
@@ -188,6 +194,12 @@ def _text(value: object) -> str:
 def _number(value: object, least: int, most: int) -> int:
     if type(value) is not int or not least <= value <= most:
         raise Refused(tr("It must be a whole number from {least} to {most}.").format(least=least, most=most))
+    return value
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise Refused(tr("It must be one of: {choices}.").format(choices="true, false"))
     return value
 
 
@@ -205,7 +217,7 @@ def _address(text: str, folder: Path) -> Address:
 
 
 def _cron(value: object) -> str:
-    Schedule(cron=_text(value)).trigger()
+    Schedule(cron=_text(value)).next_after(dt.datetime.now(dt.UTC))
     return str(value)
 
 

@@ -1,6 +1,7 @@
 """How a job's run ended: what the callback gets, and what the window shows as the last run."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -9,7 +10,9 @@ import msgspec
 
 from gui_importer.errors import Refused, logged
 from gui_importer.files import digest_name, home, store
+from gui_importer.jobs.folder.inbox import Arrival
 from gui_importer.jobs.job import Job
+from gui_importer.jobs.job_file import advised
 from gui_importer.language import tr, trn
 from gui_importer.rollup import Rollup
 from gui_importer.runs import Run, State
@@ -22,6 +25,8 @@ class Ending(NamedTuple):
     problem: str | None = None
     file: Path | None = None
     built: Rollup | None = None
+    notes: tuple[str, ...] = ()  # besides the run's
+    overdue: bool = False  # the problem is that no file has come
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Result:
     """An ending in plain values, as the callback's JSON has them."""
 
     job: str
-    state: Literal["finished", "interrupted", "refused"]
+    state: Literal["finished", "interrupted", "refused", "overdue"]
     started: str  # ISO, with the offset
     seconds: float
     run: str | None = None  # none where nothing was found or begun
@@ -45,17 +50,20 @@ class Result:
     skipped: int = 0
     corrected: int = 0
     error: str | None = None
+    notes: tuple[str, ...] = ()
     version: int = 1
 
     @classmethod
     def of(cls, job: Job, started: dt.datetime, ending: Ending) -> "Result":
-        run, problem, file, built = ending
+        run, problem, file, built, notes, overdue = ending
         seconds = round((dt.datetime.now(dt.UTC) - started).total_seconds(), 3)
         result = cls(
-            *(job.name, "refused" if problem else "finished", started.isoformat(timespec="seconds"), seconds),
+            *(job.name, "overdue" if overdue else "refused" if problem else "finished"),
+            *(started.isoformat(timespec="seconds"), seconds),
             file=str(file) if file else None,
             table=job.table or None,
             error=problem,
+            notes=tuple(map(advised, (*notes, *(run.notes if run else ())))),
         )
         if built:
             table = str(built.definition.table)
@@ -65,16 +73,16 @@ class Result:
         counts = run.counts
         return replace(
             result,
-            state="finished" if run.state is State.FINISHED else "interrupted",
+            state="interrupted" if run.state is not State.FINISHED else "refused" if run.stop_reason else "finished",
             run=run.id,
             found=max(run.total, counts.read),
             handled=counts.read - counts.failed,
-            error=run.stop_reason or problem,
+            error=problem or (run.stop_reason and advised(run.stop_reason)),
             **asdict(counts),
         )
 
     def __str__(self) -> str:
-        if self.state == "refused":
+        if self.state in ("refused", "overdue"):
             return self.error or ""
         if self.rollup:
             text = trn(
@@ -101,5 +109,41 @@ def last_result(job_file: Path, job: str) -> Result | None:
     return None
 
 
-def _path(job_file: Path, job: str) -> Path:
-    return home() / "job-results" / digest_name(job_file.resolve(), job)
+class Told:
+    """The standing problems of a job that one audience, the log or the callback, has heard of.
+
+    They are kept in a file, since under `serve --once` each tick is a process of its own.
+    """
+
+    def __init__(self, job_file: Path, job: str, audience: str) -> None:
+        self._path = _path(job_file, job, audience)
+        self._before: set[str] = set()
+        self._now: set[str] = set()
+        with logged(OSError, msgspec.DecodeError):
+            self._before = msgspec.json.decode(self._path.read_bytes(), type=set[str])
+
+    def tell(self, result: Result, deliver: Callable[[Result], bool]) -> None:
+        """Unless it is old news. A problem that could not be delivered is still news at the next tick."""
+        version = Arrival.of(Path(result.file)) if result.file else None
+        problem = digest_name(result.file, version and (version.size, version.modified), result.error)
+        moved = result.run and not result.file  # a staging job's run is always a new one
+        if not result.error or moved:
+            deliver(result)
+        elif problem in self._before or deliver(result):
+            self._now.add(problem)
+
+    def keep(self, whole: bool) -> None:
+        """After a `whole` tick, which got to every file, the problems that did not come up are over."""
+        self._store(self._now if whole else self._now | self._before)
+
+    def forget(self) -> None:
+        self._store(set())
+
+    def _store(self, problems: set[str]) -> None:
+        if problems != self._before:
+            with logged(Refused):  # they are then told again
+                store(self._path, msgspec.json.encode(problems), private=True)
+
+
+def _path(job_file: Path, *names: str) -> Path:
+    return home() / "job-results" / digest_name(job_file.resolve(), *names)

@@ -121,7 +121,7 @@ class Converter:
             rest = listed(_surplus(row, self._headers), most=3)
             reason = with_remedies(reason.format(rest=rest), *splitting_remedies(row))
             converted.failures[index] = [Failure(None, flaw.value, reason)]
-        elif flaw.role is Role.DOUBTFUL:
+        elif flaw is Flaw.CUT or flaw.role is Role.DOUBTFUL:
             converted.failures[index] = [Failure(None, flaw.value, flaw.reason)]
         else:
             converted.skipped.add(index)

@@ -14,13 +14,13 @@ from gui_importer.options import BadValue, ColumnOptions, Profile, ReadOptions, 
 PROFILE_VERSION = 1
 
 # Fields that have a table of their own, or that hold for one import only.
-_NOT_KEYS = ("reading", "maps", "columns", "stated", "remembered", "answered")
+_NOT_KEYS = ("reading", "maps", "columns", "stated", "remembered", "answered", "earlier")
 _Table = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class ProfileFile:
-    """What a profile's file holds. `headers` and `table` say what it was made for, and bind no import."""
+    """What a profile's file holds. `headers` and `table` say what it was made for."""
 
     profile: Profile
     headers: tuple[str, ...] = ()
@@ -75,9 +75,11 @@ def profile_from_toml(text: str) -> ProfileFile:
     # An empty list chooses nothing.
     stated = frozenset(name for name, value in own.items() if value and value == getattr(Profile, name))
     remembered = frozenset({"date_order", "decimal"})
-    return ProfileFile(
-        Profile(reading, tuple(maps), columns, **own, stated=stated, remembered=remembered), headers, table
-    )
+    mapped = {header for header, _ in maps}
+    earlier = [(header, "") for at, header in enumerate(headers) if mapped.isdisjoint((at, header))]
+    earlier += [(header, column) for header, column in maps if column and isinstance(header, str)]
+    own |= {"stated": stated, "remembered": remembered, "earlier": tuple(earlier)}
+    return ProfileFile(Profile(reading, tuple(maps), columns, **own), headers, table)
 
 
 def _column(plain: object, key: str) -> ColumnOptions:

@@ -15,6 +15,7 @@ from gui_importer.mapping.converter import CASTS, ColumnConverter, Converted, so
 from gui_importer.mapping.evidence import Evidence, NumberEvidence, TimeEvidence, evidence_for
 from gui_importer.mapping.failed_sheet import carry
 from gui_importer.mapping.keys import choose_key
+from gui_importer.mapping.lacking import refuse_lacking, without_lost_maps
 from gui_importer.mapping.match import Matching, claims, find_column, find_headers, match
 from gui_importer.mapping.neighbours import SAMPLE_ROWS, Neighbours
 from gui_importer.mapping.plan import NO_CELL, REASON_HEADER, ROW_HEADER, Feed, Plan
@@ -47,8 +48,10 @@ def survey(
     layout = source.layout
     if carried:
         profile = carry(profile, carried, layout.headers, table)
-    profile = _resolved(profile, layout, table)
+    profile = _resolved(without_lost_maps(profile, layout.headers, table), layout, table)
     matching = match(layout.headers, table, profile, layout.first_column)
+    if matching.feeds and not carried:
+        refuse_lacking(profile, layout.headers, table, matching)
     _check_matching(matching, layout, table, profile.mode)
     key = choose_key(table, matching.columns, profile.mode, profile.key)
     plan = replace(_draft(matching, layout, table, profile, file), key=key)
@@ -135,6 +138,7 @@ def _resolved(profile: Profile, layout: Layout, table: Table) -> Profile:
         maps=tuple((known_header(header, layout), name and column_name(name, table)) for header, name in profile.maps),
         columns=columns,
         key=tuple(column_name(name, table) for name in profile.key),
+        may_lack=tuple(column_name(name, table) for name in profile.may_lack),
     )
 
 

@@ -137,6 +137,12 @@ class Profile:
     blank: Annotated[
         Blank, Option("keep|clear", tr("What a blank does to a stored value on update (default: keep)."))
     ] = Blank.KEEP
+    may_lack: Annotated[
+        tuple[str, ...],
+        Option("COLUMN", tr("Take a file that no longer feeds this column. Repeatable."), adds=True, files_only=True),
+    ] = ()
+    # The headers of earlier files, each with the column that it fed, or with "" if it was matched by its name.
+    earlier: Pairs = field(default=(), compare=False)
     stated: frozenset[str] = frozenset()  # the fields whose defaults the user chose in so many words
     # "date_order" and "decimal", where they were saved for an earlier file and so may not fit this one.
     remembered: frozenset[str] = field(default=frozenset(), compare=False)

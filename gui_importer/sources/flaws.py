@@ -17,6 +17,7 @@ class Flaw(StrEnum):
     """Why a row is not a plain record. Profiles hold these values, as kinds of row to keep or skip."""
 
     SHORT = "short"  # a text line short of fields: filled up with blanks, and listed as corrected
+    CUT = "cut"  # a last line that is short of fields and has no line end: fails
     SURPLUS = "surplus"  # a text line with more filled fields than the header: fails, and keeps them all
 
     TOTALS = "totals"
@@ -46,6 +47,7 @@ class Flaw(StrEnum):
         """Plain words that stand alone."""
         return {
             Flaw.SHORT: lambda: tr("the line has fewer fields than the header; the missing ones are blank"),
+            Flaw.CUT: lambda: tr("the last line lacks fields and has no line end, so the file seems to be cut off"),
             Flaw.SURPLUS: lambda: tr("the row has more fields than the header"),
             Flaw.TOTALS: lambda: tr("the row holds totals"),
             Flaw.HEADER_AGAIN: lambda: tr("the row repeats the header or the title"),
@@ -66,7 +68,7 @@ class Flaw(StrEnum):
         }[self]()
 
 
-_RECORDS = frozenset((Flaw.SHORT, Flaw.SURPLUS))
+_RECORDS = frozenset((Flaw.SHORT, Flaw.CUT, Flaw.SURPLUS))
 _SKIPPED = frozenset((Flaw.TOTALS, Flaw.HEADER_AGAIN, Flaw.UNITS, Flaw.RULE, Flaw.EMPTY, Flaw.HIDDEN, Flaw.UNWANTED))
 
 

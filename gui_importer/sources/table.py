@@ -179,7 +179,7 @@ class FileSource:
             del top[: -TITLE_ROWS - layout.header_height]
             chunk = Chunk(list(numbers[start:stop]), rows[start:stop])
             self._drop_empty_rows(chunk)
-            self._even_out(chunk)
+            self._even_out(chunk, tally.unended if layout.has_roles else 0)
             if self._rows.marks.standing and layout.has_roles:
                 self._drop_struck_parts(chunk)
             if chunk.rows:
@@ -215,7 +215,7 @@ class FileSource:
             if number in rows and rows[number][at := column - self.layout.first_column] is not None:
                 rows[number][at] = marks.standing[number, column]
 
-    def _even_out(self, chunk: Chunk) -> None:
+    def _even_out(self, chunk: Chunk, unended: int) -> None:
         """Give each text line one cell per header."""
         width = len(self.layout.headers)
         if set(map(len, chunk.rows)) <= {width}:
@@ -227,7 +227,7 @@ class FileSource:
                 chunk.flaws[number] = Flaw.SURPLUS
             elif len(row) < width:
                 if row:
-                    chunk.flaws[number] = Flaw.SHORT
+                    chunk.flaws[number] = Flaw.CUT if number == unended else Flaw.SHORT
                 row += [None] * (width - len(row))
 
 

@@ -101,6 +101,7 @@ class TextFile:
                     del row[: layout.first_column]
                 for row in rows if layout.options.range else ():
                     del row[len(layout.headers) :]
+                tally.unended = records.unended
                 yield numbers, rows
             tally.doubtful_quotes = records.doubtful
 

@@ -13,11 +13,11 @@ from gui_importer.runs.write.session import Session
 STEPS = [(JournalEntry, "add"), (Session, "commit"), (JournalEntry, "land"), (JournalEntry, "set_undoing")]
 
 
-def killed(work, step, delay=None):
+def killed(work, step, delay=None, more_steps=()):
     """Call `work` and kill its process at that step, or `delay` seconds after it. False if it ended first."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "psycopg", "pymysql"])
-    process = context.Process(target=_work_until_killed, args=(work, step, delay, dict(os.environ)))
+    context.set_forkserver_preload([__name__, "psycopg", "pymysql", "gui_importer.jobs.server"])
+    process = context.Process(target=_work_until_killed, args=(work, step, delay, dict(os.environ), more_steps))
     process.start()
     process.join(120)
     assert process.exitcode in (0, -signal.SIGKILL)
@@ -28,7 +28,7 @@ def start(request):
     runs.start(runs.prepare(request))
 
 
-def _work_until_killed(work, step, delay, environment):
+def _work_until_killed(work, step, delay, environment, more_steps):
     os.environ.update(environment)
     left = [step]
 
@@ -48,7 +48,7 @@ def _work_until_killed(work, step, delay, environment):
 
         return wrapper
 
-    for owner, name in STEPS:
+    for owner, name in (*STEPS, *more_steps):
         setattr(owner, name, counted(getattr(owner, name)))
     work()
     os._exit(0)

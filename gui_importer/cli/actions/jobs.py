@@ -1,5 +1,6 @@
 """`integrate` and `serve`."""
 
+import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -58,6 +59,8 @@ def serve(path: Path, once: bool) -> Status:
         if not once:
             server.serve()
             return Status.DONE
+        if sys.stderr.isatty():  # a person, who may not have seen them
+            server.log_afresh()
         results = server.run_once()
     if all(result.state == "refused" for result in results):
         return Status.REFUSED

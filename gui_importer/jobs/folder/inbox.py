@@ -2,12 +2,13 @@
 
 import glob
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from gui_importer.errors import Refused, logged
 from gui_importer.jobs.folder.receipts import FOLDER, read_receipt
+from gui_importer.jobs.folder.writers import open_for_writing
 from gui_importer.jobs.job import Files
 from gui_importer.language import tr
 from gui_importer.stepping import pause
@@ -32,15 +33,30 @@ class Arrival(NamedTuple):
         return None
 
 
-def arrivals(job: str, files: Files, should_stop: Callable[[], bool]) -> list[Arrival]:
-    """The oldest first. Files are watched for `settle` seconds: a file server's clock may differ from ours."""
+class Waiting(NamedTuple):
+    """A file that the job has not finished with."""
+
+    arrival: Arrival
+    ready: bool  # it is completely written, as far as can be told
+    is_open: bool  # some program has it open for writing
+
+
+def arrivals(job: str, files: Files, places: Mapping[Path, int], should_stop: Callable[[], bool]) -> list[Waiting]:
+    """The oldest first, where a file that has one of the `places` is as old as that.
+
+    Files are watched for `settle` seconds: a file server's clock may differ from ours.
+    """
     if not files.folder.is_dir():
         raise Refused(tr("There is no folder {path}.").format(path=files.folder))
     paths = files.folder.glob(files.pattern.replace("[", glob.escape("[")))
     seen = (Arrival.of(path) for path in paths if not _NEVER.search(path.name) and path.parent.name != FOLDER)
-    new = sorted(each for each in seen if each and each.size and not _is_done(job, each))
+    new = [each for each in seen if each and (each.size or each.path in places) and not _is_done(job, each)]
+    new.sort(key=lambda each: (places.get(each.path, each.modified), each.path))
     pause(files.settle if new else 0, should_stop)
-    return [] if should_stop() else [each for each in new if Arrival.of(each.path) == each]
+    written = open_for_writing([each.path for each in new]) if new else set()
+    return [
+        Waiting(each, each.path not in written and Arrival.of(each.path) == each, each.path in written) for each in new
+    ]
 
 
 def _is_done(job: str, arrival: Arrival) -> bool:

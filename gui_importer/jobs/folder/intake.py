@@ -1,101 +1,129 @@
-"""Importing a job's files, each once."""
+"""Importing one of a job's files, once."""
 
-import hashlib
 import socket
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from gui_importer import reports
-from gui_importer.errors import Cancelled, Refused, logged
-from gui_importer.files import store
-from gui_importer.jobs.folder.inbox import Arrival, arrivals
+from gui_importer.errors import Note, Refused, Remedy, Topic
+from gui_importer.jobs.folder.growth import Growth
+from gui_importer.jobs.folder.inbox import Arrival
+from gui_importer.jobs.folder.memory import Memory
 from gui_importer.jobs.folder.receipts import Receipt, read_receipt, receipt_path, write_receipt
 from gui_importer.jobs.job import Files, Job
 from gui_importer.jobs.job_file import advised
-from gui_importer.jobs.results import Ending
 from gui_importer.language import tr
-from gui_importer.runs import Journal, ListedRow, Progress, Request, Run, State, Watcher, prepare, resume, start
+from gui_importer.options import settings_with
+from gui_importer.runs import (
+    Journal,
+    ListedRow,
+    Prepared,
+    Progress,
+    Request,
+    Run,
+    State,
+    Watcher,
+    prepare,
+    resume,
+    start,
+)
+from gui_importer.runs.before.preparation import existing_name
 from gui_importer.runs.rows.file_supply import FileState
-from gui_importer.targets import connect
+from gui_importer.targets import connect, records_of, refusing
 
 
-class _Unfit(Refused):
-    """The file's own fault, which need not hold up the next one."""
+class Unfit(Refused):
+    """The file's own fault, which holds up later files only where their order matters."""
 
 
-def take_files(job: Job, files: Files, watcher: Watcher) -> Iterator[Ending]:
-    """A fault that is not one file's raises `Refused`, so that no later file gets in before an earlier one."""
-    for arrival in arrivals(job.name, files, watcher.should_stop):
-        if watcher.should_stop():
-            return
-        path = arrival.path
-        refusal = path.with_name(f"{path.name}.report.txt")
-        try:
-            run = _Intake(job, arrival, watcher).run()
-        except Cancelled:
-            return
-        except _Unfit as unfit:
-            with logged(Refused):
-                store(refusal, f"{unfit}\n".encode(errors="replace"))
-            yield Ending(None, str(unfit), path)
-            continue
-        if run is None:
-            continue
-        with logged(OSError):
-            refusal.unlink()
-        yield Ending(run, _conclude(job, files, path, run), path)
-        if run.state is not State.FINISHED:
-            return
+class Unfinished(Refused):
+    """Part of the file may be in the table, and its run cannot go on by itself."""
 
 
-def _conclude(job: Job, files: Files, path: Path, run: Run) -> str | None:
-    """The receipt says finished only once the report is there, so a report that fails is tried again."""
-    try:
-        reports.write_report(run.id, path.with_name(f"{path.name}.report.{files.report}"))
-        receipt = read_receipt(job.name, path)
-        if receipt and receipt.run == run.id and run.state is State.FINISHED:
-            write_receipt(replace(receipt, finished=True), path)
-    except Refused as refused:
-        return str(refused)
-    return None
-
-
-class _Intake(Watcher):
+class Intake(Watcher):
     """Imports one file. It watches its own run, so as to sign the file's receipt before the first row goes in."""
 
-    def __init__(self, job: Job, arrival: Arrival, watcher: Watcher) -> None:
-        self._job, self._arrival, self._path, self._watcher = job, arrival, arrival.path, watcher
+    def __init__(self, job: Job, files: Files, memory: Memory, arrival: Arrival, watcher: Watcher) -> None:
+        self._job, self._files, self._memory, self._watcher = job, files, memory, watcher
+        self._arrival, self._path, self._settings = arrival, arrival.path, settings_with(job.options)
         self._signed = self._beaten = False
+        self._kept: tuple[str, ...] = ()
+        self.notes: list[str] = []
+        self.doubt: str | None = None  # a record that may be wrong, though the run went well
 
     def run(self) -> Run | None:
-        """None if there is nothing to do after all."""
-        try:
-            self._before = before = read_receipt(self._job.name, self._path)
+        """None if there is nothing to do now."""
+        with _as_unfit():
+            self._before = before = read_receipt(self._memory.job, self._path)
             self._digest = FileState(self._path).digest
-        except Refused as refused:
-            raise _Unfit(advised(refused)) from None
         if Arrival.of(self._path) != self._arrival:
             return None
+        self._last = self._memory.last()
         if not before or before.digest != self._digest:
             return self._start()
         if before.finished:  # it was only touched, or copied in again
             write_receipt(replace(before, modified=self._arrival.modified), self._path)
             return None
+        if self._settings.dry_run or (before.rolled_back and before.modified != self._arrival.modified):
+            self._kept = before.kept
+            return self._start()
         return self._resume(before)
+
+    def is_done(self) -> bool:
+        receipt = read_receipt(self._memory.job, self._path)
+        unchanged = Arrival.of(self._path) == self._arrival
+        return bool(receipt and receipt.finished and receipt.digest == self._digest and unchanged)
+
+    def verdict(self, run: Run) -> str | None:
+        """Why the job goes no further with a run that has not brought its file in, and what a person can do."""
+        if run.state is State.UNDONE:
+            text = tr("Run {run} was undone, so the job leaves {file} out. To import it anew, delete {receipt}.")
+            return text.format(run=run.id, file=self._path.name, receipt=receipt_path(self._memory.job, self._path))
+        limit = self._settings.max_failures
+        too_many = run.state is State.INTERRUPTED and limit is not None and run.counts.failed > limit
+        if self._settings.dry_run or not (too_many or (run.state is State.FINISHED and run.rolled_back)):
+            return None
+        if run.rolled_back:
+            remedies = [Remedy(tr("Mend the rows that its report lists, or their cause, and save the file again."))]
+        else:
+            remedies = [
+                Remedy(tr("Finish that run with: {how}."), command=("resume", run.id)),
+                Remedy(tr("Or mend the file, and then undo the run with: {how}."), command=("undo", run.id)),
+            ]
+        stopped = tr("Stopped: more than {limit} rows have failed.").format(limit=limit)
+        return advised(Note(stopped if too_many else run.stop_reason or "", *remedies))
+
+    def write_report(self, run: Run) -> None:
+        reports.write_report(run.id, self._path.with_name(f"{self._path.name}.report.{self._files.report}"))
+
+    def close_receipt(self, run: Run, halted: str | None) -> None:
+        receipt = read_receipt(self._memory.job, self._path)
+        if not receipt or receipt.run != run.id:
+            return
+        if halted:
+            write_receipt(replace(receipt, halted=halted, rolled_back=run.rolled_back), self._path)
+            return
+        if run.state is State.FINISHED:
+            self._memory.add_content(receipt, self._path)
+            self._memory.set_last(self._path, run.plan)
+        write_receipt(replace(receipt, finished=True, halted="", rolled_back=False), self._path)
 
     def on_commit(self, progress: Progress, listed: list[ListedRow]) -> None:
         """First called before any row is written, and under the table's lock, which keeps other machines out."""
         if self._signed:
             return
-        if read_receipt(self._job.name, self._path) != self._before:
+        now = read_receipt(self._memory.job, self._path), self._memory.content(self._digest)
+        if now != (self._before, self._twin):
             self._beaten = True
             raise Refused(tr("Another run has taken {file}.").format(file=self._path.name))
         with Journal() as journal:
             token = journal.header(progress.run).token
         about = self._path.name, self._arrival.size, self._arrival.modified, self._digest
-        write_receipt(Receipt(self._job.name, *about, socket.gethostname(), progress.run, token), self._path)
+        receipt = Receipt(self._memory.job, *about, socket.gethostname(), progress.run, token, kept=self._kept)
+        write_receipt(receipt, self._path)
         self._signed = True
+        self._memory.add_content(receipt, self._path)
 
     def on_wait(self, message: str) -> None:
         self._watcher.on_wait(message)
@@ -104,18 +132,29 @@ class _Intake(Watcher):
         return self._watcher.should_stop()
 
     def _start(self) -> Run | None:
-        address, profile = self._job.unlocked(), self._job.file_profile()
-        if not profile.mode.looks_up and self._has_grown():
-            text = tr("{file} has grown since it was imported. Put the new rows in a file of their own.")
-            raise _Unfit(text.format(file=self._path.name))
-        try:
-            prepared = prepare(Request(self._path, address, self._job.table, profile), self)
-        except Refused as refused:
-            with connect(address, self) as database:
-                database.table(self._job.table)
-            raise _Unfit(advised(refused)) from None
+        address, profile, before = self._job.unlocked(), self._job.file_profile(), self._before
+        profile = replace(profile, earlier=profile.earlier + self._last.fed)
+        create = self._files.create and not existing_name(address.dialect.table_name(self._job.table), address, self)
+        request = Request(self._path, address, self._job.table, profile, self._settings, create=create)
+        with _as_unfit():
+            growth = None if self._settings.dry_run else Growth.of(self._path, self._arrival.size, before)
+        if growth:  # the guard against repeats would find the rows that are about to be taken back
+            request = replace(request, settings=replace(self._settings, again=True))
+        prepared = self._prepare(request)
         if prepared.file.digest != self._digest:
             return None
+        self._twin = self._memory.content(self._digest)
+        self._check(prepared)
+        if growth:
+            self._make_room(growth, prepared)
+        elif before and not (before.finished or before.halted or before.digest == self._digest):
+            text = tr("The file was replaced before run {run} had finished with its earlier content.")
+            self.notes.append(text.format(run=before.run))
+        if self._kept:
+            reading = replace(profile.reading, skip_rows=profile.reading.skip_rows + self._kept)
+            prepared = self._prepare(replace(request, profile=replace(profile, reading=reading)))
+            if prepared.file.digest != self._digest:
+                return None
         run = start(prepared, self)
         if self._signed:
             return run
@@ -125,32 +164,94 @@ class _Intake(Watcher):
             return None
         raise Refused(run.stop_reason or "")
 
-    def _resume(self, receipt: Receipt) -> Run:
-        with Journal() as journal:
+    def _prepare(self, request: Request) -> Prepared:
+        try:
+            return prepare(request, self)
+        except Refused as refused:
+            if not request.address.lacks_file or not request.create:
+                with connect(request.address, self) as database:  # if this fails, the file is not at fault
+                    if not request.create:
+                        database.table(request.table)
+            raise Unfit(advised(refused)) from None
+
+    def _check(self, prepared: Prepared) -> None:
+        rows, name, twin = prepared.source.row_count(), self._path.name, self._twin
+        if rows < self._files.min_rows:
+            text = tr("{file} has too few rows: {count:,}, where the job expects at least {least:,}.")
+            raise Unfit(text.format(file=name, count=rows, least=self._files.min_rows))
+        if twin and rows and self._would_double(twin, prepared):
+            text = tr(
+                "{file} has the same content as {other}, which run {run} on {machine} imported. "
+                "Remove it or, if its rows are to go in again, delete {receipt}."
+            )
+            receipt = self._memory.content_path(self._digest)
+            raise Unfit(text.format(file=name, other=twin.file, run=twin.run, machine=twin.machine, receipt=receipt))
+
+    def _would_double(self, twin: Receipt, prepared: Prepared) -> bool:
+        if prepared.plan.mode.looks_up or self._settings.again or self._settings.dry_run or prepared.request.create:
+            return False
+        own = read_receipt(self._memory.job, self._files.folder / twin.file)
+        if own.token == twin.token and own.rolled_back if own else twin.file == self._memory.name(self._path):
+            return False  # nothing went in, or a person has deleted the receipt to have the file taken anew
+        if (run := twin.local_run()) and run.state is State.UNDONE:
+            return False
+        with connect(prepared.request.address, self) as database, refusing():
+            records = records_of(database, prepared.table)
+            return not (records.is_readable() and records.is_empty())
+
+    def _make_room(self, growth: Growth, prepared: Prepared) -> None:
+        overtaken = growth.before.finished and self._last.file != self._memory.name(self._path)
+        with _as_unfit():
+            run, self._kept = growth.run_to_undo(prepared, overtaken)
+        if run:
             try:
-                run = journal.run(receipt.run) if journal.header(receipt.run).token == receipt.token else None
-            except Refused:
-                run = None
+                left, notes = growth.take_back(run, prepared, self._watcher)  # an undo's commits sign nothing
+            except Refused as refused:
+                text = tr(
+                    "{file} has grown since run {run} imported it up to row {row}, which may have been cut short."
+                )
+                grown = text.format(file=self._path.name, run=run.id, row=growth.last_row(prepared))
+                raise Unfit(f"{grown} {_advised_for(run, refused, 'undo')}") from None
+            if left and not growth.whole_line and left[-1] == growth.last_row(prepared):
+                self.doubt = tr("Check the record of row {row}, which may have been cut short.").format(row=left[-1])
+            self._kept += tuple(map(str, left))
+            self.notes += notes
+
+    def _resume(self, receipt: Receipt) -> Run:
+        run = receipt.local_run()
+        if receipt.halted and not (run and (run.state is State.UNDONE or not self.verdict(run))):
+            raise Unfit(receipt.halted)
         if not run:
             text = tr(
                 "{file} was begun as run {run} on {machine}, and only there can it be finished."
                 " To import it from the start, delete {receipt}."
             )
             path = receipt_path(receipt.job, self._path)
-            raise Refused(text.format(file=self._path.name, run=receipt.run, machine=receipt.machine, receipt=path))
-        if run.state is State.UNDONE:  # a person has decided
-            write_receipt(replace(receipt, finished=True), self._path)
+            raise Unfinished(text.format(file=self._path.name, run=receipt.run, machine=receipt.machine, receipt=path))
+        if self.verdict(run):
             return run
         self._signed = True
-        return resume(receipt.run, self, self._job.unlocked().password)
+        self._memory.add_content(receipt, self._path)
+        password = self._job.unlocked().password
+        try:
+            return resume(receipt.run, self, password, max_failures=self._settings.max_failures)
+        except Refused as refused:
+            raise Unfinished(_advised_for(run, refused, "resume")) from None
 
-    def _has_grown(self) -> bool:
-        """Its first rows would go in a second time."""
-        if not self._before or self._arrival.size <= self._before.size:
-            return False
-        digest, left = hashlib.sha256(), self._before.size
-        with logged(OSError), self._path.open("rb") as file:
-            while left and (block := file.read(min(left, 1 << 20))):
-                digest.update(block)
-                left -= len(block)
-        return digest.hexdigest() == self._before.digest
+
+def _advised_for(run: Run, refused: Refused, command: str) -> str:
+    """What a person must answer is no key of a job, so the remedy is a command."""
+    remedies = [each if each.command else replace(each, command=(command, run.id)) for each in refused.remedies]
+    if refused.question and refused.question.topic not in (Topic.ANYWAY, Topic.DOUBT):
+        return advised(refused)
+    if not remedies:
+        remedies = [Remedy(tr("If the run cannot go on, remove the file from the folder."))]
+    return advised(Refused(str(refused), None, *remedies))
+
+
+@contextmanager
+def _as_unfit() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refused:
+        raise Unfit(advised(refused)) from None

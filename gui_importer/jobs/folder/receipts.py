@@ -5,9 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from gui_importer.errors import Refused
+from gui_importer.errors import Refused, logged
 from gui_importer.files import digest_name, store
 from gui_importer.language import tr
+from gui_importer.runs import Journal, Run
 
 FOLDER = ".gui-importer"
 VERSION = 1
@@ -26,7 +27,16 @@ class Receipt:
     run: str
     token: str  # tells that run from one with its number in another history
     finished: bool = False
+    halted: str = ""  # why the run waits for a person, as when too many rows failed
+    rolled_back: bool = False  # it halted, and none of its rows is in the table
+    kept: tuple[str, ...] = ()  # rows that the run skipped, since they went in before the file grew
     version: int = VERSION
+
+    def local_run(self) -> Run | None:
+        """None if it was made on another machine, or has left the history."""
+        with Journal() as journal, logged(Refused):
+            return journal.run(self.run) if journal.header(self.run).token == self.token else None
+        return None
 
 
 def read_receipt(job: str, file: Path) -> Receipt | None:

@@ -1,20 +1,25 @@
 """Pieces as Dask tasks. A task keeps nothing between calls, so it can run on any worker, and again on another."""
 
+import ipaddress
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from typing import Any
+from urllib.parse import urlsplit
 
 from gui_importer import __version__
 from gui_importer.errors import Refused, logged
+from gui_importer.home.passwords import unlocked
 from gui_importer.jobs.staging.route import Route
 from gui_importer.jobs.staging.worker import FlagCommits, Moved, Piece, WorkerSession
 from gui_importer.language import tr
 from gui_importer.runs import Watcher
 from gui_importer.runs.journal.format import Header
 from gui_importer.runs.write.session import PATIENCE_SECONDS
+from gui_importer.targets import Address
 
 _CONNECT_SECONDS = 10
 _STOP_SECONDS = 10  # that tasks get to end by themselves, once the run is to stop
@@ -23,19 +28,33 @@ _STOP_SECONDS = 10  # that tasks get to end by themselves, once the run is to st
 class _Task:
     """Dask logs the arguments of a task that fails, and walks through those it knows. This shows it nothing."""
 
-    def __init__(self, route: Route, header: Header, piece: Piece) -> None:
-        self.version, self.route, self.header, self.piece = __version__, route, header, piece
+    def __init__(self, route: Route, header: Header, piece: Piece, with_secrets: bool) -> None:
+        self.version, self.header, self.piece, self.with_secrets = __version__, header, piece, with_secrets
+        self.route = route if with_secrets else replace(route, address=Address.as_written(str(route.address)))
 
 
 def move_piece(task: _Task) -> Moved:
     if task.version != __version__:
         text = tr("A worker has version {theirs} of the program, and this machine has {ours}.")
         return Moved(stop=text.format(theirs=__version__, ours=task.version))
+    route = task.route if task.with_secrets else replace(task.route, address=unlocked(task.route.address))
     try:
-        with WorkerSession(task.route, task.header, Watcher()) as session:
+        with WorkerSession(route, task.header, Watcher()) as session:
             return FlagCommits(session).move(task.piece)
     except Refused as refused:
-        return Moved(stop=str(refused))
+        hint = tr("The cluster has no TLS, so each worker takes its passwords from its own environment.")
+        return Moved(stop=str(refused) if task.with_secrets else f"{refused} {hint}")
+
+
+def is_private(address: str) -> bool:
+    """Whether what is sent to this Dask address is encrypted, or stays inside one computer."""
+    url = urlsplit(address if "://" in address else f"tcp://{address}")
+    if url.scheme in ("tls", "wss", "inproc") or url.hostname == "localhost":
+        return True
+    try:
+        return ipaddress.ip_address(url.hostname or "").is_loopback
+    except ValueError:
+        return False
 
 
 class Cluster:
@@ -64,10 +83,11 @@ class Cluster:
     def start(self, pieces: Sequence[Piece]) -> Iterator[Moved]:
         if self._client.status != "running":
             return iter([Moved(stop=tr("The connection to the Dask scheduler was lost."))])
+        private = self._is_private()
         futures = {
             self._client.submit(
                 move_piece,
-                _Task(self._route, self._header, piece),
+                _Task(self._route, self._header, piece, private),
                 key=f"integrate-{self._header.token}-{next(self._numbers)}",
             )
             for piece in pieces
@@ -77,6 +97,13 @@ class Cluster:
     def close(self) -> None:
         with logged(OSError):
             self._client.close()
+
+    def _is_private(self) -> bool:
+        """A scheduler that is called on loopback may listen elsewhere too, which its own address then shows."""
+        with logged(OSError, KeyError):
+            scheduler = self._client.scheduler.address, self._client.scheduler_info()["address"]
+            return all(map(is_private, [*scheduler, *self._client.nthreads()]))
+        return False
 
     def _threads(self) -> int:
         try:

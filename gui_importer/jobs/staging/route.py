@@ -9,7 +9,7 @@ from gui_importer.errors import Refused
 from gui_importer.jobs.staging.integration import Integration, WriteStep
 from gui_importer.language import tr
 from gui_importer.mapping import DecimalMark, Feed, Mode, Plan, Profile, survey, zone_remedy
-from gui_importer.mapping.match import find_column
+from gui_importer.mapping.match import find_column, match
 from gui_importer.runs.before.finder import choose_finder
 from gui_importer.runs.journal.format import Finder
 from gui_importer.runs.rows.lookups import check_lookups
@@ -66,8 +66,8 @@ def find_route(job: Integration, database: Database) -> Route:
     _check_tables(staging, table)
     row_id, flag = _id_column(staging), _flag_column(staging, job.flag)
     shard_by = _column(staging, job.shard_by, "shard_by").name if job.shard_by else None
-    headers = _data_columns(staging, {row_id, flag}, job.profile)
-    profile = replace(job.profile, mode=Mode.UPSERT, key=job.key, blank=job.blank)
+    headers = _data_columns(staging, {row_id, flag}, job.profile, table)
+    profile = replace(job.profile, mode=Mode.UPSERT, key=job.key, blank=job.blank, earlier=())
     surveyed = survey(NoRows.under(headers), table, profile, file=PurePath(staging.name.name))
     plan = surveyed.plan
     plan = replace(plan, feeds=tuple(_typed(feed, plan, staging) for feed in plan.feeds))
@@ -119,14 +119,14 @@ def _column(staging: Table, name: str, option: str) -> Column:
     raise Refused(text.format(table=staging.name, name=name, columns=columns), about=option)
 
 
-def _data_columns(staging: Table, own: set[str], profile: Profile) -> Names:
-    """The table's own columns are data only where a map names them."""
+def _data_columns(staging: Table, own: set[str], profile: Profile, table: Table) -> Names:
+    """The id and the flag are data only where a map names them, and a shard column also where `table` has it."""
     named = {find_column(header, staging) for header, _ in profile.maps if isinstance(header, str)}
-    return tuple(
-        column.name
-        for column in staging.columns
-        if column in named or not (column.name in own or _SHARD_COLUMN.search(column.name))
-    )
+
+    def is_data(name: str) -> bool:
+        return name not in own and (not _SHARD_COLUMN.search(name) or bool(match([name], table, Profile()).feeds))
+
+    return tuple(column.name for column in staging.columns if column in named or is_data(column.name))
 
 
 def _typed(feed: Feed, plan: Plan, staging: Table) -> Feed:

@@ -17,6 +17,7 @@ from gui_importer.runs import ListedRow
 from gui_importer.runs.rows.row import Row, RowMaker
 from gui_importer.runs.write.decider import places_of_defaults
 from gui_importer.sources import CHUNK_ROWS, Cell, Chunk, cell_text
+from gui_importer.sources.formats.given_rows import plain_value
 from gui_importer.targets import Fault, Names, Records, Table, Value, Wire, connect, records_of, refusing
 from gui_importer.targets.retries import Retries
 from gui_importer.targets.staging import Staging
@@ -40,7 +41,9 @@ def stage(job: Integration, rows: Iterable[Mapping[str, Value]]) -> int:
         while page := list(islice(unread, CHUNK_ROWS)):
             given = list(dict.fromkeys(name for row in page for name in row))
             names = (*(column_name(name, records.table) for name in given), route.staging.flag)
-            cells: list[list[Cell]] = [[*(value_text(row.get(name)) for name in given), "0"] for row in page]
+            cells: list[list[Cell]] = [
+                [*(value_text(plain_value(row.get(name))) for name in given), "0"] for row in page
+            ]
             plan = _own_plan(names)
             made = _checked(plan, records, range(count + 1, count + len(page) + 1), cells)
             defaults = places_of_defaults(plan, [records.columns[name] for name in names])

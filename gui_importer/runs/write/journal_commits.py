@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from gui_importer.errors import Refused, logged
+from gui_importer.errors import Note, Refused, logged
 from gui_importer.language import tr, trn
 from gui_importer.mapping import Plan
 from gui_importer.options import Settings
@@ -78,7 +78,8 @@ class JournalCommits(CommitPolicy):
                     entry.show_rolled_back()
                 entry.set_state(State.INTERRUPTED, str(stop))
                 run = entry.run()
-            return replace(run, state=State.INTERRUPTED, stop_reason=str(stop))
+            told = Note(str(stop), *stop.remedies) if isinstance(stop, Refused) and stop.remedies else str(stop)
+            return replace(run, state=State.INTERRUPTED, stop_reason=told)
         return entry.run()
 
     def recover(self) -> Writer:

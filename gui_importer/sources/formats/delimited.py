@@ -134,6 +134,7 @@ class Records:
         self._last_doubted = 0  # some lines are parsed twice
         self._widths: set[int] = set()
         self.doubtful = Places()  # rows with quoted lines that could be rows of their own
+        self.unended = 0  # the last row, once it is read, if it has no line end
 
     def __iter__(self) -> Iterator[Batch]:
         text = self._stream.read(_PIECE).removeprefix("\ufeff")
@@ -146,6 +147,8 @@ class Records:
             lines = io.StringIO(text if more else text.removesuffix("\x1a"), newline="").readlines()
             cut_line = lines.pop() if more and lines else ""
             rows, unfinished = self._parse(lines)
+            if not more and lines and not lines[-1].endswith(("\n", "\r")):
+                self.unended = self._next_row + len(rows) - 1
             if rows:
                 yield range(self._next_row, self._next_row + len(rows)), rows
                 self._next_row += len(rows)

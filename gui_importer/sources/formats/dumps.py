@@ -28,6 +28,7 @@ class DumpRecords:
         self._null = "NULL" if dialect is TextDialect.MYSQL else "\\N"
         self._field = re.compile(rf"((?:[^\\{re.escape(delimiter)}]++|\\.)*+){re.escape(delimiter)}", re.S)
         self.doubtful = Places()  # stays empty: nothing is quoted
+        self.unended = 0  # the last row, once it is read, if it has no line end
 
     def __iter__(self) -> Iterator[Batch]:
         text, number = self._stream.read(_PIECE).removeprefix("\ufeff"), 1
@@ -45,6 +46,8 @@ class DumpRecords:
                     begun = ""
             if begun and not more:
                 raise limits.cut_off()
+            if not (more or text.endswith(end)):
+                self.unended = number + len(rows) - 1
             if rows:
                 if len(widest := max(rows, key=len)) > limits.MAX_COLUMNS:
                     raise limits.too_wide(number + rows.index(widest))

@@ -85,14 +85,20 @@ def _no_mapping(row: object) -> dict[Any, object]:
     raise TypeError(f"Each row must be a dict, not {type(row).__name__}")
 
 
+def plain_value(value: Any) -> Any:
+    """A data frame's value as Python's own, with None for each of the ways in which a frame says "missing"."""
+    numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
+    if numpy and isinstance(value, numpy.generic | numpy.ndarray):
+        value = _from_numpy(value)
+    missing = pandas and (value is pandas.NA or value is pandas.NaT)
+    return None if missing or (isinstance(value, float) and value != value) else value
+
+
 def _cell(value: Any) -> Cell:
     """What a cell of its kind would alter, such as a long number or a time with a zone, becomes exact text."""
-    numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
-    if value is None or (pandas and (value is pandas.NA or value is pandas.NaT)):
-        return None
-    if numpy and isinstance(value, numpy.generic | numpy.ndarray):
-        return _cell(_from_numpy(value))
-    match value:
+    match value := plain_value(value):
+        case None:
+            return None
         case Enum():
             return _cell(value.value)
         case bool():

@@ -148,6 +148,11 @@ class Preparer(QObject):
                 questions.ask_zone(window, self._tasks, question, lambda zone: self._set(only, tz=zone))
             case Topic.KEY:
                 questions.ask_key(window, question, draft.keys, lambda key: self._set(None, key=key))
+            case Topic.LACKING:
+                columns = (*(only.profile if only else draft.profile).may_lack, *question.choices)
+                text = question.text + "\n" + tr("To feed it from another header, choose it under “Goes into”.")
+                go_on = partial(self._set, only, may_lack=columns)
+                dialogs.confirm(window, tr("Import without it?"), text, tr("&Import without it"), go_on)
             case Topic.DB_PASSWORD:
                 dialogs.ask_password(window, question.text, self._set_password)
             case Topic.AGAIN:

@@ -171,11 +171,12 @@ class JobsPage(Page):
         self._call(lambda job: self._run_job(job, stop), self._ran, tr("Running the job…"), stop)
 
     def _run_job(self, job: Job, stop: threading.Event) -> list[Result]:
-        return Server(JobFile(self.path, [job], {}), lambda _line: None, stop.is_set).run(job)
+        return Server(JobFile(self.path, [job], {}), None, stop.is_set).run(job)
 
     def _ran(self, results: list[Result]) -> None:
         failed, problem = any(each.failed for each in results), any(each.error for each in results)
         lines = [f"{Path(each.file).name}: {each}" if each.file else str(each) for each in results]
+        lines += dict.fromkeys(note for each in results for note in each.notes)
         self.banner.say("\n".join(lines), Tone.PROBLEM if problem else Tone.WARNING if failed else Tone.GOOD)
         self.load()
 

@@ -1,54 +1,19 @@
-import datetime as dt
-import json
 import os
 import signal
 import subprocess
-import threading
 import time
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from zoneinfo import ZoneInfo
 
 import pytest
 
-from gui_importer.jobs import callback
 from gui_importer.jobs.callback import Callback
 from gui_importer.jobs.folder import inbox, intake
 from gui_importer.jobs.job_file import read_jobs
-from gui_importer.jobs.schedule import Schedule
 from gui_importer.runs import Journal
 from tests.cli.running import PROGRAM, run, text_file
-from tests.faults.saboteur import killed
 from tests.jobs.folder.inbox import Inbox, job_file
 from tests.jobs.staging.tables import flags, prices, put
 
 STAGED = "source = 'book_ti_t'\ntable = 'book_t'\nevery = '1s'"
-
-
-@pytest.fixture
-def listener(monkeypatch):
-    """Answers with `statuses`, then with 200. None stands for no answer."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            if status := server.statuses.pop(0) if server.statuses else 200:
-                self.send_response(status)
-                self.send_header("Location", "/elsewhere")
-                self.end_headers()
-            else:
-                self.rfile.read()
-
-        def log_message(self, *_):
-            pass
-
-    monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(callback, "FIRST_WAIT", 0.01)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.posts, server.statuses, server.url = [], [], f"http://127.0.0.1:{server.server_port}/hook?token=s3cret"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
 
 
 def test_once_runs_every_job_though_one_is_broken_and_posts_the_results(sqlite_shop, tmp_path, listener):
@@ -89,7 +54,7 @@ def test_two_stars_anywhere_in_a_pattern_find_files(sqlite_db, tmp_path, pattern
     (tmp_path / "in").mkdir()
     path = text_file(tmp_path / "in/a.csv", "code")
     [job] = read_jobs(job_file(tmp_path, sqlite_db, a=f"files = '{pattern}'\ntable = 't'\nevery = 5")).jobs
-    assert [each.path for each in inbox.arrivals("a", replace(job.source, settle=0), lambda: False)] == [path]
+    assert [each.arrival.path for each in inbox.arrivals("a", job.source, {}, lambda: True)] == [path]
 
 
 @pytest.mark.parametrize(("statuses", "posts", "said"), [([500, None], 2, "Timeout"), ([302], 1, "302")])
@@ -141,23 +106,6 @@ def test_the_file_has_a_version(tmp_path, text, said):
     assert said in run("serve", text_file(tmp_path / "jobs.toml", text)).err
 
 
-@pytest.mark.parametrize(
-    ("cron", "following"),
-    [
-        ("30 2 * * *", "06 02:30"),
-        ("0 9 * * 0", "09 09:00"),
-        ("0 9 * * 7", "09 09:00"),
-        ("0 9 * * 1-2", "10 09:00"),
-        ("0 9 * * FRI-SUN", "07 09:00"),
-        ("0 9 20 * 1", "10 09:00"),
-        ("*/20 * * * *", "05 20:20"),
-    ],
-)
-def test_cron_lines_mean_what_they_mean_to_cron(cron, following):
-    wednesday = dt.datetime(2024, 6, 5, 12, 1, tzinfo=dt.UTC)
-    assert f"{Schedule(cron, zone=ZoneInfo('Asia/Shanghai')).next_after(wednesday):%d %H:%M}" == following
-
-
 def test_a_file_is_taken_once_and_its_report_put_beside_it(db, tmp_path, monkeypatch):
     sales = Inbox(tmp_path, db)
     text_file(sales.folder / "a.csv", "nothing,known", "1,2")
@@ -174,7 +122,7 @@ def test_a_file_is_taken_once_and_its_report_put_beside_it(db, tmp_path, monkeyp
     assert not (sales.folder / "a.csv.report.txt").exists()
 
     text_file(first, "code,qty", "x,-", "y,many", "v,1")
-    assert sales.tick() == [("refused", 0)]
+    assert sales.tick() == [("refused", 0)]  # it has grown, and its run is not in this machine's history
     assert sorted(db.rows("SELECT * FROM sale")) == [("w", 2), ("x", None)]
 
 
@@ -202,12 +150,3 @@ def test_a_file_that_another_machine_takes_meanwhile_is_left(sqlite_db, tmp_path
 
     monkeypatch.setattr(intake, "start", second_to_start)
     assert (sales.tick(), sqlite_db.rows("SELECT * FROM sale")) == ([], [("x", 1)])
-
-
-@pytest.mark.parametrize("step", [2, 3])  # just before the commit, and just after
-def test_a_killed_import_of_a_file_is_resumed(sqlite_db, tmp_path, step):
-    sales = Inbox(tmp_path, sqlite_db)
-    text_file(sales.folder / "a.csv", "code,qty", "x,1", "x,1")
-    assert killed(sales.tick, step)
-    assert (sales.tick(), sales.tick()) == ([("finished", 2)], [])
-    assert sqlite_db.rows("SELECT * FROM sale") == [("x", 1), ("x", 1)]

@@ -117,7 +117,7 @@ def test_the_window_opens_without_the_heavy_libraries():
         import sys
         from gui_importer.ui.shell.application import make_application, make_window
         application, window = make_application(), make_window()
-        heavy = {"pyqtgraph", "numpy", "sqlalchemy", "paramiko", "psycopg", "pymysql", "apscheduler", "xlsxwriter"}
+        heavy = {"pyqtgraph", "numpy", "sqlalchemy", "paramiko", "psycopg", "pymysql", "cronsim", "xlsxwriter"}
         print(sorted(heavy & sys.modules.keys()))
     """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

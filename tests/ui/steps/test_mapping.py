@@ -127,6 +127,17 @@ def test_next_month_takes_two_clicks(user, people, tmp_path):
     assert people.rows("SELECT name, region_id, batch FROM people") == [("Bo", 7, "April")]
 
 
+def test_a_profile_asks_before_a_column_goes_unfed(user, people, tmp_path):
+    user.set_up(text_file(tmp_path / "a.csv", "name,batch", "Ann,Q1"), people, "people")
+    user.press("Save as a profile…", "Save")
+    user.drop(text_file(tmp_path / "b.csv", "name,batch_code", "Bo,Q2"))
+    user.choose("Use a profile…")
+    user.press("Use it", "Import")
+    assert ("It may now be 'batch_code'" in user.sees(), people.rows("SELECT * FROM people")) == (True, [])
+    user.press("Import without it")
+    assert people.rows("SELECT name, batch FROM people") == [("Bo", None)]
+
+
 def test_a_profile_warns_of_dates_the_other_way_round(user, people, tmp_path):
     user.drop(text_file(tmp_path / "March.csv", "姓名,born", "张三,03/04/2024", encoding="gbk"))
     user.press("Use this encoding")
