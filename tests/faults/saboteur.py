@@ -16,14 +16,14 @@ STEPS = [(JournalEntry, "add"), (Session, "commit"), (JournalEntry, "land"), (Jo
 # What a process would otherwise import anew each time, at several times the cost of its work.
 _PRELOADED = [
     __name__,
-    *("pytest", "tests.faults.stateful.troubles"),
+    *("pytest", "tests.faults.stateful.troubles", "gui_importer.jobs.server"),
     *(f"gui_importer.targets.{family}.database" for family in ("mysql", "postgresql", "sqlite")),
 ]
 
 
-def killed(work, step, delay=None):
+def killed(work, step, delay=None, more_steps=()):
     """Call `work` and kill its process at that step, or `delay` seconds after it. False if it ended first."""
-    return not _answers(work, step, delay)
+    return not _answers(work, step, delay, more_steps)
 
 
 def outcome(work, step):
@@ -31,11 +31,11 @@ def outcome(work, step):
     return next(iter(_answers(work, step, None)), None)
 
 
-def _answers(work, step, delay):
+def _answers(work, step, delay, more_steps=()):
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
     ours, theirs = context.Pipe(duplex=False)
-    process = context.Process(target=_work_until_killed, args=(work, step, delay, dict(os.environ), theirs))
+    process = context.Process(target=_work_until_killed, args=(work, step, delay, more_steps, dict(os.environ), theirs))
     process.start()
     theirs.close()
     answers = []
@@ -50,7 +50,7 @@ def start(request):
     runs.start(runs.prepare(request))
 
 
-def _work_until_killed(work, step, delay, environment, pipe):
+def _work_until_killed(work, step, delay, more_steps, environment, pipe):
     os.environ.update(environment)
     left = [step]
 
@@ -70,7 +70,7 @@ def _work_until_killed(work, step, delay, environment, pipe):
 
         return wrapper
 
-    for owner, name in STEPS:
+    for owner, name in (*STEPS, *more_steps):
         setattr(owner, name, counted(getattr(owner, name)))
     pipe.send(work())
     os._exit(0)
