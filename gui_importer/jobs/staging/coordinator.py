@@ -20,8 +20,7 @@ from gui_importer.runs.before.finder import cannot_undo
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.runs.journal.format import Commit, Header, Target
 from gui_importer.runs.journal.store import JournalError
-from gui_importer.runs.write.hooks import hooks_for
-from gui_importer.runs.write.session import Session, Stopped
+from gui_importer.runs.write.session import Session, Stopped, hooks_for
 from gui_importer.targets import Fault, Table, connect, refusing
 from gui_importer.targets.retries import NAME, Retries
 

@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from gui_importer.runs.results import Watcher
 from gui_importer.runs.rows.row import Row
-from gui_importer.targets import Names, Records, Wire, Wires
-from gui_importer.targets.rollup_sql import rollup_sql
+from gui_importer.targets import Names, Wire, Wires
 
 # A record's handle, and the values that it is to get back; None if it is to be deleted.
 Restoration: TypeAlias = tuple[Wires, Mapping[str, Wire] | None]
@@ -27,16 +25,3 @@ class Hook:
     def ended(self) -> list[str]:
         """The run has finished or stopped, and no transaction is open. Gives sentences for the summary."""
         return []
-
-
-def hooks_for(records: Records, watcher: Watcher, locked: bool, dry_run: bool = False) -> list[Hook]:
-    """`locked`: the run holds the table's run lock, so no roll-up can be added under it. Raises `Refused`."""
-    sql = rollup_sql(records.database)
-    rolled_up = sql.rolled_up(records.table)
-    if locked and not rolled_up:
-        return []
-    from gui_importer.runs.write.rollup_hook import DryRunHook, RollupHook
-
-    if dry_run:
-        return [DryRunHook(sql, records, rolled_up, watcher)]
-    return [RollupHook(sql, records, rolled_up, watcher, locked)]

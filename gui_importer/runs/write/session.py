@@ -8,9 +8,10 @@ from gui_importer.errors import Refused, logged
 from gui_importer.language import tr
 from gui_importer.runs.journal.format import Header
 from gui_importer.runs.results import Watcher
-from gui_importer.runs.write.hooks import Hook, hooks_for
+from gui_importer.runs.write.hooks import Hook
 from gui_importer.stepping import BackOff, Blame, pause
 from gui_importer.targets import Address, Database, Fault, Interrupted, Records, Table, connect, records_of, refusing
+from gui_importer.targets.rollup_sql import rollup_sql
 
 T = TypeVar("T")
 
@@ -174,3 +175,16 @@ def other_columns(table: Table, types: dict[str, str]) -> str | None:
     changed = ", ".join(name for name in now | types if now.get(name) != types.get(name))
     text = tr("These columns of {table} have been added, dropped or altered meanwhile: {columns}.")
     return text.format(table=table.name, columns=changed) if changed else None
+
+
+def hooks_for(records: Records, watcher: Watcher, locked: bool, dry_run: bool = False) -> list[Hook]:
+    """`locked`: the run holds the table's run lock, so no roll-up can be added under it. Raises `Refused`."""
+    sql = rollup_sql(records.database)
+    rolled_up = sql.rolled_up(records.table)
+    if locked and not rolled_up:
+        return []
+    from gui_importer.runs.write.rollup_hook import DryRunHook, RollupHook
+
+    if dry_run:
+        return [DryRunHook(sql, records, rolled_up, watcher)]
+    return [RollupHook(sql, records, rolled_up, watcher, locked)]
