@@ -51,12 +51,28 @@ def arrivals(job: str, files: Files, places: Mapping[Path, int], should_stop: Ca
     paths = files.folder.glob(files.pattern.replace("[", glob.escape("[")))
     seen = (Arrival.of(path) for path in paths if not _NEVER.search(path.name) and path.parent.name != FOLDER)
     new = [each for each in seen if each and (each.size or each.path in places) and not _is_done(job, each)]
-    new.sort(key=lambda each: (places.get(each.path, each.modified), each.path))
+    new.sort(key=lambda each: (place_of(each, places), each.path not in places, each))
     pause(files.settle if new else 0, should_stop)
     written = open_for_writing([each.path for each in new]) if new else set()
     return [
         Waiting(each, each.path not in written and Arrival.of(each.path) == each, each.path in written) for each in new
     ]
+
+
+def place_of(arrival: Arrival, places: Mapping[Path, int]) -> int:
+    """Its own, or that of a waiting file which it is named after, as `day 1 mended.xlsx` is after `day 1.csv`."""
+    if arrival.path in places:
+        return places[arrival.path]
+    originals = (place for path, place in places.items() if _is_named_after(arrival.path, path))
+    return min((arrival.modified, *originals))
+
+
+def _is_named_after(copy: Path, original: Path) -> bool:
+    """Words may come before the name, and anything after it that does not lengthen its last word or number."""
+    stem = original.stem
+    before, after = (r"\d" if each.isdigit() else "[a-z]" for each in (stem[0], stem[-1]))
+    named = re.match(rf"\D*(?<!{before}){re.escape(stem)}(?!{after})", copy.stem, re.I)
+    return bool(named) and copy.parent == original.parent
 
 
 def _is_done(job: str, arrival: Arrival) -> bool:

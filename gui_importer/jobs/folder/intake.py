@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from gui_importer import reports
 from gui_importer.errors import Note, Refused, Remedy, Topic
+from gui_importer.jobs.folder.edits import RowDigests, TakenRows
 from gui_importer.jobs.folder.growth import Growth
 from gui_importer.jobs.folder.inbox import Arrival
 from gui_importer.jobs.folder.memory import Memory
@@ -47,6 +48,7 @@ class Intake(Watcher):
     def __init__(self, job: Job, files: Files, memory: Memory, arrival: Arrival, watcher: Watcher) -> None:
         self._job, self._files, self._memory, self._watcher = job, files, memory, watcher
         self._arrival, self._path, self._settings = arrival, arrival.path, settings_with(job.options)
+        self._taken = TakenRows(memory.job, files.folder)
         self._signed = self._beaten = False
         self._kept: tuple[str, ...] = ()
         self.notes: list[str] = []
@@ -122,6 +124,7 @@ class Intake(Watcher):
         about = self._path.name, self._arrival.size, self._arrival.modified, self._digest
         receipt = Receipt(self._memory.job, *about, socket.gethostname(), progress.run, token, kept=self._kept)
         write_receipt(receipt, self._path)
+        self._taken.add(self._rows)
         self._signed = True
         self._memory.add_content(receipt, self._path)
 
@@ -145,8 +148,11 @@ class Intake(Watcher):
             return None
         self._twin = self._memory.content(self._digest)
         self._check(prepared)
+        self._rows = RowDigests.of(self._memory.name(self._path), prepared, self.should_stop)
         if growth:
             self._make_room(growth, prepared)
+        elif before and before.finished:
+            self._check_edit(before, prepared)
         elif before and not (before.finished or before.halted or before.digest == self._digest):
             text = tr("The file was replaced before run {run} had finished with its earlier content.")
             self.notes.append(text.format(run=before.run))
@@ -195,6 +201,34 @@ class Intake(Watcher):
             return False  # nothing went in, or a person has deleted the receipt to have the file taken anew
         if (run := twin.local_run()) and run.state is State.UNDONE:
             return False
+        return self._has_records(prepared)
+
+    def _check_edit(self, before: Receipt, prepared: Prepared) -> None:
+        """The name has been taken before. The file may be the next of that name, or the same one edited."""
+        plan, run = prepared.plan, before.local_run()
+        if self._settings.again or self._settings.dry_run or prepared.request.create:
+            return
+        if run and run.state is State.UNDONE:
+            return
+        keyed = plan.mode.looks_up or any(set(key.columns) <= set(plan.columns) for key in prepared.table.keys)
+        other = self._taken.overwritten_by(self._rows, run) if plan.mode.updates else None
+        if other:
+            text = tr(
+                "{file} has changed since run {run} imported it, and its old rows would overwrite those of {other}, "
+                "which is newer. Put the rows that you changed in a file of their own, and remove this one."
+            )
+        elif not keyed and (earlier := self._taken.earlier(self._rows.file)) and self._rows.repeats(earlier):
+            text = tr(
+                "{file} has changed since run {run} imported it, and its old rows would go in twice. "
+                "Put the new rows in a file of their own, and remove this one."
+            )
+        else:
+            return
+        if self._has_records(prepared):
+            again = Remedy(tr("To import every row again, add {how}."), "again", (True,))
+            raise Unfit(advised(Note(text.format(file=self._path.name, run=before.run, other=other), again)))
+
+    def _has_records(self, prepared: Prepared) -> bool:
         with connect(prepared.request.address, self) as database, refusing():
             records = records_of(database, prepared.table)
             return not (records.is_readable() and records.is_empty())

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from gui_importer.errors import Cancelled, Refused, logged
 from gui_importer.files import store
 from gui_importer.jobs.durations import duration_text
-from gui_importer.jobs.folder.inbox import Waiting, arrivals
+from gui_importer.jobs.folder.inbox import Waiting, arrivals, place_of
 from gui_importer.jobs.folder.intake import Intake, Unfinished, Unfit
 from gui_importer.jobs.folder.memory import Memory
 from gui_importer.jobs.job import Files, Job
@@ -25,7 +25,11 @@ def take_files(job: Job, files: Files, watcher: Watcher) -> Iterator[Ending]:
     places = memory.places()
     queue = arrivals(memory.job, files, places, watcher.should_stop)
     in_order = bool(queue) and job.file_profile().mode.updates
-    places = {each.arrival.path: places[each.arrival.path] for each in queue if each.arrival.path in places}
+    places = {
+        each.path: place
+        for each, _, _ in queue
+        if (place := place_of(each, places)) != each.modified or each.path in places
+    }
     since = memory.last_arrival([each.arrival for each in queue]) if files.expect_every else 0
     for waiting in queue:
         path = waiting.arrival.path
