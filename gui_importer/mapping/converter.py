@@ -201,7 +201,7 @@ class ColumnConverter:
             cells = [None if cell in nulls and type(cell) is not bool else cell for cell in cells]
         plain = [None if type(cell) is str else cell for cell in cells] if self.feed.date_format else cells
         values = self._quick([None if self._is_listed(cell) else cell for cell in plain] if self._listed else plain)
-        for index in [index for index, value in enumerate(values) if value is None]:
+        for index in () if all(values) else [index for index, value in enumerate(values) if value is None]:
             cell = cells[index]
             values[index], finding = self._empty if cell is None else self._recalled(cell)
             if finding:
@@ -210,7 +210,7 @@ class ColumnConverter:
 
     def _quick(self, cells: Sequence[Cell]) -> list[Value]:
         """The cast does not see the blanks, so a column with gaps still passes as a whole."""
-        values = self._cast.quick([cell for cell in cells if cell is not None])
+        values = self._cast.quick(cells if all(cells) else [cell for cell in cells if cell is not None])
         filled = iter(values)
         return values if len(values) == len(cells) else [None if cell is None else next(filled) for cell in cells]
 

@@ -193,7 +193,7 @@ class FileSource:
             suspects = (
                 i
                 for i, row in enumerate(rows)
-                if not row or (first := row[0]) is None or (type(first) is str and first[:1] in _UNSEEN)
+                if not row or (first := row[0]) is None or (type(first) is str and first and first[0] in _UNSEEN)
             )
             empty = [None] * len(layout.headers)
             drop = {i for i in suspects if rows[i] == empty or all(map(is_blank, rows[i]))}

@@ -22,7 +22,8 @@ _MAX_ARGUMENTS = 100  # of one SQL function
 
 
 def _number(value: Decimal) -> Wire:
-    return int(value) if value == value.to_integral_value() and -(2**63) <= value < 2**63 else float(value)
+    number = float(value)
+    return int(value) if number.is_integer() and value == int(value) and -(2**63) <= value < 2**63 else number
 
 
 def _clock(value: dt.time | dt.datetime) -> str:
