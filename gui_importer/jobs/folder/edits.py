@@ -17,6 +17,7 @@ from gui_importer.runs import Journal, Prepared, Run
 from gui_importer.sources import Cell, cell_text
 
 _MOSTLY = 0.9  # each day's file may have some of the last one's rows by chance
+_MOST_OVERHEAD = 4096  # bytes that are stored beside the digests, most of them the file's name
 
 
 class RowDigests(msgspec.Struct, frozen=True):
@@ -63,6 +64,15 @@ class TakenRows:
 
     def earlier(self, file: str) -> RowDigests | None:
         return _read(self._path(file))
+
+    def same_as(self, new: RowDigests) -> str | None:
+        """Another file with these very rows, though its bytes may differ, as a workbook's do at each save."""
+        for path in reversed(self._oldest_first()):
+            with logged(OSError):
+                near = 0 <= path.stat().st_size - len(new.rows) < _MOST_OVERHEAD
+                if near and (old := _read(path)) and old.rows == new.rows and old.file != new.file:
+                    return old.file
+        return None
 
     def overwritten_by(self, new: RowDigests, run: Run | None) -> str | None:
         """A later file whose values `new` would replace with rows that it had before, or that failed in `run`."""

@@ -147,8 +147,8 @@ class Intake(Watcher):
         if prepared.file.digest != self._digest:
             return None
         self._twin = self._memory.content(self._digest)
-        self._check(prepared)
         self._rows = RowDigests.of(self._memory.name(self._path), prepared, self.should_stop)
+        self._check(prepared)
         if growth:
             self._make_room(growth, prepared)
         elif before and before.finished:
@@ -181,7 +181,7 @@ class Intake(Watcher):
             raise Unfit(advised(refused)) from None
 
     def _check(self, prepared: Prepared) -> None:
-        rows, name, twin = prepared.source.row_count(), self._path.name, self._twin
+        rows, name, twin = prepared.source.row_count(), self._path.name, self._twin or self._resaved(prepared)
         if rows < self._files.min_rows:
             text = tr("{file} has too few rows: {count:,}, where the job expects at least {least:,}.")
             raise Unfit(text.format(file=name, count=rows, least=self._files.min_rows))
@@ -190,8 +190,14 @@ class Intake(Watcher):
                 "{file} has the same content as {other}, which run {run} on {machine} imported. "
                 "Remove it or, if its rows are to go in again, delete {receipt}."
             )
-            receipt = self._memory.content_path(self._digest)
+            receipt = self._memory.content_path(twin.digest)
             raise Unfit(text.format(file=name, other=twin.file, run=twin.run, machine=twin.machine, receipt=receipt))
+
+    def _resaved(self, prepared: Prepared) -> Receipt | None:
+        """The receipt of a file of which this is a copy in other bytes."""
+        other = None if _is_keyed(prepared) else self._taken.same_as(self._rows)
+        own = read_receipt(self._memory.job, self._files.folder / other) if other else None
+        return own and self._memory.content(own.digest)
 
     def _would_double(self, twin: Receipt, prepared: Prepared) -> bool:
         if prepared.plan.mode.looks_up or self._settings.again or self._settings.dry_run or prepared.request.create:
@@ -210,7 +216,7 @@ class Intake(Watcher):
             return
         if run and run.state is State.UNDONE:
             return
-        keyed = plan.mode.looks_up or any(set(key.columns) <= set(plan.columns) for key in prepared.table.keys)
+        keyed = _is_keyed(prepared)
         other = self._taken.overwritten_by(self._rows, run) if plan.mode.updates else None
         if other:
             text = tr(
@@ -271,6 +277,12 @@ class Intake(Watcher):
             return resume(receipt.run, self, password, max_failures=self._settings.max_failures)
         except Refused as refused:
             raise Unfinished(_advised_for(run, refused, "resume")) from None
+
+
+def _is_keyed(prepared: Prepared) -> bool:
+    """Whether the mode or a key keeps a row from going in twice."""
+    plan = prepared.plan
+    return plan.mode.looks_up or any(set(key.columns) <= set(plan.columns) for key in prepared.table.keys)
 
 
 def _advised_for(run: Run, refused: Refused, command: str) -> str:

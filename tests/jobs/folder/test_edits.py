@@ -63,3 +63,12 @@ def test_a_refused_file_mended_under_another_name_keeps_its_place(sqlite_db, tmp
     refused.unlink()
     sales.tick()
     assert sold(sqlite_db) == [("a", 2), ("b", 1), ("c", 10)]
+
+
+def test_a_copy_in_other_bytes_is_not_inserted_again(db, tmp_path):
+    sales = Inbox(tmp_path, db)
+    sales.put("1.csv", HEAD + "a,1\nb,2\n")
+    sales.put("2.csv", "qty;code\r\n1;a\r\n2;b\r\n")
+    assert (sales.tick(), sold(db)) == ([("finished", 2), ("refused", 0)], [("a", 1), ("b", 2)])
+    next((sales.folder / ".gui-importer").glob("content-*")).unlink()  # as the refusal advises
+    assert sales.tick() == [("finished", 2)]
