@@ -13,6 +13,7 @@ from random import Random
 from gui_importer.samples.books import invent
 from gui_importer.samples.files import write_books
 from gui_importer.samples.tables import create_statement
+from gui_importer.targets import Address
 from tests.servers import with_driver
 
 PRODUCT = [sys.executable, "-m", "gui_importer"]
@@ -101,7 +102,7 @@ def pgloader(db, books):
 
 def load(db, books, command, first=None):
     """Time one command on a fresh table, which holds `first` if given, and check the table afterwards."""
-    db.execute("DROP TABLE IF EXISTS books", create_statement(db.family))
+    db.execute("DROP TABLE IF EXISTS books", create_statement(Address.parse(db.url).dialect))
     if first:
         timed(ours(db.url, first))
     timing = timed(command)
