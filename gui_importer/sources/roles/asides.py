@@ -169,12 +169,13 @@ def _as_summary(place: RowInContext) -> Flaw | None:
     only_unnamed = (
         not norm.misfits(row) and row.filled == norm.core[-len(row.filled) :] and len(norm.core) <= 2 * len(row.filled)
     )
+    only_zero = not norm.count_amounts(row) and norm.lacks(row, norm.core) == 1  # whole, but for its key
     signs = {
         "set apart": place.after_gap,
         "first or last": place.at_top or place.in_foot,
         "under the table's end": place.previous in _FOOT and place.in_foot,
         "bold": norm.marks_out(row, Mark.BOLD),
-        "few cells": few_amounts or (norm.is_thin(row) and not only_unnamed),
+        "few cells": (few_amounts and not only_zero) or (norm.is_thin(row) and not only_unnamed),
         "a label in the margin": any(not norm.columns[at].is_used for at in row.texts if at < norm.key),
         "like the records": -_is_like_records(place),
         "says nothing": -(not row.texts and not place.after_gap),
