@@ -1,4 +1,4 @@
-"""The user's own folder, files that are replaced whole, and the words for a file that cannot be used."""
+"""The user's own folder, files that are replaced whole or have changed, and the words for a file that cannot be used."""
 
 import hashlib
 import os
@@ -7,11 +7,14 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 from platformdirs import user_data_path
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
+
+Stamp: TypeAlias = tuple[int, ...] | None
 
 
 def home() -> Path:
@@ -64,6 +67,16 @@ def write_to_disk(path: Path, content: Iterable[bytes]) -> None:
         file.writelines(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def stamp(path: Path, strict: bool = False) -> Stamp:
+    """Something that changes when the file is saved, or if `strict` touched in any way. None if it is not there."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    saved = status.st_size, status.st_mtime_ns
+    return (*saved, status.st_ctime_ns, status.st_ino) if strict else saved
 
 
 def digest_name(*names: object) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
+from gui_importer.files import Stamp, stamp
 from gui_importer.language import tr, trn
 from gui_importer.sources import limits
 from gui_importer.sources.area import Area, Named, parse_range
@@ -43,26 +44,18 @@ def open_book(path: Path | str, password: str | None = None) -> "Book":
     """Open a workbook or a text file, whatever its name ends in. Raises `Refused`."""
     path = Path(path)
     with explained(path):
-        stamp = _stamp(path)
+        opened = stamp(path, strict=True)
         workbook = open_workbook(path, password)
         if workbook and not workbook.sheets:
             raise limits.not_a_table()
-    return Book(path, workbook, stamp)
-
-
-def _stamp(path: Path) -> tuple[int, ...] | None:
-    try:
-        stat = path.stat()
-    except OSError:
-        return None
-    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
+    return Book(path, workbook, opened)
 
 
 class Book:
     """Keeps no file open. One thread at a time may use it."""
 
-    def __init__(self, path: Path, workbook: Workbook | None, stamp: tuple[int, ...] | None) -> None:
-        self._stamp = stamp
+    def __init__(self, path: Path, workbook: Workbook | None, opened: Stamp) -> None:
+        self._stamp = opened
         self.path = path
         self.sheets = workbook.sheets if workbook else [SheetInfo(path.stem)]
         self._workbook = workbook
@@ -76,7 +69,7 @@ class Book:
 
     def is_stale(self) -> bool:
         """Whether the file has been saved or removed since it was opened."""
-        return _stamp(self.path) != self._stamp
+        return stamp(self.path, strict=True) != self._stamp
 
     def close(self) -> None:
         """Give back the memory of the last sheet read."""

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gui_importer.errors import Refused
-from gui_importer.files import cannot_read
+from gui_importer.files import cannot_read, stamp
 from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
 from gui_importer.runs.journal.entry import JournalEntry
@@ -21,8 +21,8 @@ class FileState:
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
+        self._stamp = stamp(self.path)
         try:
-            self._stamp = self._read_stamp()
             with self.path.open("rb") as file:
                 self.digest = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
@@ -30,16 +30,8 @@ class FileState:
 
     def check(self) -> None:
         """Refuse if it has changed since."""
-        try:
-            same = self._read_stamp() == self._stamp
-        except OSError:
-            same = False
-        if not same and FileState(self.path).digest != self.digest:
+        if stamp(self.path) != self._stamp and FileState(self.path).digest != self.digest:
             raise _changed(self.path)
-
-    def _read_stamp(self) -> tuple[int, int]:
-        stat = self.path.stat()
-        return stat.st_size, stat.st_mtime_ns
 
 
 def reopen(entry: JournalEntry, password: str | None) -> tuple[Source, FileState]:

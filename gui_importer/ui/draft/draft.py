@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from gui_importer.files import Stamp
 from gui_importer.mapping import ColumnOptions, Matching, Plan, Profile, carry, knows, mapped_keys, match
 from gui_importer.options import Settings
 from gui_importer.runs import Request, requests_for
@@ -17,22 +18,13 @@ from gui_importer.targets import Address, NewTable, Table
 from gui_importer.ui.draft.picks import Picks, Place
 
 
-def stamp(path: Path) -> tuple[int, int] | None:
-    """Something that changes when the file is saved. None where there is no such file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
-
-
 @dataclass(frozen=True, eq=False)
 class OpenFile:
     """The file in the preview. Hold `lock` to use its book, since a cancelled read may still be at it."""
 
     book: Book
     password: str | None = field(repr=False)
-    stamp: tuple[int, int] | None
+    stamp: Stamp
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui_importer.errors import Refused, Topic
+from gui_importer.files import stamp
 from gui_importer.home.passwords import open_file
 from gui_importer.language import tr
 from gui_importer.mapping import Plan, Profile, knows
@@ -18,7 +19,7 @@ from gui_importer.sources import Head, ReadOptions
 from gui_importer.targets import Table
 from gui_importer.ui.common import dialogs, questions, words
 from gui_importer.ui.common.tasks import Lane, Tasks
-from gui_importer.ui.draft.draft import Draft, OpenFile, stamp
+from gui_importer.ui.draft.draft import Draft, OpenFile
 from gui_importer.ui.draft.encoding_dialog import ask_encoding
 from gui_importer.ui.draft.picks import Picks, Place
 from gui_importer.ui.draft.row_questions import ask_header, doubted_header

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from gui_importer.files import Stamp
 from gui_importer.sources import Choices, ReadOptions, Span, choose_rows
 
 Place: TypeAlias = tuple[Path, str | None]  # a file and its sheet; a text file has none
-Stamp: TypeAlias = tuple[int, int] | None  # something that changes when a file is saved
 
 _NOTHING = ReadOptions()
 

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from gui_importer import runs
 from gui_importer.errors import Refused
+from gui_importer.files import Stamp, stamp
 from gui_importer.language import tr
 from gui_importer.runs import Existing, Prepared, QueuedFile, Request, Run, Watcher, prepare_queue
 from gui_importer.runs.revisit import would_overwrite_again
 from gui_importer.sources import Head, Layout, SeenRow
 from gui_importer.sources.pages import doubtful_rows
-from gui_importer.ui.draft.draft import OpenFile, stamp
-from gui_importer.ui.draft.picks import Place, Stamp
+from gui_importer.ui.draft.draft import OpenFile
+from gui_importer.ui.draft.picks import Place
 
 MOST_SHOWN = 1000  # doubtful rows of each file
 

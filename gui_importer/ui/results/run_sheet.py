@@ -6,13 +6,13 @@ from contextlib import nullcontext
 from PySide6.QtCore import QObject, Signal
 
 from gui_importer.errors import Refused
+from gui_importer.files import Stamp, stamp
 from gui_importer.runs import Run
 from gui_importer.runs.revisit import Surroundings, check_same_file, source_of, surroundings
 from gui_importer.sources import spans_of
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
-from gui_importer.ui.draft.draft import Draft, stamp
-from gui_importer.ui.draft.picks import Stamp
+from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.results.mend.rows_model import MOST_ROWS
 from gui_importer.ui.results.runner import Runner
 from gui_importer.ui.results.snapshot import Snapshot
