@@ -3,7 +3,7 @@
 from gui_importer.sources.area import ENDLESS, Area
 from gui_importer.sources.book import EXTENSIONS, Book, Head, open_book
 from gui_importer.sources.cell_forms import cell_from_plain, cell_kind_value, cell_text, cell_to_plain, column_letter
-from gui_importer.sources.cells import NO_RESULT, PICTURE, Cell, ErrorCell, Shown
+from gui_importer.sources.cells import MARKS, NO_RESULT, PICTURE, SPACES, UNSEEN, Cell, ErrorCell, Shown
 from gui_importer.sources.currencies import CURRENCY_SIGN, currency
 from gui_importer.sources.flaws import Flaw, Role
 from gui_importer.sources.formats.decoding import usual_encodings
@@ -18,4 +18,3 @@ from gui_importer.sources.pages import Pages, Roles, SeenRow, as_cells, every_ro
 from gui_importer.sources.roles.choices import Choices, Span, choose_rows, spans_of, spans_text
 from gui_importer.sources.source import CHUNK_ROWS, REASON_HEADER, Chunk, Lasting, Layout, ReadOptions, Source
 from gui_importer.sources.table import FileSource
-from gui_importer.sources.unseen import MARKS, SPACES, UNSEEN

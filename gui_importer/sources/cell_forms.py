@@ -4,8 +4,7 @@ import datetime as dt
 from decimal import Decimal
 from typing import Any
 
-from gui_importer.sources.cells import Cell, ErrorCell, Shown
-from gui_importer.sources.unseen import UNSEEN
+from gui_importer.sources.cells import UNSEEN, Cell, ErrorCell, Shown
 
 
 def column_letter(index: int) -> str:

@@ -1,10 +1,11 @@
 """A sheet's cells in memory, and what every workbook format must offer."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, repeat
 from operator import length_hint
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from gui_importer.sources import limits
 from gui_importer.sources.area import Area, Named
@@ -37,18 +38,25 @@ class Grid:
         self.whole = True  # false when the reader stopped after the first rows
         self.cut_off = False  # the file ends within a row
         self._blocks: dict[int, dict[int, Any]] = {}  # lists of cells, and tuples once finished
-        self._size = 0
+        self._size = self._filled_rows = self._last_filled = 0
 
     def _get(self, row: int, column: int) -> Cell:
         cells = self._blocks.get((row - 1) // BLOCK_ROWS, {}).get(column)
         return cells[(row - 1) % BLOCK_ROWS] if cells else None
 
     def put(self, row: int, column: int, cell: Cell) -> None:
+        if row != self._last_filled:
+            self._filled_rows, self._last_filled = self._filled_rows + 1, row
         index, offset = divmod(row - 1, BLOCK_ROWS)
         try:
             self._blocks[index][column][offset] = cell
         except KeyError:
             self.put_block(index, column, [*repeat(None, offset), cell])
+
+    def stops_at(self, rows: int | None) -> bool:
+        """Whether a reader that needs only so many filled rows has them. If so, the grid is not `whole`."""
+        self.whole = not rows or self._filled_rows <= rows
+        return not self.whole
 
     def put_block(self, index: int, column: int, cells: list[Cell]) -> None:
         """Set one column of the block that starts at row `index * BLOCK_ROWS + 1`."""
@@ -147,13 +155,14 @@ class Grid:
                 yield index, max(merge.top - 1 - before, 0), min(merge.bottom - before, BLOCK_ROWS)
 
 
-class Workbook(Protocol):
+class Workbook(ABC):
     """One file format's reader."""
 
     sheets: list[SheetInfo]
-    date_1904: bool
-    only_text: bool
+    date_1904 = False
+    only_text = False
 
+    @abstractmethod
     def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         """The sheet's cells. Given `rows`, it may stop once that many rows hold something.
 
@@ -162,6 +171,7 @@ class Workbook(Protocol):
 
     def names(self) -> list[Named]:
         """The ranges that have a name."""
+        return []
 
 
 def formula_text(text: str) -> Cell:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import compress, pairwise
 
-from gui_importer.sources.unseen import UNSEEN
+from gui_importer.sources.cells import UNSEEN
 
 _BLOCK_ROWS = 512
 

@@ -49,6 +49,7 @@ class Sheet:
         return replace(layout, headers=tuple(headers))
 
     def batches(self, layout: Layout, tally: Tally) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
+        """Numbered rows from the very top, starting at the table's first column. Some may be empty."""
         columns = layout.columns
         above = takewhile(lambda line: line.number < layout.first_row, showing(self._grid.lines()))
         tally.before = [line.number for line in above]

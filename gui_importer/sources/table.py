@@ -2,38 +2,28 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import length_hint
-from typing import Protocol
 
 from gui_importer.errors import Note, Question, Refused, Remedy, Topic
 from gui_importer.language import tr
 from gui_importer.sources.cell_forms import is_blank
-from gui_importer.sources.cells import Cell
+from gui_importer.sources.cells import UNSEEN, Cell
 from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.layout.before_roles import repeated_headers
-from gui_importer.sources.marks import Mark, Marks
+from gui_importer.sources.marks import Mark
 from gui_importer.sources.notes import Tally, sentences
 from gui_importer.sources.roles.choices import Choices
 from gui_importer.sources.roles.judge import PAGE_ROWS, ROWS_AHEAD, TITLE_ROWS, Judge
 from gui_importer.sources.roles.rules import lasting
+from gui_importer.sources.sheet import Sheet
 from gui_importer.sources.source import CHUNK_ROWS, REASON_HEADER, Chunk, Lasting, Layout, ReadOptions
-from gui_importer.sources.unseen import UNSEEN
+from gui_importer.sources.text_file import TextFile
 
 _CHUNK_WEIGHT = 8_000_000  # characters, counting each cell as 16 more
 _UNSEEN = frozenset(UNSEEN)
 _FLAWS = list(Flaw)
-
-
-class Rows(Protocol):
-    """A sheet or a text file."""
-
-    hidden: set[int]
-    marks: Marks
-
-    def batches(self, layout: Layout, tally: Tally) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
-        """Numbered rows from the very top, starting at the table's first column. Some may be empty."""
 
 
 class _Verdicts:
@@ -57,7 +47,7 @@ class FileSource:
     def __init__(
         self,
         layout: Layout,
-        rows: Rows,
+        rows: Sheet | TextFile,
         other_notes: Callable[[], list[str]] = list,
         headless: bool = False,
         currencies: Callable[[], dict[int, set[str]]] = dict,

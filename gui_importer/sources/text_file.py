@@ -88,6 +88,7 @@ class TextFile:
         return True
 
     def batches(self, layout: Layout, tally: Tally) -> Iterator[tuple[Sequence[int], list[list[Cell]]]]:
+        """Numbered rows from the very top, starting at the table's first column. Some may be empty."""
         with self._open() as stream:
             records = self._records(stream)
             for numbers, rows in records:

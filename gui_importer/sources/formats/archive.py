@@ -113,7 +113,6 @@ class SheetHandlers(Protocol):
 
     grid: Grid
     done: bool
-    filled_rows: int
 
     def start(self, tag: str, attributes: dict[str, str], /) -> None: ...
 
@@ -125,10 +124,7 @@ class SheetHandlers(Protocol):
 def walk_sheet(pieces: Iterable[bytes] | Iterable[str], handlers: SheetHandlers, rows: int | None) -> Grid:
     """Walk to the sheet's end, or until more than `rows` rows hold something."""
     for _ in walk_xml(pieces, handlers.start, handlers.end, handlers.text):
-        if handlers.done:
-            break
-        if rows and handlers.filled_rows > rows:
-            handlers.grid.whole = False
+        if handlers.done or handlers.grid.stops_at(rows):
             break
     return handlers.grid
 

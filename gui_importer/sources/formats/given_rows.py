@@ -13,10 +13,9 @@ from uuid import UUID
 
 from gui_importer.errors import Refused
 from gui_importer.language import tr
-from gui_importer.sources.area import Named
 from gui_importer.sources.cell_forms import cell_from_plain, cell_to_plain
 from gui_importer.sources.cells import Cell, Shown
-from gui_importer.sources.grid import Grid, SheetInfo
+from gui_importer.sources.grid import Grid, SheetInfo, Workbook
 
 MARKER = b'{"gui-importer rows": 1}\n'
 _DIGITS = 15  # that a number cell holds
@@ -29,16 +28,11 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-class GivenRows:
-    """The `Workbook` for such a file."""
-
-    date_1904 = only_text = False
+class GivenRows(Workbook):
+    """The reader of such a file."""
 
     def __init__(self, path: Path) -> None:
         self._path, self.sheets = path, [SheetInfo("rows")]
-
-    def names(self) -> list[Named]:
-        return []
 
     def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         grid = Grid()

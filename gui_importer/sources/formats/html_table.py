@@ -6,9 +6,9 @@ from pathlib import Path
 from lxml import etree
 
 from gui_importer.sources import limits
-from gui_importer.sources.area import Area, Named
+from gui_importer.sources.area import Area
 from gui_importer.sources.formats.decoding import markup_pieces
-from gui_importer.sources.grid import Grid, SheetInfo
+from gui_importer.sources.grid import Grid, SheetInfo, Workbook
 from gui_importer.sources.marks import Mark, font_marks
 
 _UNSEEN = frozenset(("script", "style", "title", "xml", "rt", "select", "noscript"))
@@ -21,24 +21,19 @@ _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
 _BREAK = "\0"  # stands for a line break until the white space around it is collapsed
 
 
-class HtmlTable:
+class HtmlTable(Workbook):
     only_text = True
-    date_1904 = False
 
     def __init__(self, content: bytes, path: Path) -> None:
         self._content, self._file_name = content, path.name
         self.sheets = [SheetInfo(path.stem)]
-
-    def names(self) -> list[Named]:
-        return []
 
     def read(self, sheet: str, encoding: str | None, rows: int | None, currencies: bool = False) -> Grid:
         walk = _PageWalk()
         parser = etree.HTMLParser(target=walk, no_network=True, huge_tree=True)
         for piece in markup_pieces(self._content, encoding, self._file_name):
             parser.feed(piece)
-            if rows and walk.filled_rows > rows:
-                walk.grid.whole = False
+            if walk.grid.stops_at(rows):
                 return walk.grid
         parser.close()
         if not walk.has_cells:
@@ -60,7 +55,6 @@ def _is_cut_off(content: bytes) -> bool:
 class _PageWalk:
     def __init__(self) -> None:
         self.grid = Grid()
-        self.filled_rows = 0
         self.has_cells = False
         self._row = self._column = self._last_filled = 0
         self._in_row = False
@@ -160,7 +154,6 @@ class _PageWalk:
     def _put(self, row: int, column: int, text: str) -> None:
         if text.strip():  # &nbsp; is how a page draws an empty cell
             self.grid.put(row, column, text)
-            self.filled_rows += row != self._last_filled
             self._last_filled = row
 
 

@@ -14,7 +14,7 @@ from gui_importer.sources.formats.dates import from_iso
 from gui_importer.sources.formats.formulas import adds_own_column
 from gui_importer.sources.formats.number_formats import number_cell, temporal_kind
 from gui_importer.sources.formats.ods_styles import Styles
-from gui_importer.sources.grid import Grid, SheetInfo, formula_text
+from gui_importer.sources.grid import Grid, SheetInfo, Workbook, formula_text
 from gui_importer.sources.marks import Mark
 
 _CONTENT = "content.xml"
@@ -25,10 +25,7 @@ _SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])|Err:\d+")
 
 
-class Ods:
-    only_text = False
-    date_1904 = False  # dates are kept as ISO text
-
+class Ods(Workbook):
     def __init__(self, archive: Archive) -> None:
         manifest = "META-INF/manifest.xml"
         if manifest in archive and archive.tree(manifest).find(".//{*}encryption-data") is not None:
@@ -64,7 +61,6 @@ class _SheetWalk:
     def __init__(self, name: str, styles: Styles, currencies: bool) -> None:
         self.grid = Grid()
         self.done = False
-        self.filled_rows = 0
         self._name, self._code = name, cache(styles.code)
         self._marks, self._struck = cache(styles.marks), styles.struck
         self._mixed = currencies or styles.mixes_currencies()
@@ -164,7 +160,6 @@ class _SheetWalk:
                 self.grid.put(row, column, cell)
         if self._row_attributes.get("table:visibility", "visible") != "visible":
             self.grid.hidden.update(rows)
-        self.filled_rows += len(rows)
 
     def _cell(self, text: str) -> Cell:
         get = self._attributes.get
@@ -178,14 +173,11 @@ class _SheetWalk:
         if formula and kind == "float" and text in ("TRUE", "FALSE"):
             return text == "TRUE"  # how LibreOffice keeps the booleans of a workbook that came from Excel
         if kind in ("date", "time") and (moment := get(f"office:{kind}-value")):
-            return from_iso(temporal_kind(self._format()), moment)
+            return from_iso(temporal_kind(self._code(self._style())), moment)
         if kind != "string" and (number := get("office:value")):
-            code = self._format()
+            code = self._code(self._style())
             return number_cell(number, "" if temporal_kind(code) else code, False, self._mixed)
         return formula_text(get("office:string-value") or text)
-
-    def _format(self) -> str:
-        return self._code(self._style())
 
     def _style(self) -> str:
         style = self._attributes.get("table:style-name") or self._row_attributes.get("table:default-cell-style-name")

@@ -14,7 +14,7 @@ from gui_importer.sources.cells import NO_RESULT, Cell, ErrorCell
 from gui_importer.sources.formats.decoding import ask_encoding
 from gui_importer.sources.formats.formulas import adds_own_column_binary
 from gui_importer.sources.formats.number_formats import BUILT_IN, Show, mixes_currencies, show_by
-from gui_importer.sources.grid import Grid, SheetInfo, formula_text
+from gui_importer.sources.grid import Grid, SheetInfo, Workbook, formula_text
 from gui_importer.sources.marks import Mark, Marks, font_marks, font_runs
 
 # The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
@@ -24,9 +24,7 @@ _RECORD = struct.Struct("<HH")
 _FAULTS = (xlrd.XLRDError, AssertionError, AttributeError)
 
 
-class Xls:
-    only_text = False
-
+class Xls(Workbook):
     def __init__(self, content: bytes, file_name: str) -> None:
         self._content, self._file_name = _with_whole_pairs(_workbook_stream(content)), file_name
         book = self._open(None)

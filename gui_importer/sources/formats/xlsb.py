@@ -9,7 +9,7 @@ from gui_importer.sources.cells import PICTURE, Cell, ErrorCell
 from gui_importer.sources.formats.archive import Archive
 from gui_importer.sources.formats.formulas import adds_own_column_binary
 from gui_importer.sources.formats.number_formats import BUILT_IN, Show, mixes_currencies, show_by
-from gui_importer.sources.grid import Grid, SheetInfo, formula_text
+from gui_importer.sources.grid import Grid, SheetInfo, Workbook, formula_text
 from gui_importer.sources.marks import Mark, font_marks, font_runs
 
 _ROW, _BLANK, _RK, _ERROR, _BOOLEAN, _REAL, _TEXT, _SHARED = range(8)
@@ -22,14 +22,11 @@ _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 
 _INTEGER, _PAIR, _DOUBLE = struct.Struct("<i"), struct.Struct("<II"), struct.Struct("<d")
 
 
-class Xlsb:
-    only_text = False
-
+class Xlsb(Workbook):
     def __init__(self, archive: Archive, main: str) -> None:
         self._archive = archive
         self._parts: dict[str, str] = {}
         self.sheets: list[SheetInfo] = []
-        self.date_1904 = False
         relations = archive.relations(main)
         for kind, body in self._records(main):
             if kind == _PROPERTIES:
@@ -94,12 +91,10 @@ class Xlsb:
         strings: list[str] = []
         rich_texts: dict[int, bytes] = {}
         unread = (body for kind, body in self._records(self._strings_part) if kind == _STRING)
-        filled: set[int] = set()
         row, column, rich = 0, -1, False
         for kind, body in records:
             if kind == _ROW:
-                if rows and len(filled) > rows:
-                    grid.whole = False
+                if grid.stops_at(rows):
                     return
                 row, column = _PAIR.unpack_from(body)[0] + 1, -1
                 if body[11] & 0x10:
@@ -131,8 +126,6 @@ class Xlsb:
                     grid.marks.add(row, column, marks)
                 if cell is not None:
                     grid.put(row, column, cell)
-                    if rows:
-                        filled.add(row)
             elif kind == _RICH_VALUE:
                 rich = True
             elif kind == _END_OF_DATA:

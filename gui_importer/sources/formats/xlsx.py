@@ -16,15 +16,13 @@ from gui_importer.sources.formats.archive import Archive
 from gui_importer.sources.formats.number_formats import BUILT_IN, mixes_currencies
 from gui_importer.sources.formats.xlsx_scan import SheetScan, Unusual, check_extent, check_texts, find_merges
 from gui_importer.sources.formats.xlsx_walk import TRUE, Context, SharedStrings, SheetWalk
-from gui_importer.sources.grid import BLOCK_ROWS, Grid, SheetInfo
+from gui_importer.sources.grid import BLOCK_ROWS, Grid, SheetInfo, Workbook
 from gui_importer.sources.marks import Mark, font_marks
 
 _SMALL_SHEET = 256 * 1024
 
 
-class Xlsx:
-    only_text = False
-
+class Xlsx(Workbook):
     def __init__(self, archive: Archive, main: str) -> None:
         self._archive = archive
         self._styles = archive.related(main, "styles") or "xl/styles.xml"

@@ -143,7 +143,6 @@ class SheetWalk:
         self._grid = Grid()
         self._texts = _Texts()
         self._row, self._column = 0, -1
-        self._filled_rows, self._last_filled = 0, 0
         self._attributes: dict[str, str] = {}
         self._in_data = self._has_formula = self._has_value = self._calculated = False
         self._zero_results: list[tuple[int, int]] = []
@@ -151,8 +150,7 @@ class SheetWalk:
 
     def read(self, pieces: Iterator[bytes], rows: int | None) -> Grid:
         for _ in walk_xml(pieces, self._start, self._end, self._text):
-            if rows and self._filled_rows > rows:
-                self._grid.whole = False
+            if self._grid.stops_at(rows):
                 break
         for row, column in () if self._calculated else self._zero_results:
             self._grid.put(row, column, NO_RESULT)
@@ -200,8 +198,6 @@ class SheetWalk:
             self._texts.mark(tag, None)
         elif self._in_data and (cell := self._cell(self._texts.take())) is not None:
             self._put(cell)
-            self._filled_rows += self._row != self._last_filled
-            self._last_filled = self._row
 
     def _put(self, cell: Cell) -> None:
         marks = self._context.fonts.get(self._attributes.get("s", "0"), 0)

@@ -12,7 +12,7 @@ from gui_importer.sources.formats.dates import from_iso
 from gui_importer.sources.formats.decoding import markup_pieces
 from gui_importer.sources.formats.formulas import adds_own_column_r1c1
 from gui_importer.sources.formats.number_formats import mixes_currencies, number_cell, temporal_kind
-from gui_importer.sources.grid import Grid, SheetInfo
+from gui_importer.sources.grid import Grid, SheetInfo, Workbook
 from gui_importer.sources.marks import Mark, font_marks
 
 _NAMED_FORMATS = {
@@ -31,13 +31,10 @@ _LANDMARK = re.compile(
 _NAMED_RANGE = re.compile(r'''NamedRange\s[^>]*?Name="([^"]+)"[^>]*?RefersTo="([^"]+!)R(\d+)C(\d+):R(\d+)C(\d+)"''')
 
 
-class Xml2003:
-    only_text = False
-
+class Xml2003(Workbook):
     def __init__(self, content: bytes, file_name: str) -> None:
         self._content, self._file_name = content, file_name
         self.sheets: list[SheetInfo] = []
-        self.date_1904 = False
         rest = ""
         for piece in markup_pieces(content, None, file_name):
             whole, _, rest = (rest + piece).rpartition("</")
@@ -66,14 +63,13 @@ class _SheetWalk:
     def __init__(self, index: int, date_1904: bool, currencies: bool) -> None:
         self.grid = Grid()
         self.done = False
-        self.filled_rows = 0
         self._sheets_before, self._date_1904 = index, date_1904
         self._codes: dict[str, str] = {}
         self._fonts: dict[str, int] = {}
         self._struck: bool | None = None  # within a text of several fonts, whether this part is struck through
         self._column_styles: dict[int, str] = {}
         self._style = self._row_style = ""
-        self._row = self._last_filled = 0
+        self._row = 0
         self._column = -1
         self._attributes: dict[str, str] = {}
         self._kind: str | None = None
@@ -144,8 +140,6 @@ class _SheetWalk:
                 marks |= Mark.ZERO if getattr(cell, "value", cell) == 0 else 0
             if marks or self._parts[1:] or any(struck for _, struck in self._parts):
                 self.grid.marks.add_runs(self._row, self._column, marks, self._parts)
-            self.filled_rows += self._row != self._last_filled
-            self._last_filled = self._row
         down, across = int(self._attributes.get("MergeDown", 0)), int(self._attributes.get("MergeAcross", 0))
         if down or across:
             self.grid.merges.append(Area(self._row, self._column, self._row + down, self._column + across))

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from gui_importer.sources.cells import Cell
+from gui_importer.sources.cells import UNSEEN, Cell
 from gui_importer.sources.source import Layout
-from gui_importer.sources.unseen import UNSEEN
 
 # Such a run skipped totals at the foot and gave the notes below them no place. Its summary is where it says which
 # rows those were, in one of three languages.

@@ -10,9 +10,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Any
 
-from gui_importer.sources.cells import Cell, ErrorCell, Shown
+from gui_importer.sources.cells import UNSEEN, Cell, ErrorCell, Shown
 from gui_importer.sources.currencies import CURRENCY_SIGN
-from gui_importer.sources.unseen import UNSEEN
 
 
 class CellKind(IntEnum):

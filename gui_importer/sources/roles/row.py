@@ -4,10 +4,9 @@ from functools import cached_property
 from unicodedata import east_asian_width
 
 from gui_importer.sources.cell_forms import cell_text
-from gui_importer.sources.cells import Cell
+from gui_importer.sources.cells import UNSEEN, Cell
 from gui_importer.sources.roles import words
 from gui_importer.sources.roles.kinds import VALUES, CellKind, amount, kind_of
-from gui_importer.sources.unseen import UNSEEN
 
 _LABEL_CELLS = 3  # a label stands at the left, at most behind a group's name or two
 
