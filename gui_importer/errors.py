@@ -4,13 +4,15 @@ A problem is a whole sentence that holds no password and names no option or comm
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from gui_importer.language import tr
+
+T = TypeVar("T")
 
 
 class Topic(StrEnum):
@@ -112,6 +114,14 @@ def worded(told: str | Exception, spell: Spelling) -> str:
 
 class Cancelled(Exception):
     """The user gave up waiting, before anything was written."""
+
+
+def until_stopped(items: Iterable[T], should_stop: Callable[[], bool] | None) -> Iterator[T]:
+    """The items, for a long loop that the user may give up. Raises `Cancelled`."""
+    for item in items:
+        if should_stop and should_stop():
+            raise Cancelled
+        yield item
 
 
 class logged(suppress):

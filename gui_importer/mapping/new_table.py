@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from gui_importer.errors import Cancelled
+from gui_importer.errors import until_stopped
 from gui_importer.mapping.converter import sound_part
 from gui_importer.mapping.match import find_headers
 from gui_importer.mapping.narrowest_type import Measure
@@ -35,9 +35,7 @@ def propose(
         if not measures:
             places = own
             measures = {column: Measure(_options(column, own, profile), profile, layout) for column in own}
-        for chunk in source.chunks():
-            if should_stop and should_stop():
-                raise Cancelled
+        for chunk in until_stopped(source.chunks(), should_stop):
             if cells := sound_part(chunk, layout.headers).columns():
                 for column in own.keys() & measures.keys():
                     measures[column].look(cells[own[column]])

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
 
-from gui_importer.errors import Cancelled, Question, Refused, Remedy, Topic
+from gui_importer.errors import Question, Refused, Remedy, Topic, until_stopped
 from gui_importer.language import tr, trn
 from gui_importer.mapping.casts.date_formats import DateFormat
 from gui_importer.mapping.casts.zones import find_zone, zone_remedy
@@ -226,9 +226,7 @@ def _gather(
 ) -> dict[Feed, ColumnEvidence]:
     evidence = {feed: found for feed in plan.feeds if (found := evidence_for(table.column(feed.column), feed, plan))}
     first_rows: list[list[Cell]] = []
-    for chunk in source.chunks():
-        if should_stop and should_stop():
-            raise Cancelled
+    for chunk in until_stopped(source.chunks(), should_stop):
         sound = sound_part(chunk, source.layout.headers)
         first_rows += sound.rows[: SAMPLE_ROWS - len(first_rows)]
         if evidence and (columns := sound.columns()):

@@ -10,7 +10,7 @@ from dataclasses import replace
 from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
-from gui_importer.errors import Cancelled, Refused
+from gui_importer.errors import Refused, until_stopped
 from gui_importer.language import tr
 from gui_importer.sources.book import Book
 from gui_importer.sources.cell_forms import column_letter
@@ -52,9 +52,7 @@ def doubtful_rows(source: FileSource, most: int, should_stop: Callable[[], bool]
     """The numbers of all the doubtful rows, and the first of those rows. Where there are none, nothing is read anew."""
     numbers: list[int] = []
     rows: list[SeenRow] = []
-    for chunk in source.chunks() if source.may_have_doubts() else ():
-        if should_stop():
-            raise Cancelled
+    for chunk in until_stopped(source.chunks() if source.may_have_doubts() else (), should_stop):
         found = sorted(number for number, flaw in chunk.flaws.items() if flaw.role is Role.DOUBTFUL)
         numbers += found
         for number in found[: most - len(rows)]:
@@ -69,9 +67,7 @@ class Roles:
     def __init__(self, source: FileSource, should_stop: Callable[[], bool] = bool) -> None:
         self.numbers = array("I")
         self.flaws: dict[int, Flaw] = {}  # by row number, for the rows that are no records
-        for chunk in source.chunks():
-            if should_stop():
-                raise Cancelled
+        for chunk in until_stopped(source.chunks(), should_stop):
             self.numbers.extend(chunk.numbers)
             self.flaws.update(pair for pair in sorted(chunk.flaws.items()) if pair[1].role is not Role.RECORD)
         self.odd = list(self.flaws)  # their numbers, in order
@@ -109,9 +105,7 @@ class Pages:
         self._firsts: list[int] = []  # each page's first position
         self._offsets: list[int] = []
         self._open: dict[int, list[list[Cell]]] = {}
-        for chunk in source.chunks(_PAGE_ROWS):
-            if should_stop():
-                raise Cancelled
+        for chunk in until_stopped(source.chunks(_PAGE_ROWS), should_stop):
             self._firsts.append(len(self.numbers))
             self._offsets.append(self._store.tell())
             self.numbers.extend(chunk.numbers)

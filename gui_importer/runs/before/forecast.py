@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from gui_importer.errors import Cancelled, Question, Refused
+from gui_importer.errors import Question, Refused, until_stopped
 from gui_importer.home.passwords import unlocked
 from gui_importer.mapping import Converted, Converter, Failure, Plan, full_text, survey_columns, value_text
 from gui_importer.mapping.failed_sheet import carried_plan
@@ -107,9 +107,7 @@ def _count(checked: Checked, source: Source, finders: dict[int, NameFinder], wat
     plan = checked.plan
     converter = Converter(plan, checked.table)
     brought: dict[int, set[str | None]] = {place: set() for place in finders}
-    for chunk in source.chunks():
-        if watcher.should_stop():
-            raise Cancelled
+    for chunk in until_stopped(source.chunks(), watcher.should_stop):
         converted = converter.convert(chunk)
         _fail_blanks(converted, plan, checked.table)
         for place, finder in finders.items():

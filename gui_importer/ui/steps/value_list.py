@@ -9,7 +9,7 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from gui_importer import runs
-from gui_importer.errors import Cancelled
+from gui_importer.errors import until_stopped
 from gui_importer.language import tr
 from gui_importer.mapping import full_text
 from gui_importer.sources import UNSEEN, Layout
@@ -51,9 +51,7 @@ def edit_value_list(parent: QWidget, tasks: Tasks, draft: Draft, index: int) -> 
 def _count_values(file: OpenFile, layout: Layout, index: int, stopper: Stopper) -> Counter[str]:
     counts: Counter[str] = Counter()
     with file.lock:
-        for chunk in file.book.source_by(layout).chunks():
-            if stopper.should_stop():
-                raise Cancelled
+        for chunk in until_stopped(file.book.source_by(layout).chunks(), stopper.should_stop):
             counts.update(full_text(row[index]).strip(UNSEEN) for row in chunk.rows)
     del counts[""]
     return counts
