@@ -88,6 +88,7 @@ class ColumnEvidence(ABC):
     """What one column's cells show about how they are to be read, gathered chunk by chunk."""
 
     _ballot: Ballot[Any]
+    _option: str  # the one that says which way is meant
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         self.column = column
@@ -115,9 +116,15 @@ class ColumnEvidence(ABC):
     def settle(self, notes: list[str]) -> Feed:
         """The feed with its open choices made, which are added to `notes`. Raises Refused with a question."""
 
-    @abstractmethod
     def check_remembered(self, remembered: Collection[str]) -> None:
         """Raise Refused with a question if the values can only be read against a choice that a profile remembers."""
+        if self._option in remembered and (sample := self._ballot.against(getattr(self.feed, self._option))):
+            text = tr("In {column}, {sample} is not written the way that the profile expects.")
+            raise self._ask(text.format(column=quoted(self.column.name), sample=quoted(sample)), self._ballot)
+
+    @abstractmethod
+    def _ask(self, message: str, ballot: Ballot[Any]) -> Refused:
+        """A refusal whose question shows the ballot's texts, read each way."""
 
     @abstractmethod
     def likeness(self, text: str) -> str:
@@ -143,7 +150,7 @@ class NumberEvidence(ColumnEvidence):
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
-        self._ballot = self._marks = Ballot(DecimalMark)
+        self._option, self._ballot = "decimal", Ballot(DecimalMark)
         self.currencies = set(feed.currencies)
         self._has_number_cells = self._has_typed_signs = False
         self._open_points = Ballot(DecimalMark)  # such as 1.234
@@ -163,16 +170,16 @@ class NumberEvidence(ColumnEvidence):
         if Shown in kinds:
             self.currencies.update({cell.currency for cell in cells if type(cell) is Shown and cell.currency})
         # Once a mark is known, further plain numbers with that mark can change nothing.
-        known = self.feed.decimal or next(iter(self._marks.shown), None)
+        known = self.feed.decimal or next(iter(self._ballot.shown), None)
         for text in self.new_texts(cells, _PLAIN_NUMBER[known]) if str in kinds else ():
             if numeral := read_numeral(text):
                 if numeral.currency and len(self.currencies) < _MOST_CURRENCIES:
                     self.currencies.add(numeral.currency)
                     self._has_typed_signs = True
                 if "," in numeral.body or len(numeral.readings) == 1:
-                    self._marks.add(text, numeral.readings)
+                    self._ballot.add(text, numeral.readings)
                 elif "." in numeral.body and numeral.scientific:
-                    self._marks.add(text, {DecimalMark.POINT: numeral.readings[DecimalMark.POINT]})
+                    self._ballot.add(text, {DecimalMark.POINT: numeral.readings[DecimalMark.POINT]})
                 elif "." in numeral.body:
                     self._open_points.add(text, numeral.readings)
                     if not self._doubted_point and self._speaks_against_point(numeral):
@@ -195,7 +202,7 @@ class NumberEvidence(ColumnEvidence):
         return replace(self.feed, decimal=mark, currencies=currencies)
 
     def _mark(self, notes: list[str]) -> DecimalMark | None:
-        marks, name = self._marks, self.column.name
+        marks, name = self._ballot, self.column.name
         if found := self._shown_way(bool(marks.either or self._open_points.either)):
             if found.way is DecimalMark.COMMA and marks.shown:
                 note = tr("Numbers in {column} are read with a decimal comma, as {sample} shows.")
@@ -216,22 +223,18 @@ class NumberEvidence(ColumnEvidence):
             message = tr("In {column}, the comma in {sample} could separate thousands or decimals.")
             message = message.format(column=quoted(name), sample=quoted(marks.either[0]))
         elif self._doubted_point:
-            self._marks = self._open_points  # for the question
+            marks = self._open_points  # for the question
             message = tr("In {column}, the point in {sample} could separate thousands or decimals.")
             message = message.format(column=quoted(name), sample=quoted(self._doubted_point))
         else:
             return DecimalMark.POINT if self._open_points.either else None
-        raise self._ask(message)
+        raise self._ask(message, marks)
 
-    def check_remembered(self, remembered: Collection[str]) -> None:
-        if "decimal" in remembered and (sample := self._marks.against(self.feed.decimal)):
-            raise self._ask(_unlike_profile(self.column, sample))
-
-    def _ask(self, message: str) -> Refused:
+    def _ask(self, message: str, ballot: Ballot[Any]) -> Refused:
         name = self.column.name
         text = tr("Do the numbers in {column} have a decimal point or a decimal comma?").format(column=quoted(name))
         remedy = Remedy(tr("Say which is the decimal mark with {how}."), "decimal", ("point", "comma"))
-        return Refused(message, self._marks.question(Topic.DECIMAL, text, name), remedy)
+        return Refused(message, ballot.question(Topic.DECIMAL, text, name), remedy)
 
 
 class TimeEvidence(ColumnEvidence):
@@ -239,7 +242,7 @@ class TimeEvidence(ColumnEvidence):
 
     def __init__(self, column: Column, feed: Feed, plan: Plan) -> None:
         super().__init__(column, feed, plan)
-        self._ballot = self._orders = Ballot(DateOrder)
+        self._option, self._ballot = "date_order", Ballot(DateOrder)
         self._month_names: set[str] = set()
         self._swappable: dt.date | None = None  # a date cell that would be another day with day and month swapped
         self._none_swapped = plan.layout.text_file
@@ -269,7 +272,7 @@ class TimeEvidence(ColumnEvidence):
                 self._month_names.add(moment.month_name)
             if moment and moment.days:
                 clock = moment.clock
-                self._orders.add(text, moment.days)
+                self._ballot.add(text, moment.days)
                 if moment.short_year:
                     self._short_year = self._short_year or (text, moment.days)
                 if len(moment.days) == 1:
@@ -282,7 +285,7 @@ class TimeEvidence(ColumnEvidence):
     def settle(self, notes: list[str]) -> Feed:
         name, order = quoted(self.column.name), self.feed.date_order or self._order(notes)
         # Excel makes cells of the dates that it can read in its own order, and leaves the others as text.
-        if (cell := self._swappable) and not self._none_swapped and self._orders.shown and not self._orders.either:
+        if (cell := self._swappable) and not self._none_swapped and self._ballot.shown and not self._ballot.either:
             note = tr(
                 "Check the date cells in {column}: none is after the 12th, while later days such as {sample} are text."
                 " Excel may have swapped day and month, so that {day} was meant as {swapped}."
@@ -314,7 +317,7 @@ class TimeEvidence(ColumnEvidence):
         return self.column.zoned and self._has_plain
 
     def _order(self, notes: list[str]) -> DateOrder | None:
-        orders, name = self._orders, self.column.name
+        orders, name = self._ballot, self.column.name
         if orders.shown == [DateOrder.DMY] and self._may_be_year_first():
             message = tr(
                 "The dates in {column}, such as {sample}, seem to begin with the year. If they do, write the years"
@@ -343,20 +346,16 @@ class TimeEvidence(ColumnEvidence):
             message = message.format(column=quoted(name), sample=quoted(orders.either[0]))
         else:
             return None
-        raise self._ask(message)
+        raise self._ask(message, orders)
 
-    def check_remembered(self, remembered: Collection[str]) -> None:
-        if "date_order" in remembered and (sample := self._orders.against(self.feed.date_order)):
-            raise self._ask(_unlike_profile(self.column, sample))
-
-    def _ask(self, message: str) -> Refused:
+    def _ask(self, message: str, ballot: Ballot[Any]) -> Refused:
         name = self.column.name
         text = tr("Do the dates in {column} have the day or the month first?").format(column=quoted(name))
         remedy = Remedy(tr("Say which with {how}."), "date_order", ("dmy", "mdy"))
-        return Refused(message, self._orders.question(Topic.DATE_ORDER, text, name), remedy)
+        return Refused(message, ballot.question(Topic.DATE_ORDER, text, name), remedy)
 
     def clues(self) -> list[Clue]:
-        return [] if self._orders.shown == [DateOrder.DMY] and self._may_be_year_first() else super().clues()
+        return [] if self._ballot.shown == [DateOrder.DMY] and self._may_be_year_first() else super().clues()
 
     def _may_be_year_first(self) -> bool:
         """24/03/05, 24/03/06, 24/03/09, 24/03/11 are more likely days of one year than the 24th of four years."""
@@ -381,8 +380,3 @@ def evidence_for(column: Column, feed: Feed, plan: Plan) -> ColumnEvidence | Non
     if column.kind in (Kind.DATE, Kind.DATETIME, Kind.TIME):
         return TimeEvidence(column, feed, plan)
     return None
-
-
-def _unlike_profile(column: Column, sample: str) -> str:
-    text = tr("In {column}, {sample} is not written the way that the profile expects.")
-    return text.format(column=quoted(column.name), sample=quoted(sample))

@@ -54,9 +54,7 @@ def survey(
         refuse_lacking(profile, layout.headers, table, matching)
     _check_matching(matching, layout, table, profile.mode)
     key = choose_key(table, matching.columns, profile.mode, profile.key)
-    plan = replace(_draft(matching, layout, table, profile, file), key=key)
-    if carried:
-        plan = _with_carried_reading(plan, carried)
+    plan = replace(_draft(matching, layout, table, profile, file, carried), key=key)
     for feed in plan.feeds:
         _check_feed(feed, plan, table)
     evidence = _gather(source, plan, table, should_stop)
@@ -84,11 +82,9 @@ def survey_columns(
     named = ((find_column(name, table), options) for name, options in profile.columns.items())
     zone = profile.tz if profile.tz and find_zone(profile.tz) else None
     profile = replace(profile, columns={column.name: options for column, options in named if column}, tz=zone)
-    plan = _draft(match(layout.headers, table, profile, layout.first_column), layout, table, profile, file)
+    plan = _draft(match(layout.headers, table, profile, layout.first_column), layout, table, profile, file, carried)
     with suppress(Refused):
         plan = replace(plan, key=choose_key(table, plan.columns, profile.mode, profile.key))
-    if carried:
-        plan = _with_carried_reading(plan, carried)
     for feed in plan.feeds:
         try:
             _check_feed(feed, plan, table)
@@ -196,15 +192,18 @@ def _offer(header: str, column: str) -> str:
     return tr("The header {header} may be meant for {column}.").format(header=quoted(header), column=quoted(column))
 
 
-def _draft(matching: Matching, layout: Layout, table: Table, profile: Profile, file: PurePath | None) -> Plan:
-    """The plan as far as the user's own choices go."""
+def _draft(
+    matching: Matching, layout: Layout, table: Table, profile: Profile, file: PurePath | None, carried: Plan | None
+) -> Plan:
+    """The plan as far as the user's own choices go, and those that a report carries."""
     names = {NameOf.FILE: file.name if file else "", NameOf.SHEET: layout.options.sheet or (file.stem if file else "")}
     feeds = []
     for index, name in (*matching.feeds.items(), *((NO_CELL, name) for name in matching.constants)):
         own = profile.columns.get(name, ColumnOptions())
         feed = replace(Feed(index, name, date_order=profile.date_order, decimal=profile.decimal), **own.chosen())
         feeds.append(replace(feed, constant=names[own.name_of]) if own.name_of else feed)
-    return Plan(layout, tuple(feeds), profile.mode, (), profile.blank, profile.nulls, profile.tz)
+    plan = Plan(layout, tuple(feeds), profile.mode, (), profile.blank, profile.nulls, profile.tz)
+    return _with_carried_reading(plan, carried) if carried else plan
 
 
 def _with_carried_reading(plan: Plan, carried: Plan) -> Plan:
