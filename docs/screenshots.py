@@ -24,7 +24,7 @@ from gui_importer.runs import Request
 from gui_importer.samples import make_demo
 from gui_importer.targets import Address
 from gui_importer.ui.common.dialogs import Ask
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.common.theme import Theme, apply_theme
 from gui_importer.ui.shell.application import make_application, make_window
 from gui_importer.ui.shell.window import Window
@@ -73,7 +73,7 @@ class Camera:
         self.dialog().buttons[place].click()
         self.settle()
 
-    def take(self, name: str, step: Step | None = None, in_manual: bool = True) -> None:
+    def take(self, name: str, step: PageId | None = None, in_manual: bool = True) -> None:
         if step is not None:
             self.window.go(step)
         subject = self.dialog() or self.window
@@ -93,18 +93,18 @@ def open_demo(camera: Camera) -> Window:
 
 def first_import(camera: Camera) -> None:
     window = open_demo(camera)
-    camera.take("database", Step.DATABASE)
-    camera.take("ready", Step.IMPORT)
+    camera.take("database", PageId.DATABASE)
+    camera.take("ready", PageId.IMPORT)
     window.import_page.start.click()
     camera.take("existing")
     camera.answer()
     camera.take("import")
     mending(camera)
-    for step in list(Step)[Step.HISTORY :]:
+    for step in list(PageId)[PageId.HISTORY :]:
         camera.take(step.name.lower(), step, in_manual=False)
     click(window.rollups_page, tr("&Build"))
     camera.take("rollup-counts", in_manual=False)
-    window.go(Step.JOBS)
+    window.go(PageId.JOBS)
     click(window.jobs_page, tr("&New job from this import…"))
     camera.take("new-job", in_manual=False)
     camera.answer()
@@ -163,7 +163,7 @@ def monthly_import(camera: Camera) -> None:
     window = camera.open_window()
     camera.take("start", in_manual=False)
     window.database_page.fill(Address.parse(EXAMPLE_SERVER))  # only shown
-    camera.take("tunnel", Step.DATABASE, in_manual=False)
+    camera.take("tunnel", PageId.DATABASE, in_manual=False)
 
     address = Address.build("sqlite", database="purchasing.db")
     window.begin(request=Request(supplier_list("March", 1), address, "suppliers"))
@@ -175,7 +175,7 @@ def monthly_import(camera: Camera) -> None:
     draft, page = window.draft, window.columns_page
     draft.feed(2, "region_id")
     page.matches.selectRow(2)
-    camera.take("columns", Step.COLUMNS)
+    camera.take("columns", PageId.COLUMNS)
     draft.change_column("region_id", lookup=window.forecast.lookups["region_id"][0])
     page.matches.selectRow(3)
     page.panel.controls.values.click()
@@ -187,7 +187,7 @@ def monthly_import(camera: Camera) -> None:
     draft.change_column("source", name_of=NameOf.FILE)
     page.matches.selectRow(8)
     camera.take("constant", in_manual=False)
-    window.go(Step.IMPORT)
+    window.go(PageId.IMPORT)
     window.import_page.save_profile.click()
     camera.answer()
 
@@ -224,7 +224,7 @@ def stock_list(camera: Camera) -> None:
     with closing(sqlite3.connect("store.db")) as database:
         database.execute("CREATE TABLE stock (code TEXT PRIMARY KEY, item TEXT, unit TEXT, quantity INT, value INT)")
     window = camera.open_window(Request(Path("Stock.xlsx"), Address.build("sqlite", database="store.db"), "stock"))
-    window.go(Step.FILE)
+    window.go(PageId.FILE)
     window.file_page.rows.reach(8)
     camera.take("file")
     window.import_page.start.click()

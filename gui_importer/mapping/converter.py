@@ -15,7 +15,7 @@ from gui_importer.mapping.casts.texts import AnyCast, BinaryCast, EnumCast, Json
 from gui_importer.mapping.casts.times import DateCast, DatetimeCast, IntervalCast, TimeCast
 from gui_importer.mapping.findings import Correction, Failure, with_remedies
 from gui_importer.mapping.plan import ADDED_HEADERS, NO_CELL, REASON_HEADER, Feed, Plan
-from gui_importer.mapping.value_text import full_text, listed, quoted, value_text
+from gui_importer.mapping.value_text import full_text, quote_all, quoted, value_text
 from gui_importer.options import Rule
 from gui_importer.sources import (
     NO_RESULT,
@@ -118,7 +118,7 @@ class Converter:
         elif flaw is Flaw.SURPLUS:
             # Its cells are out of place, so what the columns say of them would mislead.
             reason = tr("the row has more fields than the header, so its values may be out of place; left over: {rest}")
-            rest = listed(_surplus(row, self._headers), most=3)
+            rest = quote_all(_surplus(row, self._headers), most=3)
             reason = with_remedies(reason.format(rest=rest), *splitting_remedies(row))
             converted.failures[index] = [Failure(None, flaw.value, reason)]
         elif flaw is Flaw.CUT or flaw.role is Role.DOUBTFUL:

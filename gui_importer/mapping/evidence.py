@@ -17,7 +17,7 @@ from gui_importer.mapping.casts.month_names import languages_of, months_named
 from gui_importer.mapping.casts.numerals import Numeral, read_numeral
 from gui_importer.mapping.casts.zones import zone_remedy
 from gui_importer.mapping.plan import Feed, Plan
-from gui_importer.mapping.value_text import listed, quoted, value_text
+from gui_importer.mapping.value_text import quote_all, quoted, value_text
 from gui_importer.options import DateOrder, DecimalMark
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Column, Kind, Value
@@ -198,7 +198,7 @@ class NumberEvidence(ColumnEvidence):
         currencies = tuple(sorted(self.currencies))
         if len(currencies) > 1:
             note = tr("Amounts in {column} are in different currencies ({signs}), so each one with a sign fails.")
-            notes.append(note.format(column=quoted(name), signs=listed(currencies)))
+            notes.append(note.format(column=quoted(name), signs=quote_all(currencies)))
         return replace(self.feed, decimal=mark, currencies=currencies)
 
     def _mark(self, notes: list[str]) -> DecimalMark | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.language import tr
-from gui_importer.mapping.value_text import listed
+from gui_importer.mapping.value_text import quote_all
 from gui_importer.options import Mode
 from gui_importer.targets import Table
 
@@ -22,7 +22,7 @@ def choose_key(table: Table, columns: Collection[str], mode: Mode, wanted: tuple
     if not mode.looks_up:
         return ()
     if unfed := [name for name in wanted if name not in columns]:
-        raise Refused(tr("The key needs {columns}, which no header feeds.").format(columns=listed(unfed)))
+        raise Refused(tr("The key needs {columns}, which no header feeds.").format(columns=quote_all(unfed)))
     if wanted:
         return tuple(dict.fromkeys(wanted))
     keys = mapped_keys(table, columns)
@@ -32,7 +32,7 @@ def choose_key(table: Table, columns: Collection[str], mode: Mode, wanted: tuple
         choices: dict[str, tuple[str, ...]] = {", ".join(key): () for key in keys}
         message = tr("Rows could find their records by more than one key: {keys}.")
         question = Question(Topic.KEY, tr("Which key tells that a row is already in the table?"), choices=choices)
-        raise Refused(message.format(keys=listed(choices)), question, Remedy(tr("Choose one with {how}."), "key"))
+        raise Refused(message.format(keys=quote_all(choices)), question, Remedy(tr("Choose one with {how}."), "key"))
     if not mode.needs_key:
         return ()
     message = tr("The mode {mode} needs a key, and the file feeds no primary or unique key of {table}.")

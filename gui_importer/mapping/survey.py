@@ -19,7 +19,7 @@ from gui_importer.mapping.lacking import refuse_lacking, without_lost_maps
 from gui_importer.mapping.match import Matching, claims, find_column, find_headers, match
 from gui_importer.mapping.neighbours import SAMPLE_ROWS, Neighbours
 from gui_importer.mapping.plan import NO_CELL, REASON_HEADER, ROW_HEADER, Feed, Plan
-from gui_importer.mapping.value_text import listed, quoted
+from gui_importer.mapping.value_text import quote_all, quoted
 from gui_importer.options import ColumnOptions, Mode, NameOf, Profile, Rule
 from gui_importer.sources import Cell, FileSource, Layout, Source, column_letter
 from gui_importer.targets import Kind, Table
@@ -143,7 +143,7 @@ def column_name(name: str, table: Table) -> str:
     if column := find_column(name, table):
         return column.name
     message = tr("The table {table} has no column {name}. Its columns are {columns}.")
-    columns = listed(column.name for column in table.columns)
+    columns = quote_all(column.name for column in table.columns)
     raise Refused(message.format(table=table.name, name=quoted(name), columns=columns))
 
 
@@ -156,7 +156,7 @@ def known_header(header: str | int, layout: Layout) -> str | int:
         return letters.index(header)
     name = quoted(header) if isinstance(header, str) else _letter(max(header, 0), layout)
     message = tr("The file has no header {name}. Its headers are {headers}.")
-    raise Refused(message.format(name=name, headers=listed(layout.headers)))
+    raise Refused(message.format(name=name, headers=quote_all(layout.headers)))
 
 
 def _letter(place: int, layout: Layout) -> str:
@@ -172,8 +172,8 @@ def _check_matching(matching: Matching, layout: Layout, table: Table, mode: Mode
     by_hand = Remedy(tr("Headers can be matched with {how}."), "map", ("HEADER=COLUMN",))
     if not matching.feeds:
         message = tr("No header matches a column of {table}. The headers are {headers}, and the columns are {columns}.")
-        columns = listed(column.name for column in table.columns)
-        message = message.format(table=table.name, headers=listed(layout.headers), columns=columns)
+        columns = quote_all(column.name for column in table.columns)
+        message = message.format(table=table.name, headers=quote_all(layout.headers), columns=columns)
         raise Refused(
             message, None, by_hand, Remedy(tr("If the header is another row, name it with {how}."), "header_row")
         )
@@ -185,7 +185,7 @@ def _check_matching(matching: Matching, layout: Layout, table: Table, mode: Mode
             len(unfed),
         )
         offers = [_offer(layout.headers[place], name) for place, name in matching.near.items() if name in unfed]
-        raise Refused(" ".join([message.format(columns=listed(unfed)), *offers]), None, by_hand)
+        raise Refused(" ".join([message.format(columns=quote_all(unfed)), *offers]), None, by_hand)
 
 
 def _offer(header: str, column: str) -> str:
@@ -268,7 +268,7 @@ def _header_notes(matching: Matching, layout: Layout, table: Table, profile: Pro
     notes = []
     if idle:
         note = trn("The header {headers} feeds no column.", "The headers {headers} feed no column.", len(idle))
-        notes.append(note.format(headers=listed(idle, most=len(idle))))
+        notes.append(note.format(headers=quote_all(idle, most=len(idle))))
     notes += [_offer(layout.headers[place], name) for place, name in matching.near.items()]
     note = tr("The database computes {column} itself, so the file's values for it are not written.")
     return notes + [note.format(column=quoted(name)) for name in computed]
@@ -282,4 +282,4 @@ def _zone_notes(evidence: list[ColumnEvidence], plan: Plan, table: Table) -> lis
         note = tr("Times with no offset in {columns} are read in the zone {zone}.")
     else:
         note = tr("Times with no offset in {columns} are read in the server's zone, {zone}.")
-    return [note.format(columns=listed(names), zone=plan.tz or table.server_zone)]
+    return [note.format(columns=quote_all(names), zone=plan.tz or table.server_zone)]

@@ -77,6 +77,6 @@ def quoted(text: str) -> str:
     return "'" + "".join(char if char.isprintable() else repr(char)[1:-1] for char in short) + "'"
 
 
-def listed(texts: Iterable[str], most: int = 20) -> str:
+def quote_all(texts: Iterable[str], most: int = 20) -> str:
     every = list(texts)
     return ", ".join(map(quoted, every[:most])) + (", …" if len(every) > most else "")

@@ -8,7 +8,7 @@ from pathlib import Path
 from gui_importer.errors import Cancelled, Note, Question, Refused, Remedy, Topic
 from gui_importer.home.passwords import open_file, unlocked
 from gui_importer.language import tr
-from gui_importer.mapping import ADDED_HEADERS, Plan, listed, profile_for, safe_name
+from gui_importer.mapping import ADDED_HEADERS, Plan, profile_for, quote_all, safe_name
 from gui_importer.runs.before.leftover_table import existing_name
 from gui_importer.runs.before.preparation import Prepared, Request, prepare, propose_table, source_for_new
 from gui_importer.runs.launch import start
@@ -129,7 +129,7 @@ def uneven(queue: Sequence[QueuedFile]) -> list[str]:
     filled = {queued.name: queued.plan.columns for queued in queue if queued.plan}
     every = dict.fromkeys(column for columns in filled.values() for column in columns)
     return [
-        tr("{part} has nothing for {columns}.").format(part=name, columns=listed(lacking))
+        tr("{part} has nothing for {columns}.").format(part=name, columns=quote_all(lacking))
         for name, columns in filled.items()
         if (lacking := [column for column in every if column not in columns])
     ]

@@ -15,6 +15,6 @@ from gui_importer.sources.layout.before_roles import as_first_read
 from gui_importer.sources.layout.sheet_choice import TableHint
 from gui_importer.sources.limits import SHEET_ROWS
 from gui_importer.sources.pages import Pages, Roles, SeenRow, as_cells, every_row, seen_rows
-from gui_importer.sources.roles.choices import Choices, Span, choose_rows, spans_of, spans_text
+from gui_importer.sources.roles.choices import RowChoices, Span, choose_rows, spans_of, spans_text
 from gui_importer.sources.source import CHUNK_ROWS, REASON_HEADER, Chunk, Lasting, Layout, ReadOptions, Source
 from gui_importer.sources.table import FileSource

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from gui_importer.sources import limits
 from gui_importer.sources.area import Area, Named
 from gui_importer.sources.cells import PICTURE, Cell
-from gui_importer.sources.marks import Mark, Marks
+from gui_importer.sources.marks import CellMarks, Mark
 
 BLOCK_ROWS = 512
 
@@ -34,7 +34,7 @@ class Grid:
     def __init__(self) -> None:
         self.hidden: set[int] = set()
         self.merges: list[Area] = []
-        self.marks = Marks()
+        self.marks = CellMarks()
         self.whole = True  # false when the reader stopped after the first rows
         self.cut_off = False  # the file ends within a row
         self._blocks: dict[int, dict[int, Any]] = {}  # lists of cells, and tuples once finished

@@ -36,7 +36,7 @@ def font_runs(text: str, starts: Sequence[tuple[int, bool]]) -> list[tuple[str, 
     ]
 
 
-class Marks:
+class CellMarks:
     """The marks of a sheet's cells, at a byte for each cell near a marked one."""
 
     def __init__(self) -> None:

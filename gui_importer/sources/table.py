@@ -14,7 +14,7 @@ from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.layout.before_roles import repeated_headers
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.notes import Tally, sentences
-from gui_importer.sources.roles.choices import Choices
+from gui_importer.sources.roles.choices import RowChoices
 from gui_importer.sources.roles.judge import PAGE_ROWS, ROWS_AHEAD, TITLE_ROWS, Judge
 from gui_importer.sources.roles.rules import lasting
 from gui_importer.sources.sheet import Sheet
@@ -56,7 +56,7 @@ class FileSource:
         self.layout, self._headless = layout, headless
         self.hidden = rows.hidden
         self._rows, self._other_notes = rows, other_notes
-        self._choices = Choices(layout.options)
+        self._choices = RowChoices(layout.options)
         self._tally: Tally | None = None
         # A report's Failed sheet has only rows that someone has looked at, and nothing to compare them with.
         judged = layout.has_roles and not layout.options.exact and REASON_HEADER not in layout.headers

@@ -19,7 +19,7 @@ from gui_importer.sources.formats.dumps import DumpRecords
 from gui_importer.sources.grid import Line
 from gui_importer.sources.layout.header import Top, unnamed
 from gui_importer.sources.limits import Unreadable
-from gui_importer.sources.marks import Marks
+from gui_importer.sources.marks import CellMarks
 from gui_importer.sources.notes import Tally
 from gui_importer.sources.sheet import first_lines
 from gui_importer.sources.source import Layout, ReadOptions
@@ -38,7 +38,7 @@ class TextFile:
         self._version: tuple[int, int] | None = None
         self._field_counts: dict[int, int] = {}
         self.hidden: set[int] = set()
-        self.marks = Marks()
+        self.marks = CellMarks()
         if options.dialect:
             options = replace(options, delimiter=options.delimiter or "\t", escape=None, quote=None, exact=True)
         delimiter = "\t" if options.delimiter in ("\\t", "tab") else options.delimiter

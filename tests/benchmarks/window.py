@@ -24,7 +24,7 @@ from gui_importer import runs, ui
 from gui_importer.samples import TABLE, Sample, make_table
 from gui_importer.targets import Address
 from gui_importer.ui.common.dialogs import Ask
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.results.chart.trace import Trace
 from gui_importer.ui.shell.application import make_application, make_window
 from gui_importer.ui.shell.window import Window
@@ -134,7 +134,7 @@ def mending(window: Window, count: int, folder: Path) -> Figures:
     name = f"{run.counts.failed:,} failed rows"
     yield f"{name}: longest stall during their import", milliseconds(live[1])
     watch(lambda: window.runner.show(None))
-    window.go(Step.RESULTS)
+    window.go(PageId.RESULTS)
     first = watch(lambda: window.runner.show(run.id), lambda: window.runner.run)
     rest = watch(lambda: None, idle)
     assert len(model.shown) == run.counts.failed

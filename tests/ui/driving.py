@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
 
 from gui_importer.targets import Address
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.shell.application import make_window
 
 PATIENCE_MS = 60_000
@@ -154,7 +154,7 @@ class User:
         self.settle()
 
     def fill_in(self, db):
-        self.go(Step.DATABASE)
+        self.go(PageId.DATABASE)
         form, address = self.window.database_page.form, Address.parse(db.url)
         self.pick(form.family, {"sqlite": "SQLite", "mysql": "MySQL", "postgresql": "PostgreSQL"}[db.family])
         if db.family == "sqlite":
@@ -175,7 +175,7 @@ class User:
         self.fill_in(db)
         self.press("Connect")
         self.choose_table(table)
-        self.go(Step.IMPORT)
+        self.go(PageId.IMPORT)
 
     def edit(self, table, number, header, text, finish=True):
         self.results.tabs.setCurrentWidget(table)

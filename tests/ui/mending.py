@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QApplication
 
 from gui_importer import runs
 from gui_importer.targets import Address
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 
 
 def imported(user, db, file, **choices):
     run = runs.start(runs.prepare(runs.Request(file, Address.parse(db.url), "t", **choices)))
     user.window.runner.show(run.id)
-    user.go(Step.RESULTS)
+    user.go(PageId.RESULTS)
     QApplication.processEvents()
     if "Enter the password…" in user.buttons():
         user.press("Enter the password…")

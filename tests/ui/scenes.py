@@ -1,6 +1,6 @@
 """A walk through the whole window."""
 
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from tests.ui.driving import text_file
 
 
@@ -12,7 +12,7 @@ def scenes(user, db, tmp_path):
     )
     window = user.window
     yield window
-    user.go(Step.DATABASE)
+    user.go(PageId.DATABASE)
     user.press("Through an SSH tunnel")
     yield window
     user.drop(*(text_file(tmp_path / f"{n}.csv", "n,day,r_id", f"{n},never,") for n in (1, 2)))
@@ -24,7 +24,7 @@ def scenes(user, db, tmp_path):
     user.press("Cancel")
     user.choose_table("t")
     yield window
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     user.press("Advanced options")
     user.pick(window.columns_page.options.mode, "Add new records and update existing ones (upsert)")
     for row in (3, 2, 1):
@@ -39,7 +39,7 @@ def scenes(user, db, tmp_path):
     user.press("Save", "Import")
     yield window
     user.press("Open")
-    for step in list(Step)[Step.RESULTS :]:
+    for step in list(PageId)[PageId.RESULTS :]:
         user.go(step)
         yield window
     lines = "n,day,note", "1,2024-01-15,a", "2,2024-01-16,b", "3,2024-01-17,c", ",,", "注：月底最后一天盘点。,,"
@@ -47,7 +47,7 @@ def scenes(user, db, tmp_path):
     window.file_page.preview.selectRow(1)
     user.press("Skip rows")
     yield window
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import")
     yield user.dialog
     user.press("List them as failed")

@@ -9,7 +9,7 @@ from functools import cached_property
 from gui_importer.language import tr, trn
 from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, all_match, lost_digits, read_all, to_places
 from gui_importer.mapping.casts.numerals import Numeral, is_abridged, read_numeral
-from gui_importer.mapping.value_text import excel_number, full_text, has_full_width, listed, ordinary, value_text
+from gui_importer.mapping.value_text import excel_number, full_text, has_full_width, ordinary, quote_all, value_text
 from gui_importer.options import DecimalMark, Rule
 from gui_importer.sources import Cell, Shown
 from gui_importer.targets import Value, as_single, shortest_single
@@ -91,7 +91,7 @@ class NumberCast(Cast):
         signs = sorted({sign, *self.feed.currencies})
         if len(signs) > 1:
             sentence = tr("{value} is among amounts in different currencies ({signs}); convert it and drop the sign")
-            raise Unfit("mixed-currencies", sentence, signs=listed(signs))
+            raise Unfit("mixed-currencies", sentence, signs=quote_all(signs))
 
     def check_range(self, number: Decimal) -> None:
         low, high = self.bounds

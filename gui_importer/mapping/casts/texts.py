@@ -14,7 +14,7 @@ from gui_importer.language import tr
 from gui_importer.mapping.casts.cast import Cast, Repair, Unfit, lost_digits
 from gui_importer.mapping.casts.numbers import EXCEL_LIMIT, altered_by_sqlite
 from gui_importer.mapping.casts.numerals import is_abridged
-from gui_importer.mapping.value_text import excel_number, full_text, listed, ordinary, quoted, value_text
+from gui_importer.mapping.value_text import excel_number, full_text, ordinary, quote_all, quoted, value_text
 from gui_importer.options import Rule
 from gui_importer.sources import UNSEEN, Cell, Shown
 from gui_importer.targets import Value
@@ -173,7 +173,7 @@ class EnumCast(TextCast):
         member = self.member(self.text(cell, repairs), repairs)
         if member is None:
             sentence = tr("{value} is not one of {members}")
-            raise Unfit("not-a-choice", sentence, members=listed(self.column.members))
+            raise Unfit("not-a-choice", sentence, members=quote_all(self.column.members))
         return member
 
     def member(self, text: str, repairs: list[Repair]) -> str | None:
@@ -202,7 +202,7 @@ class SetCast(EnumCast):
                 chosen.add(self.member(name, repairs) if name else "")
                 if None in chosen:
                     sentence = tr("{value} holds {part}, which is not one of {members}")
-                    raise Unfit("not-a-choice", sentence, part=quoted(name), members=listed(self.column.members))
+                    raise Unfit("not-a-choice", sentence, part=quoted(name), members=quote_all(self.column.members))
         return ",".join(member for member in self.column.members if member in chosen)
 
 

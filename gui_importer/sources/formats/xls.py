@@ -15,7 +15,7 @@ from gui_importer.sources.formats.decoding import ask_encoding
 from gui_importer.sources.formats.formulas import adds_own_column_binary
 from gui_importer.sources.formats.number_formats import BUILT_IN, Show, mixes_currencies, show_by
 from gui_importer.sources.grid import Grid, SheetInfo, Workbook, formula_text
-from gui_importer.sources.marks import Mark, Marks, font_marks, font_runs
+from gui_importer.sources.marks import CellMarks, Mark, font_marks, font_runs
 
 # The xlwt library, which gives its author as "None", saves every formula with empty text for a result.
 _XLWT_SIGNATURE = b"\x5c\x00\x70\x00None    "
@@ -106,7 +106,7 @@ class Xls(Workbook):
             raise limits.unknown_encryption() if "encrypted" in str(error) else limits.not_a_table() from error
 
 
-def _mark_formulas(content: bytes, at: int, marks: Marks) -> None:
+def _mark_formulas(content: bytes, at: int, marks: CellMarks) -> None:
     """xlrd gives only their results, so the sheet's records are walked once more."""
     kind, end = 0, len(content) - _RECORD.size
     while kind != _END_OF_SHEET and at <= end:

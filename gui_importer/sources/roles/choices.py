@@ -86,7 +86,7 @@ class Selection:
             yield from range(bisect_left(numbers, first), bisect_right(numbers, last))
 
 
-class Choices:
+class RowChoices:
     """The user's word on some rows, which overrules their roles."""
 
     def __init__(self, options: ReadOptions) -> None:
@@ -134,7 +134,7 @@ def choose_rows(options: ReadOptions, spans: Iterable[Span], keep: bool | None) 
         numbers = _joined(before.spans + chosen) if adding else _without(before.spans, chosen)
         return (*before.rules, *([",".join(map(span_text, numbers))] if numbers else []))
 
-    old = Choices(options)
+    old = RowChoices(options)
     return replace(options, keep_rows=entries(old.keep, keep is True), skip_rows=entries(old.skip, keep is False))
 
 

@@ -7,7 +7,7 @@ from math import inf
 
 from gui_importer.sources.cells import NO_RESULT, Cell
 from gui_importer.sources.flaws import Flaw
-from gui_importer.sources.marks import Mark, Marks
+from gui_importer.sources.marks import CellMarks, Mark
 from gui_importer.sources.roles import words
 from gui_importer.sources.roles.asides import as_aside, is_note
 from gui_importer.sources.roles.headers import as_header, labels_over_values
@@ -33,7 +33,7 @@ class Judge:
     """The classifier of one table. Its verdicts depend on the file alone, not on the user's choices or the target."""
 
     def __init__(
-        self, layout: Layout, marks: Marks, hidden: Collection[int], top: Sequence[tuple[int, list[Cell]]]
+        self, layout: Layout, marks: CellMarks, hidden: Collection[int], top: Sequence[tuple[int, list[Cell]]]
     ) -> None:
         """`top` has the last filled rows above the data, with their numbers."""
         self._columns, self._marks, self._hidden = layout.columns, marks, hidden

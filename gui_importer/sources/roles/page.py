@@ -10,7 +10,7 @@ from operator import iconcat, is_, sub
 from typing import Any
 
 from gui_importer.sources.cells import Cell
-from gui_importer.sources.marks import Mark, Marks
+from gui_importer.sources.marks import CellMarks, Mark
 from gui_importer.sources.roles import words
 from gui_importer.sources.roles.kinds import CellKind, amounts
 from gui_importer.sources.roles.norm import Norm
@@ -25,7 +25,9 @@ _TELLING_MARKS = Mark.STRUCK | Mark.PARTLY_STRUCK | Mark.SUM | Mark.TOTALS
 class RowPage:
     """Filled rows by index, the last few of which are there only to be looked ahead to."""
 
-    def __init__(self, numbers: list[int], rows: list[list[Cell]], previous: int, marks: Marks, columns: range) -> None:
+    def __init__(
+        self, numbers: list[int], rows: list[list[Cell]], previous: int, marks: CellMarks, columns: range
+    ) -> None:
         """`previous` is the number of the filled row before the first, and `columns` are the table's on its sheet."""
         self.numbers = numbers
         self.amounts: dict[int, list[float]] = {}  # by column

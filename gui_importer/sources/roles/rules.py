@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from gui_importer.sources.flaws import Flaw, Role, role_of
-from gui_importer.sources.roles.choices import TEXT, Choices, first_text
+from gui_importer.sources.roles.choices import TEXT, RowChoices, first_text
 from gui_importer.sources.roles.row import squeezed
 from gui_importer.sources.source import Chunk, Lasting, ReadOptions
 
@@ -21,7 +21,7 @@ def lasting(options: ReadOptions, unchosen: Callable[[], Iterable[Chunk]]) -> La
     A kind of row becomes a rule if all of that kind were chosen. Otherwise a row's text does, if only chosen rows have
     it; in a row that is no record its numbers may change, as in "Balance at 31.03.2024".
     """
-    choices = Choices(options)
+    choices = RowChoices(options)
     keep, skip = choices.keep, choices.skip
     if not (keep.spans or skip.spans):
         return Lasting(options)

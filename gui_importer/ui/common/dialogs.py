@@ -13,7 +13,7 @@ from gui_importer.ui.common.widgets import STRETCH, Label, across, button, capti
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     """A button. Enter presses the `default` one, and Escape the one that `escapes`."""
 
     text: str
@@ -22,14 +22,14 @@ class Answer:
     escapes: bool = False
 
 
-def cancel(*, default: bool = False) -> Answer:
-    return Answer(tr("Cancel"), default=default, escapes=True)
+def cancel(*, default: bool = False) -> Reply:
+    return Reply(tr("Cancel"), default=default, escapes=True)
 
 
 class Ask(QDialog):
     """A dialog with a title, a text, and a button for each answer. It opens as soon as it is made."""
 
-    def __init__(self, parent: QWidget, title: str, text: str, *answers: Answer, body: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget, title: str, text: str, *answers: Reply, body: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -49,7 +49,7 @@ class Ask(QDialog):
             if made.isDefault() and not body:
                 made.setFocus()
 
-    def _button(self, answer: Answer) -> QPushButton:
+    def _button(self, answer: Reply) -> QPushButton:
         def press() -> None:
             self._answer = answer
             self.accept()
@@ -74,13 +74,13 @@ def details(text: str) -> QPlainTextEdit:
 
 
 def tell(parent: QWidget, title: str, text: str, more: str = "") -> Ask:
-    close = Answer(tr("Close"), default=True, escapes=True)
+    close = Reply(tr("Close"), default=True, escapes=True)
     return Ask(parent, title, text, close, body=details(more) if more else None)
 
 
 def confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[], object]) -> None:
     """Ask before something that cannot be taken back. Enter and Escape both say no."""
-    Ask(parent, title, text, Answer(yes, then), Answer(tr("&No"), default=True, escapes=True))
+    Ask(parent, title, text, Reply(yes, then), Reply(tr("&No"), default=True, escapes=True))
 
 
 def ask_password(
@@ -89,7 +89,7 @@ def ask_password(
     field = QLineEdit()
     field.setEchoMode(QLineEdit.EchoMode.Password)
     field.setAccessibleName(tr("Password"))
-    go_on = Answer(tr("Continue"), lambda: then(field.text()), default=True)
+    go_on = Reply(tr("Continue"), lambda: then(field.text()), default=True)
     Ask(parent, tr("Password needed"), text, go_on, replace(cancel(), then=give_up), body=field)
     field.setFocus()
 
@@ -97,7 +97,7 @@ def ask_password(
 def ask_name(parent: QWidget, title: str, text: str, suggested: str, then: Callable[[str], object]) -> None:
     """Ask what to save something as."""
     field = QLineEdit(suggested)
-    save = Answer(tr("&Save"), lambda: then(field.text().strip()), default=True)
+    save = Reply(tr("&Save"), lambda: then(field.text().strip()), default=True)
     dialog = Ask(parent, title, text, save, cancel(), body=captioned(tr("&Name"), field))
     field.textChanged.connect(lambda name: dialog.buttons[0].setEnabled(bool(name.strip())))
     field.selectAll()

@@ -11,7 +11,7 @@ from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.widgets import STRETCH, Hint, Item, Label, across, button, down, holder
 
 
-class Step(IntEnum):
+class PageId(IntEnum):
     """The window's pages, in the sidebar's order."""
 
     FILE = 0
@@ -40,13 +40,13 @@ class Page(QWidget):
     def show_problem(self, text: str) -> None:
         self.banner.say(text, Tone.PROBLEM)
 
-    def link(self, text: str, step: Step, *, primary: bool = False) -> QPushButton:
+    def link(self, text: str, step: PageId, *, primary: bool = False) -> QPushButton:
         return button(text, lambda: self.go.emit(step), primary=primary)
 
-    def back_to(self, step: Step) -> QPushButton:
+    def back_to(self, step: PageId) -> QPushButton:
         return self.link(tr("&Back"), step)
 
-    def next_to(self, step: Step) -> QPushButton:
+    def next_to(self, step: PageId) -> QPushButton:
         return self.link(tr("&Next"), step, primary=True)
 
 

@@ -22,7 +22,7 @@ from gui_importer.language import tr, trn
 from gui_importer.options import DateOrder, DecimalMark, Mode
 from gui_importer.runs import Existing, Progress, Run
 from gui_importer.ui.common import words
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.widgets import (
     STRETCH,
@@ -76,7 +76,7 @@ def ask_choice(
     parent: QWidget, title: str, question: Question, names: dict[Any, str], then: Callable[[str], object]
 ) -> None:
     readings = Readings(question, names)
-    go_on = Answer(tr("Continue"), lambda: then(readings.answer()), default=True)
+    go_on = Reply(tr("Continue"), lambda: then(readings.answer()), default=True)
     dialog = Ask(parent, title, question.text, go_on, cancel(), body=readings)
     dialog.buttons[0].setEnabled(False)
     readings.group.idToggled.connect(lambda: dialog.buttons[0].setEnabled(True))
@@ -133,7 +133,7 @@ def ask_ticks(
         return tuple(name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked)
 
     body = holder(down(view, across(button(tr("Tick &all"), lambda: tick(names), slim=True), STRETCH)))
-    dialog = Ask(parent, title, text, Answer(tr("Continue"), lambda: then(chosen()), default=True), cancel(), body=body)
+    dialog = Ask(parent, title, text, Reply(tr("Continue"), lambda: then(chosen()), default=True), cancel(), body=body)
     view.itemChanged.connect(lambda: dialog.buttons[0].setEnabled(bool(chosen())))
     tick(ticked)
     view.setFocus()
@@ -167,7 +167,7 @@ def ask_zone(parent: QWidget, tasks: Tasks, question: Question, then: Callable[[
     zones = ZoneList()
     samples = Label("\n".join(one_line(sample) for sample in question.samples[:SAMPLES]))
     body = holder(down(samples, captioned(tr("Time &zone"), zones)))
-    go_on = Answer(tr("Continue"), lambda: then(zones.currentText().strip()), default=True)
+    go_on = Reply(tr("Continue"), lambda: then(zones.currentText().strip()), default=True)
     dialog = Ask(parent, tr("Which time zone?"), question.text, go_on, cancel(), body=body)
     dialog.buttons[0].setEnabled(False)
     dialog.finished.connect(lambda: tasks.cancel(Lane.ZONES))
@@ -186,9 +186,9 @@ def ask_existing(parent: QWidget, found: Existing, then: Callable[[Mode], object
         parent,
         tr("Some records already exist"),
         text + "\n\n" + tr("The new rows are added either way. What should happen to the records that exist?"),
-        Answer(tr("&Update them"), lambda: then(Mode.UPSERT)),
-        Answer(tr("&Skip them"), lambda: then(Mode.SKIP_EXISTING)),
-        Answer(tr("&List them as failed"), lambda: then(Mode.INSERT), default=True),
+        Reply(tr("&Update them"), lambda: then(Mode.UPSERT)),
+        Reply(tr("&Skip them"), lambda: then(Mode.SKIP_EXISTING)),
+        Reply(tr("&List them as failed"), lambda: then(Mode.INSERT), default=True),
         cancel(),
     )
 
@@ -204,13 +204,13 @@ def ask_repeat(parent: QWidget, earlier: Sequence[Run], go_on: Callable[[], obje
         "",
         tr("Importing it again overwrites whatever has been changed in those records since."),
     ]
-    again = Answer(tr("Import it &again"), go_on)
+    again = Reply(tr("Import it &again"), go_on)
     Ask(parent, tr("This file was imported before"), "\n".join(lines), again, cancel(default=True))
 
 
 def warn_of_no_undo(parent: QWidget, reason: str, go_on: Callable[[], object], whole: bool = True) -> None:
     title = tr("This import cannot be undone") if whole else tr("Some rows cannot be undone")
-    Ask(parent, title, reason, Answer(tr("&Import anyway"), go_on), cancel(default=True))
+    Ask(parent, title, reason, Reply(tr("&Import anyway"), go_on), cancel(default=True))
 
 
 def ask_to_go_on(parent: QWidget, progress: Progress, go_on: Callable[[], object], stop: Callable[[], object]) -> None:
@@ -218,5 +218,5 @@ def ask_to_go_on(parent: QWidget, progress: Progress, go_on: Callable[[], object
         "{failed:,} of the first {done:,} rows failed. That usually means that a column goes to the wrong place, "
         "or that the header row is wrong. The import is paused."
     ).format(failed=progress.counts.failed, done=progress.done)
-    look = Answer(tr("&Stop and look"), stop, default=True, escapes=True)
-    Ask(parent, tr("Most rows are failing"), text, Answer(tr("&Go on"), go_on), look)
+    look = Reply(tr("&Stop and look"), stop, default=True, escapes=True)
+    Ask(parent, tr("Most rows are failing"), text, Reply(tr("&Go on"), go_on), look)

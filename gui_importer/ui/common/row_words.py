@@ -1,7 +1,7 @@
 """What the window calls a row's role, and the user's choices about rows."""
 
 from gui_importer.language import tr, trn
-from gui_importer.sources import Choices, Flaw, ReadOptions, Role, Span
+from gui_importer.sources import Flaw, ReadOptions, Role, RowChoices, Span
 from gui_importer.sources.roles.choices import ALL, DOUBTFUL, TEXT, Selection, span_text
 from gui_importer.ui.common import colours, words
 from gui_importer.ui.common.widgets import shorten
@@ -43,7 +43,7 @@ def spans(numbers: list[Span]) -> str:
 
 def choices(options: ReadOptions) -> list[str]:
     """A sentence each for the range, the rows that are kept and those that are skipped."""
-    chosen = Choices(options)
+    chosen = RowChoices(options)
     kept, skipped = _named(chosen.keep), _named(chosen.skip)
     lines = (
         options.range and tr("Only the range {range} is read.").format(range=options.range),

@@ -85,7 +85,7 @@ def reason(text: str, column: str) -> str:
     return text.removeprefix(column).lstrip(":： ") if text.startswith((f"{column}:", f"{column}：")) else text
 
 
-def with_remedies(told: str | Exception) -> str:
+def with_controls(told: str | Exception) -> str:
     """A refusal or a reason, with those of its remedies that one of the window's controls gives."""
 
     def spell(_command: tuple[str, ...], option: str, value: object) -> str:

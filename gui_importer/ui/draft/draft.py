@@ -15,7 +15,7 @@ from gui_importer.runs import Request, requests_for
 from gui_importer.sources import Book, Head, ReadOptions, Span
 from gui_importer.sources.layout.header import Knows
 from gui_importer.targets import Address, NewTable, Table
-from gui_importer.ui.draft.picks import Picks, Place
+from gui_importer.ui.draft.picks import FileSheet, Picks
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Draft(QObject):
         return self.matching.columns if self.head else ()
 
     @property
-    def place(self) -> Place:
+    def place(self) -> FileSheet:
         """The file and the sheet in the preview."""
         assert self.file
         path = self.file.book.path
@@ -136,7 +136,7 @@ class Draft(QObject):
         self.encodings[file.book.path] = reading.encoding
         self._read_by(reading)
 
-    def choose_rows(self, spans: Iterable[Span], keep: bool | None, place: Place | None = None) -> None:
+    def choose_rows(self, spans: Iterable[Span], keep: bool | None, place: FileSheet | None = None) -> None:
         """Keep or skip rows of the sheet in the preview or at `place`, or with None take that back."""
         self.picks.choose(place or self.place, spans, keep)
         self._read_by(self.chosen.reading)
@@ -275,7 +275,7 @@ class Draft(QObject):
         return header if header and self.headers.count(header) == 1 else index
 
 
-def _place(file: OpenFile, head: Head) -> Place:
+def _place(file: OpenFile, head: Head) -> FileSheet:
     return file.book.path, head.layout.options.sheet
 
 

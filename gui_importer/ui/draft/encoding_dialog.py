@@ -10,7 +10,7 @@ from gui_importer.language import tr
 from gui_importer.sources import Head, ReadOptions, usual_encodings
 from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Banner, Tone
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.widgets import across, down, fit_columns, table_view
 from gui_importer.ui.draft.draft import OpenFile
@@ -72,7 +72,7 @@ def ask_encoding(
     then: Callable[[str], object],
 ) -> None:
     picker = EncodingPicker(tasks, file, options, question)
-    use = Answer(tr("&Use this encoding"), lambda: then(picker.name()), default=True)
+    use = Reply(tr("&Use this encoding"), lambda: then(picker.name()), default=True)
     dialog = Ask(parent, tr("Which encoding shows your text correctly?"), question.text, use, cancel(), body=picker)
     dialog.finished.connect(lambda: tasks.cancel(Lane.ENCODING))
     picker.list.setFocus()

@@ -21,7 +21,7 @@ from gui_importer.ui.common import dialogs, questions, words
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.draft.draft import Draft, OpenFile
 from gui_importer.ui.draft.encoding_dialog import ask_encoding
-from gui_importer.ui.draft.picks import Picks, Place
+from gui_importer.ui.draft.picks import FileSheet, Picks
 from gui_importer.ui.draft.row_questions import ask_header, doubted_header
 
 
@@ -70,7 +70,7 @@ class FileLoader(QObject):
 
         self._open(path, draft.file.password, opened)
 
-    def show(self, place: Place, then: Callable[[], object]) -> None:
+    def show(self, place: FileSheet, then: Callable[[], object]) -> None:
         """Bring one of the import's sheets into the preview."""
         draft, (path, sheet) = self._draft, place
         if place == draft.place:
@@ -176,7 +176,7 @@ class FileLoader(QObject):
             if refusal.question:
                 self.ask(refusal)
             else:
-                self.problem.emit(words.with_remedies(refusal))
+                self.problem.emit(words.with_controls(refusal))
 
         text = tr("Reading {file}…").format(file=file.book.path.name)
         self._tasks.start(Lane.FILE, lambda: _preview(file, options, picks, table, chosen), done, refused, text=text)

@@ -14,7 +14,7 @@ from gui_importer.options import ColumnOptions, Mode, Profile
 from gui_importer.runs import Existing, QueuedFileRefused, Request, Undone, undo
 from gui_importer.sources import spans_of
 from gui_importer.ui.common import dialogs, questions, words
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.draft.draft import Draft
@@ -60,7 +60,7 @@ class Preparer(QObject):
             self._ask_doubtful(found)
         elif found.uneven:
             text = tr("Some of the files or sheets have nothing for columns that the others fill.")
-            go_on = Answer(tr("&Import anyway"), lambda: self._surveyed(replace(found, uneven=[])))
+            go_on = Reply(tr("&Import anyway"), lambda: self._surveyed(replace(found, uneven=[])))
             body = dialogs.details("\n".join(found.uneven))
             Ask(self._window, tr("The columns differ"), text, go_on, cancel(default=True), body=body)
         elif found.existing and found.existing.existing:
@@ -118,7 +118,7 @@ class Preparer(QObject):
             self.outdated.emit(str(refusal))
             return
         if question is None:
-            self.problem.emit(obstacle(draft) or words.with_remedies(refusal))
+            self.problem.emit(obstacle(draft) or words.with_controls(refusal))
             return
         match question.topic:
             case Topic.DATE_ORDER | Topic.DECIMAL:
@@ -209,13 +209,13 @@ class Preparer(QObject):
             else:
                 self._again(lambda request: request)
 
-        answers = [Answer(tr("Import it &again"), again), cancel(default=not question.choices)]
+        answers = [Reply(tr("Import it &again"), again), cancel(default=not question.choices)]
         if only and len(self._requests) > 1:
-            answers.insert(1, Answer(tr("&Leave it out"), leave_out))
+            answers.insert(1, Reply(tr("&Leave it out"), leave_out))
         if question.subject:
-            answers.insert(0, Answer(tr("&Undo that import, then import"), undo_first))
+            answers.insert(0, Reply(tr("&Undo that import, then import"), undo_first))
         if interrupted := next(iter(question.choices), None):
-            resume = Answer(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted), default=True)
+            resume = Reply(tr("&Resume that import"), lambda: self.resume_instead.emit(interrupted), default=True)
             answers.insert(0, resume)
         Ask(self._window, tr("This file was imported before"), question.text, *answers)
 

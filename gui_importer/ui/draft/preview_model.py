@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui_importer import sources
 from gui_importer.language import tr
-from gui_importer.sources import Cell, Choices, Head, Pages, ReadOptions, Roles, cell_text, column_letter
+from gui_importer.sources import Cell, Head, Pages, ReadOptions, Roles, RowChoices, cell_text, column_letter
 from gui_importer.ui.common import colours, row_words, words
 from gui_importer.ui.common.widgets import ROOT, Index, Role, alignment, one_line, tip
 
@@ -39,7 +39,7 @@ class PreviewModel(QAbstractTableModel):
         self.numbers: Sequence[int] = ()
         self._pages: Pages | None = None
         self._roles: Roles | None = None
-        self.choices = Choices(ReadOptions())
+        self.choices = RowChoices(ReadOptions())
         self._rows = self._width = 0
         self._standings: dict[int, Standing] = {}
 
@@ -52,7 +52,7 @@ class PreviewModel(QAbstractTableModel):
         if anew:
             self.beginResetModel()
         self.head, self._pages, self._roles, self.numbers, self._standings = head, pages, roles, numbers, {}
-        self.choices = Choices(head.layout.options if head else ReadOptions())
+        self.choices = RowChoices(head.layout.options if head else ReadOptions())
         if anew:
             self._rows, self._width = len(numbers), width
             self.endResetModel()

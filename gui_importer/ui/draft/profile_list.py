@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTableView, QWidget
 from gui_importer.home.profiles import SavedProfile
 from gui_importer.language import tr
 from gui_importer.ui.common import dialogs, words
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.lines_model import LinesModel, lines_view
 from gui_importer.ui.common.widgets import fit_columns
 
@@ -26,7 +26,7 @@ def ask_profile(
         text = tr("The profile {name} is deleted. No import is touched.").format(name=saved.name)
         dialogs.confirm(parent, tr("Delete this profile?"), text, tr("&Delete"), lambda: delete(saved))
 
-    from_file = Answer(tr("&From a file…"), browse)
+    from_file = Reply(tr("&From a file…"), browse)
     if not kept:
         text = tr("No profile is saved yet. Set up an import, and press “Save as a profile” in the Import step.")
         Ask(parent, tr("Profiles"), text, from_file, cancel(default=True))
@@ -42,10 +42,10 @@ def ask_profile(
     view.selectRow(0)
     view.horizontalHeader().setStretchLastSection(True)
     fit_columns(view)
-    use_it = Answer(tr("&Use it"), lambda: use(kept[view.currentIndex().row()]), default=True)
+    use_it = Reply(tr("&Use it"), lambda: use(kept[view.currentIndex().row()]), default=True)
     text = tr("Its matches and options take the place of those that you have set.")
     dialog = Ask(
-        parent, tr("Profiles"), text, from_file, Answer(tr("&Delete…"), confirm_deletion), use_it, cancel(), body=view
+        parent, tr("Profiles"), text, from_file, Reply(tr("&Delete…"), confirm_deletion), use_it, cancel(), body=view
     )
     view.doubleClicked.connect(dialog.buttons[2].click)
     view.setFocus()

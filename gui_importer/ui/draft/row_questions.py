@@ -8,7 +8,7 @@ from gui_importer.errors import Refused, Topic
 from gui_importer.language import tr, trn
 from gui_importer.sources import Head, column_letter
 from gui_importer.ui.common import colours
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.few_rows import ShownRow, few_rows_view, odd_line
 from gui_importer.ui.common.widgets import fit_columns, letters, shorten
 from gui_importer.ui.draft.survey import Doubts
@@ -42,10 +42,10 @@ def ask_doubtful(
         parent,
         title.format(count=count),
         text,
-        Answer(tr("&Choose row by row…"), look),
-        Answer(tr("&Import as they are"), lambda: then(True)),
-        Answer(tr("&List them as failed"), lambda: then(None), default=True),
-        Answer(tr("&Skip them"), lambda: then(False)),
+        Reply(tr("&Choose row by row…"), look),
+        Reply(tr("&Import as they are"), lambda: then(True)),
+        Reply(tr("&List them as failed"), lambda: then(None), default=True),
+        Reply(tr("&Skip them"), lambda: then(False)),
         cancel(),
         body=_table(tr("Doubtful rows"), headers if alike else (), lines),
     )
@@ -72,7 +72,7 @@ def ask_header(parent: QWidget, text: str, row: int, then: Callable[[int], objec
         body = _table(tr("Preview of the file"), [*map(column_letter, range(len(rows[0][1])))], lines)
         body.hideColumn(0)
     text += " " + tr("A header is not imported. Without one, the columns are called A, B, C.")
-    answers = [Answer(caption, chosen) for caption, chosen in header_answers(row, then)]
+    answers = [Reply(caption, chosen) for caption, chosen in header_answers(row, then)]
     Ask(parent, tr("Is row {row} the header?").format(row=row), text, *answers, cancel(default=True), body=body)
 
 

@@ -12,7 +12,7 @@ from gui_importer.runs.revisit import would_overwrite_again
 from gui_importer.sources import Head, Layout, SeenRow
 from gui_importer.sources.pages import doubtful_rows
 from gui_importer.ui.draft.draft import OpenFile
-from gui_importer.ui.draft.picks import Place
+from gui_importer.ui.draft.picks import FileSheet
 
 MOST_SHOWN = 1000  # doubtful rows of each file
 
@@ -28,7 +28,7 @@ class Outdated(Refused):
 class Doubts:
     """The rows of one file or sheet that do not look like records."""
 
-    place: Place
+    place: FileSheet
     name: str
     layout: Layout
     numbers: list[int]

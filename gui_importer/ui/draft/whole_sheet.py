@@ -122,5 +122,5 @@ class WholeSheet(QObject):
             self.changed.emit()
 
     def _refused(self, refusal: Refused) -> None:
-        self.problem = words.with_remedies(refusal)
+        self.problem = words.with_controls(refusal)
         self.changed.emit()

@@ -53,7 +53,7 @@ class NewJob(QWidget):
 
     def ask(self, parent: QWidget, then: Callable[[str, dict[str, str]], object], problem: str = "") -> None:
         text = tr("It imports into {table} with the columns and options that are now chosen.")
-        save = dialogs.Answer(tr("&Save"), lambda: then(self.name.text().strip(), self._keys()), default=True)
+        save = dialogs.Reply(tr("&Save"), lambda: then(self.name.text().strip(), self._keys()), default=True)
         text = problem or text.format(table=self._request.table)
         dialog = dialogs.Ask(parent, tr("New job"), text, save, dialogs.cancel(), body=holder(down(self)))
         dialog.finished.connect(lambda: self.setParent(None))

@@ -9,7 +9,7 @@ from gui_importer.runs import Run
 from gui_importer.targets import dialect_for
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.lines_model import Line, LinesModel, lines_view
-from gui_importer.ui.common.page import Content, Empty, Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, PageId
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.widgets import Hint, across, button, down, fit_columns
 from gui_importer.ui.results import snapshot
@@ -53,7 +53,7 @@ class HistoryPage(Page):
         empty = Empty(
             tr("Nothing has been imported yet"),
             tr("Every import is listed here."),
-            self.link(tr("&Start with a file"), Step.FILE),
+            self.link(tr("&Start with a file"), PageId.FILE),
         )
         self._content = Content(empty, down(self.view, across(hint, self.delete, self.open, grow=hint), grow=self.view))
         self.lay_out(tr("History"), self.banner, self._content, grow=self._content)
@@ -81,7 +81,7 @@ class HistoryPage(Page):
 
     def _open(self) -> None:
         if self.open.isEnabled():
-            self._runner.show(self._selected()[0].id, lambda: self.go.emit(Step.RESULTS))
+            self._runner.show(self._selected()[0].id, lambda: self.go.emit(PageId.RESULTS))
 
     def _confirm_delete(self) -> None:
         run_ids = [run.id for run in self._selected()]

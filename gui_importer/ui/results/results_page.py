@@ -12,7 +12,7 @@ from gui_importer.runs import Counts, ListedRow, Outcome, Prepared, Progress, Ru
 from gui_importer.targets import TableName
 from gui_importer.ui.common import dialogs, questions
 from gui_importer.ui.common.banner import Tone
-from gui_importer.ui.common.page import Content, Empty, Page, Step, heading
+from gui_importer.ui.common.page import Content, Empty, Page, PageId, heading
 from gui_importer.ui.common.sliced_work import Chores, let_go
 from gui_importer.ui.common.watcher import News
 from gui_importer.ui.common.widgets import across, button, down, holder, shorten
@@ -57,8 +57,8 @@ class ResultsPage(Page):
         empty = Empty(
             tr("No results yet"),
             tr("An import's progress appears here, then the rows that failed, for you to mend."),
-            self.link(tr("Go to &Import"), Step.IMPORT),
-            self.link(tr("&Open an earlier import"), Step.HISTORY),
+            self.link(tr("Go to &Import"), PageId.IMPORT),
+            self.link(tr("&Open an earlier import"), PageId.HISTORY),
         )
         self._content = Content(empty, down(top, self.banner, splitter, grow=splitter))
         self.setLayout(down(self._content))

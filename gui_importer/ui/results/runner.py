@@ -17,7 +17,7 @@ from gui_importer.language import tr
 from gui_importer.runs import Prepared, Run, State, Undone
 from gui_importer.targets import Cause
 from gui_importer.ui.common import dialogs, questions
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Relay
 from gui_importer.ui.common.widgets import timer
@@ -286,12 +286,12 @@ class Runner(QObject):
                 window,
                 tr("Are these rows in the table?"),
                 "\n".join([question.text, *question.samples]),
-                Answer(tr("&They are there"), lambda: retry(replace(given, landed=True))),
-                Answer(tr("They are &not there"), lambda: retry(replace(given, landed=False))),
+                Reply(tr("&They are there"), lambda: retry(replace(given, landed=True))),
+                Reply(tr("They are &not there"), lambda: retry(replace(given, landed=False))),
                 cancel(default=True),
             )
         elif question.topic is Topic.ANYWAY:
-            go_on = Answer(tr("&Go on anyway"), lambda: retry(replace(given, anyway=True)))
+            go_on = Reply(tr("&Go on anyway"), lambda: retry(replace(given, anyway=True)))
             Ask(window, tr("The database has changed"), question.text, go_on, cancel(default=True))
         elif question.topic is Topic.AGAIN:
             self.problem.emit(question.text + " " + tr("To import it again, use the Import step."))

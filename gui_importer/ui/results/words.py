@@ -6,13 +6,13 @@ from gui_importer.language import clauses, tr
 from gui_importer.mapping import Correction, Failure
 from gui_importer.runs import ListedRow, Outcome
 from gui_importer.sources import Flaw, Role
-from gui_importer.ui.common.words import aside, with_remedies
+from gui_importer.ui.common.words import aside, with_controls
 
 
 def explain(row: ListedRow) -> list[str]:
     """All that there is to say about a row, a line to each finding."""
     if row.outcome is Outcome.FAILED:
-        return [with_remedies(failure.reason) for failure in row.failures]
+        return [with_controls(failure.reason) for failure in row.failures]
     return _failures(row) + [aside(_change(correction), correction.reason) for correction in row.corrections]
 
 

@@ -16,7 +16,7 @@ from gui_importer.rollup import Answer, Definition, Rollup
 from gui_importer.targets import Address, TableName
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Tone
-from gui_importer.ui.common.page import Empty, Page, Step
+from gui_importer.ui.common.page import Empty, Page, PageId
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.widgets import STRETCH, Choice, across, button, captioned, down, holder
 from gui_importer.ui.draft.draft import Draft
@@ -58,7 +58,7 @@ class RollupPage(Page):
         self._empty = Empty(
             tr("No database is chosen"),
             tr("A roll-up counts the different ids in a table of events, for any time zone."),
-            self.link(tr("&Choose a database"), Step.DATABASE),
+            self.link(tr("&Choose a database"), PageId.DATABASE),
         )
         self._waiting = holder(down())
         self._stack = QStackedWidget()

@@ -11,7 +11,7 @@ from gui_importer.home.passwords import give_ssh_secret
 from gui_importer.language import tr
 from gui_importer.targets import accept_weaker
 from gui_importer.ui.common import dialogs
-from gui_importer.ui.common.dialogs import Answer, Ask
+from gui_importer.ui.common.dialogs import Ask, Reply
 from gui_importer.ui.common.tasks import Lane, Tasks
 
 Then = Callable[[], object]
@@ -25,8 +25,8 @@ def ask_for_logins(window: QWidget, tasks: Tasks) -> None:
             tasks.start(Lane.EDITS, lambda: agree(asked))
             retry()
 
-        no = Answer(tr("&Do not connect"), stop, default=True, escapes=True)
-        Ask(window, title, asked.text, Answer(yes, agreed), no)
+        no = Reply(tr("&Do not connect"), stop, default=True, escapes=True)
+        Ask(window, title, asked.text, Reply(yes, agreed), no)
 
     def ask_secret(asked: Question, retry: Then, stop: Then) -> None:
         def given(secret: str) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 from gui_importer import __version__, language
 from gui_importer.language import Language, tr, tr_in
 from gui_importer.ui.common import dialogs
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.common.theme import Theme, apply_theme, theme_names
 from gui_importer.ui.common.widgets import add_action, as_caption
 from gui_importer.ui.shell.languages import language_names
@@ -73,17 +73,17 @@ class Menus(QObject):
 
     def _fill_run(self, menu: QMenu) -> None:
         window, results = self._window, self._window.results_page
-        self._mirror(menu, tr("&Check"), "Ctrl+K", window.import_page.check, only_on=Step.IMPORT)
-        self._mirror(menu, tr("&Import"), "Ctrl+I", window.import_page.start, only_on=Step.IMPORT)
+        self._mirror(menu, tr("&Check"), "Ctrl+K", window.import_page.check, only_on=PageId.IMPORT)
+        self._mirror(menu, tr("&Import"), "Ctrl+I", window.import_page.start, only_on=PageId.IMPORT)
         self._mirror(menu, tr("&Stop"), "Ctrl+.", results.stop, window.summary_page.stop)
         menu.addSeparator()
-        self._mirror(menu, tr("Res&ume"), "", results.resume, only_on=Step.RESULTS)
-        self._mirror(menu, tr("&Re-import"), "Ctrl+R", results.reimport, only_on=Step.RESULTS)
+        self._mirror(menu, tr("Res&ume"), "", results.resume, only_on=PageId.RESULTS)
+        self._mirror(menu, tr("&Re-import"), "Ctrl+R", results.reimport, only_on=PageId.RESULTS)
         self._mirror(menu, tr("Un&do import…"), "", results.undo)
 
     def _fill_view(self, menu: QMenu) -> None:
         window = self._window
-        steps = {step: name for step, name in step_names().items() if step is not Step.SUMMARY}
+        steps = {step: name for step, name in step_names().items() if step is not PageId.SUMMARY}
         for number, (step, name) in enumerate(steps.items(), 1):
             add_action(menu, name, partial(window.go, step), f"Ctrl+{number}")
         menu.addSeparator()
@@ -116,7 +116,7 @@ class Menus(QObject):
         apply_theme(theme)
         self._window.preferences.change(theme=theme)
 
-    def _mirror(self, menu: QMenu, text: str, keys: str, *buttons: QPushButton, only_on: Step | None = None) -> None:
+    def _mirror(self, menu: QMenu, text: str, keys: str, *buttons: QPushButton, only_on: PageId | None = None) -> None:
         """An entry that presses a page's button. One that writes does so `only_on` its page, and else shows it."""
 
         def press() -> None:

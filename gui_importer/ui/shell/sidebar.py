@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 
 from gui_importer.language import tr
 from gui_importer.ui.common import colours
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.common.widgets import Index, Role, letters, line_height, tip
 
 DETAIL, DONE = Role.UserRole, Role.UserRole + 1
@@ -16,17 +16,17 @@ BADGE = 22
 SIGNS = "1234Σ5≡↻#"
 
 
-def step_names() -> dict[Step, str]:
+def step_names() -> dict[PageId, str]:
     return {
-        Step.FILE: tr("File"),
-        Step.DATABASE: tr("Database"),
-        Step.COLUMNS: tr("Columns"),
-        Step.IMPORT: tr("Import"),
-        Step.SUMMARY: tr("Summary"),
-        Step.RESULTS: tr("Results"),
-        Step.HISTORY: tr("History"),
-        Step.JOBS: tr("Jobs"),
-        Step.ROLLUPS: tr("Roll-ups"),
+        PageId.FILE: tr("File"),
+        PageId.DATABASE: tr("Database"),
+        PageId.COLUMNS: tr("Columns"),
+        PageId.IMPORT: tr("Import"),
+        PageId.SUMMARY: tr("Summary"),
+        PageId.RESULTS: tr("Results"),
+        PageId.HISTORY: tr("History"),
+        PageId.JOBS: tr("Jobs"),
+        PageId.ROLLUPS: tr("Roll-ups"),
     }
 
 
@@ -49,7 +49,7 @@ class StepPainter(QStyledItemDelegate):
             painter.setBrush(colours.tint(colours.BLUE))
             painter.drawRoundedRect(box, 6, 6)
         self._badge(painter, QRect(box.left() + 8, box.center().y() - BADGE // 2, BADGE, BADGE), index, text)
-        if index.row() == Step.HISTORY:  # the steps end here
+        if index.row() == PageId.HISTORY:  # the steps end here
             painter.setPen(colours.tint(text.name(), 50))
             painter.drawLine(box.left(), given.rect.top(), box.right(), given.rect.top())
         lines = box.adjusted(BADGE + 18, 7, -4, -7)
@@ -84,7 +84,7 @@ class Sidebar(QListWidget):
         self.setFixedWidth(letters(self, 18) + 56)
         self.addItems(list(step_names().values()))
 
-    def describe(self, step: Step, detail: str, done: bool = False) -> None:
+    def describe(self, step: PageId, detail: str, done: bool = False) -> None:
         item = self.item(step)
         item.setData(DETAIL, detail)
         item.setData(DONE, done)

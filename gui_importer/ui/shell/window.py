@@ -14,7 +14,7 @@ from gui_importer.runs import Request, Run
 from gui_importer.targets import Address
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Banner, Tone
-from gui_importer.ui.common.page import Page, Step
+from gui_importer.ui.common.page import Page, PageId
 from gui_importer.ui.common.preferences import Preferences
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.theme import apply_theme
@@ -24,7 +24,7 @@ from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.file_loader import FileLoader
 from gui_importer.ui.draft.forecast import Forecast
 from gui_importer.ui.draft.obstacles import obstacle
-from gui_importer.ui.draft.picks import Place
+from gui_importer.ui.draft.picks import FileSheet
 from gui_importer.ui.draft.preparer import Preparer
 from gui_importer.ui.draft.profiles import Profiles
 from gui_importer.ui.draft.whole_sheet import WholeSheet
@@ -97,7 +97,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(QSize(1240, 760).boundedTo(self.screen().availableSize() - QSize(20, 50)))
         self.restoreGeometry(self.preferences.now.geometry)
-        self.go(Step.FILE)
+        self.go(PageId.FILE)
         self._refresh()
 
     def begin(self, file: Path | None = None, request: Request | None = None) -> None:
@@ -106,7 +106,7 @@ class Window(QMainWindow):
             self.database_page.fill(request.address)
             self.loader.open_all([request.file], request.file_password, request.profile)
             self.connector.list_tables(request.address, table=request.table)
-            self.go(Step.IMPORT)
+            self.go(PageId.IMPORT)
         elif file:
             self.loader.open_all([file])
         self.tasks.start(Lane.KEYRING, can_save_passwords, self.database_page.form.offer_keyring)
@@ -122,8 +122,8 @@ class Window(QMainWindow):
             self.results_page.chart.view.load()
 
     @property
-    def step(self) -> Step:
-        return Step(self._pages.currentIndex())
+    def step(self) -> PageId:
+        return PageId(self._pages.currentIndex())
 
     def go(self, step: int) -> None:
         self.sidebar.setCurrentRow(step)
@@ -135,14 +135,14 @@ class Window(QMainWindow):
         self.database_page.start_over()
         self.profiles.withdraw()
         self.file_page.banner.clear()
-        self.go(Step.FILE)
+        self.go(PageId.FILE)
 
     def choose_file(self) -> None:
-        self.go(Step.FILE)
+        self.go(PageId.FILE)
         self.file_page.choose()
 
     def open_files(self, paths: list[Path]) -> None:
-        self.go(Step.FILE)
+        self.go(PageId.FILE)
         self.loader.open_all(paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -190,9 +190,9 @@ class Window(QMainWindow):
         self.preparer.row_wanted.connect(self._show_row)
         self.database_page.reading_refused.connect(self._reading_refused)
         self.results_page.new_import_pressed.connect(self.start_over)
-        self.loader.problem.connect(lambda text: self.go(Step.FILE) if text else None)
-        self.connector.problem.connect(lambda: self.go(Step.DATABASE))
-        self.connector.arrived.connect(lambda: self.go(Step.COLUMNS if obstacle(self.draft) else Step.IMPORT))
+        self.loader.problem.connect(lambda text: self.go(PageId.FILE) if text else None)
+        self.connector.problem.connect(lambda: self.go(PageId.DATABASE))
+        self.connector.arrived.connect(lambda: self.go(PageId.COLUMNS if obstacle(self.draft) else PageId.IMPORT))
         self.profiles.destination.connect(self._head_for)
         self.several.ended.connect(self.connector.look_for_new_table)
         self.import_page.start_pressed.connect(self._prepare)
@@ -206,7 +206,7 @@ class Window(QMainWindow):
         self.preparer.several_ready.connect(self.several.start)
         self.several.begun.connect(self._several_begun)
         self.several.not_begun.connect(self._not_begun)
-        self.summary_page.open_pressed.connect(lambda run_id: self.runner.show(run_id, lambda: self.go(Step.RESULTS)))
+        self.summary_page.open_pressed.connect(lambda run_id: self.runner.show(run_id, lambda: self.go(PageId.RESULTS)))
         self.runner.shown.connect(self.several.update)
         for signal in (self.tasks.changed, self.draft.changed, self.runner.shown, self.runner.working_changed):
             signal.connect(self._refresh)
@@ -214,14 +214,14 @@ class Window(QMainWindow):
     def _turn_to(self, step: int) -> None:
         self.results_page.commit()
         self._pages.setCurrentIndex(step)
-        self.profiles.offer.setVisible(step <= Step.IMPORT and bool(self.profiles.offer.text()))
-        self.sheet.want(step == Step.FILE)
-        self.forecast.want(step in (Step.COLUMNS, Step.IMPORT))
-        if step == Step.HISTORY:
+        self.profiles.offer.setVisible(step <= PageId.IMPORT and bool(self.profiles.offer.text()))
+        self.sheet.want(step == PageId.FILE)
+        self.forecast.want(step in (PageId.COLUMNS, PageId.IMPORT))
+        if step == PageId.HISTORY:
             self.history_page.load()
 
     def _prepare(self, dry_run: bool) -> None:
-        self.go(Step.IMPORT)
+        self.go(PageId.IMPORT)
         self.preparer.begin(dry_run)
 
     def _say_saved(self, text: str, tone: Tone) -> None:
@@ -232,12 +232,12 @@ class Window(QMainWindow):
         else:
             dialogs.tell(self, tr("Save as a profile"), text)
 
-    def _show_row(self, place: Place, number: int) -> None:
-        self.go(Step.FILE)
+    def _show_row(self, place: FileSheet, number: int) -> None:
+        self.go(PageId.FILE)
         self.loader.show(place, lambda: self.file_page.rows.reach(number))
 
     def _head_for(self, address: Address | None, table: str | None) -> None:
-        self.go(Step.DATABASE)
+        self.go(PageId.DATABASE)
         self.database_page.head_for(address, table)
 
     def _resume(self, run_id: str) -> None:
@@ -247,7 +247,7 @@ class Window(QMainWindow):
         if self.runner.working:
             self.tasks.cancel(Lane.PREPARE)
             self._clear_offers()
-            self.go(Step.RESULTS)
+            self.go(PageId.RESULTS)
         elif not self._closing:
             self.connector.look_for_new_table()
 
@@ -258,14 +258,14 @@ class Window(QMainWindow):
     def _several_begun(self) -> None:
         self.runner.show(None)
         self._clear_offers()
-        self.go(Step.SUMMARY)
+        self.go(PageId.SUMMARY)
 
     def _not_begun(self, reason: str) -> None:
-        self.go(Step.IMPORT)
+        self.go(PageId.IMPORT)
         self.import_page.show_problem(reason)
 
     def _reading_refused(self, refusal: Refused) -> None:
-        self.go(Step.FILE)
+        self.go(PageId.FILE)
         self.loader.ask(refusal)
 
     def _recall(self, last: Address | None, interrupted: Run | None) -> None:
@@ -302,15 +302,15 @@ class Window(QMainWindow):
     def _describe_steps(self) -> None:
         """What the sidebar says under each step."""
         draft, runner, several, describe = self.draft, self.runner, self.several, self.sidebar.describe
-        describe(Step.FILE, _files(draft), draft.head is not None)
-        describe(Step.DATABASE, str(draft.table.name) if draft.table else "", draft.table is not None)
+        describe(PageId.FILE, _files(draft), draft.head is not None)
+        describe(PageId.DATABASE, str(draft.table.name) if draft.table else "", draft.table is not None)
         matched = tr("{matched} of {count} matched").format(matched=len(draft.matching.feeds), count=len(draft.headers))
-        describe(Step.COLUMNS, matched if draft.head and draft.table else "", not obstacle(draft))
-        describe(Step.IMPORT, "" if obstacle(draft) or runner.run or runner.working or several.queue else tr("ready"))
+        describe(PageId.COLUMNS, matched if draft.head and draft.table else "", not obstacle(draft))
+        describe(PageId.IMPORT, "" if obstacle(draft) or runner.run or runner.working or several.queue else tr("ready"))
         imports = trn("{count} import", "{count} imports", len(several.queue)).format(count=len(several.queue))
-        describe(Step.SUMMARY, tr("running") if several.working else imports)
-        self.sidebar.setRowHidden(Step.SUMMARY, not several.queue)
-        describe(Step.RESULTS, tr("running") if runner.working else state_text(runner.run) if runner.run else "")
+        describe(PageId.SUMMARY, tr("running") if several.working else imports)
+        self.sidebar.setRowHidden(PageId.SUMMARY, not several.queue)
+        describe(PageId.RESULTS, tr("running") if runner.working else state_text(runner.run) if runner.run else "")
 
 
 def _files(draft: Draft) -> str:

@@ -4,7 +4,7 @@ from gui_importer.language import tr, trn
 from gui_importer.options import Lookup
 from gui_importer.ui.common import words
 from gui_importer.ui.common.banner import Banner, Tone
-from gui_importer.ui.common.page import Content, Empty, Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, PageId
 from gui_importer.ui.common.tasks import Tasks
 from gui_importer.ui.common.widgets import STRETCH, Hint, across, as_caption, down, scrolling, shorten
 from gui_importer.ui.draft.draft import Draft
@@ -33,12 +33,12 @@ class ColumnsPage(Page):
         empty = Empty(
             tr("First choose a file and a table"),
             tr("The file's headers are then matched to the table's columns here."),
-            self.link(tr("Choose a fi&le"), Step.FILE),
-            self.link(tr("Choose a &table"), Step.DATABASE),
+            self.link(tr("Choose a fi&le"), PageId.FILE),
+            self.link(tr("Choose a &table"), PageId.DATABASE),
         )
         self._content = Content(empty, down(self.banner, self.advice, middle, self._total, self.options, grow=middle))
-        self.next = self.next_to(Step.IMPORT)
-        footer = across(self.back_to(Step.DATABASE), STRETCH, self.next)
+        self.next = self.next_to(PageId.IMPORT)
+        footer = across(self.back_to(PageId.DATABASE), STRETCH, self.next)
         self.lay_out(tr("Check where each column goes"), self._content, footer, grow=self._content)
         draft.changed.connect(self._refresh)
         forecast.changed.connect(self._refresh)

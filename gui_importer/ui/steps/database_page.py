@@ -13,7 +13,7 @@ from gui_importer.language import tr, trn
 from gui_importer.targets import Address, Table
 from gui_importer.ui.common import dialogs, words
 from gui_importer.ui.common.banner import Tone
-from gui_importer.ui.common.page import Content, Empty, Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, PageId
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.widgets import STRETCH, Hint, across, button, down, holder, scrolling
 from gui_importer.ui.draft.connector import Connector, Listing
@@ -41,10 +41,10 @@ class DatabasePage(Page):
             tr("Fill in the form and press Connect. Whoever looks after the database can give you the details."),
         )
         self._content = Content(empty, self._make_list())
-        self.next = self.next_to(Step.COLUMNS)
+        self.next = self.next_to(PageId.COLUMNS)
         right = down(self.banner, self._content, grow=self._content)
         middle = across(scrolling(down(self.form, buttons, STRETCH), 68), right, grow=right, gap=20)
-        footer = across(self.back_to(Step.FILE), STRETCH, self.next)
+        footer = across(self.back_to(PageId.FILE), STRETCH, self.next)
         self.lay_out(tr("Choose the database and the table"), middle, footer, grow=middle)
         self._wire()
         self._refresh()
@@ -89,7 +89,7 @@ class DatabasePage(Page):
         saved.forget_pressed.connect(lambda: self._with_address(saved.forget))
         saved.said.connect(self.banner.say)
         self.tables.chosen.connect(connector.choose)
-        self.tables.activated.connect(lambda: self.go.emit(Step.COLUMNS))
+        self.tables.activated.connect(lambda: self.go.emit(PageId.COLUMNS))
         connector.tested.connect(self._say_connected)
         connector.listed.connect(self._list)
         connector.problem.connect(self.show_problem)
@@ -146,11 +146,11 @@ class DatabasePage(Page):
 
     def _design_table(self) -> None:
         if self._draft.head:
-            then = partial(self.go.emit, Step.COLUMNS)
+            then = partial(self.go.emit, PageId.COLUMNS)
             design_table(self, self._tasks, self._draft, self._connector.names, then, self.reading_refused.emit)
         else:
             text = tr("A new table is made to fit a file, so open the file first.")
-            self.banner.say(text, Tone.NOTE, (tr("Choose a file"), lambda: self.go.emit(Step.FILE)))
+            self.banner.say(text, Tone.NOTE, (tr("Choose a file"), lambda: self.go.emit(PageId.FILE)))
 
     def _choose_template(self) -> None:
         table = self._draft.table
@@ -158,7 +158,7 @@ class DatabasePage(Page):
 
         def write(path: Path) -> None:
             def done(_none: None) -> None:
-                self.go.emit(Step.DATABASE)
+                self.go.emit(PageId.DATABASE)
                 self.banner.say(tr("The template is in {path}").format(path=path), Tone.GOOD)
 
             text = tr("Writing {file}…").format(file=path.name)

@@ -8,8 +8,8 @@ from gui_importer.sources import usual_encodings
 from gui_importer.ui.common import dialogs, words
 from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.controls import Advanced
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
-from gui_importer.ui.common.page import Content, Empty, Page, Step, heading
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
+from gui_importer.ui.common.page import Content, Empty, Page, PageId, heading
 from gui_importer.ui.common.preferences import Preferences
 from gui_importer.ui.common.widgets import STRETCH, Choice, Hint, across, button, captioned, down, holder, tip
 from gui_importer.ui.draft.draft import Draft
@@ -36,7 +36,7 @@ class FilePage(Page):
         self.parts = PartsBar(draft, loader)
         self._make_options()
         self._caption = Hint()
-        self.next = self.next_to(Step.DATABASE)
+        self.next = self.next_to(PageId.DATABASE)
         self.recent = RecentFiles(preferences, lambda path: loader.open_all([path]))
         invitation = Empty(
             tr("Drop a spreadsheet here, or several"),
@@ -192,6 +192,6 @@ class FilePage(Page):
         field = QLineEdit(self._draft.reading.range or "")
         field.setAccessibleName(tr("Range"))
         text = tr("Type the cells as Excel does: D1:F40, or D:F for whole columns. Their first row is the header.")
-        read = Answer(tr("Continue"), lambda: self._loader.choose_range(field.text().strip() or None), default=True)
+        read = Reply(tr("Continue"), lambda: self._loader.choose_range(field.text().strip() or None), default=True)
         Ask(self, tr("Which cells?"), text, read, cancel(), body=field)
         field.setFocus()

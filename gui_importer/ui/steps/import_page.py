@@ -8,7 +8,7 @@ from gui_importer.options import Strategy
 from gui_importer.ui.common import row_words, words
 from gui_importer.ui.common.banner import Banner, Tone
 from gui_importer.ui.common.controls import Advanced
-from gui_importer.ui.common.page import Content, Empty, Page, Step
+from gui_importer.ui.common.page import Content, Empty, Page, PageId
 from gui_importer.ui.common.widgets import STRETCH, Choice, Hint, Label, across, button, down, form, holder, scrolling
 from gui_importer.ui.draft.draft import Draft
 from gui_importer.ui.draft.forecast import Forecast
@@ -68,14 +68,14 @@ class ImportPage(Page):
         empty = Empty(
             tr("Nothing to import yet"),
             tr("Choose a file and a table, and match at least one column."),
-            self.link(tr("&Start with the file"), Step.FILE),
+            self.link(tr("&Start with the file"), PageId.FILE),
         )
         self._content = Content(empty, scrolling(body))
         self.check = button(
             tr("&Check"), lambda: self.start_pressed.emit(True), hint=tr("Try the import and leave the table as it is.")
         )
         self.start = button(tr("&Import"), lambda: self.start_pressed.emit(False), primary=True)
-        footer = across(self.back_to(Step.COLUMNS), STRETCH, self.check, self.start)
+        footer = across(self.back_to(PageId.COLUMNS), STRETCH, self.check, self.start)
         self.lay_out(tr("Import"), self.banner, self._content, footer, grow=self._content)
         draft.changed.connect(self._refresh)
         forecast.changed.connect(self._show_forecast)
@@ -104,7 +104,7 @@ class ImportPage(Page):
             "Some dates in {columns} have the day and the month the other way round. If the whole file is written so, "
             "its other dates would be stored wrong."
         ).format(columns=words.listing(swapped))
-        change = (tr("Look at the columns"), lambda: self.go.emit(Step.COLUMNS))
+        change = (tr("Look at the columns"), lambda: self.go.emit(PageId.COLUMNS))
         self._swapped.say(text if swapped else "", Tone.WARNING, change)
 
     def _make_advanced(self) -> QWidget:

@@ -16,7 +16,7 @@ from gui_importer.runs import Request, requests_for
 from gui_importer.targets import NewTable, TableName
 from gui_importer.ui.common import dialogs
 from gui_importer.ui.common.banner import Banner, Tone
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.common.widgets import Choice, Hint, across, captioned, down, letters, tip
@@ -47,7 +47,7 @@ def design_table(
             "The types are chosen from every row, so that no value loses anything. The table is made when you press "
             "Import."
         )
-        use_it = Answer(tr("&Use this table"), use, default=True)
+        use_it = Reply(tr("&Use this table"), use, default=True)
         dialog = Ask(parent, tr("New table"), text, use_it, cancel(), body=editor)
         editor.judged.connect(dialog.buttons[0].setEnabled)
         editor.name.selectAll()

@@ -14,7 +14,7 @@ from gui_importer.language import tr
 from gui_importer.mapping import full_text
 from gui_importer.sources import UNSEEN, Layout
 from gui_importer.targets import Kind
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.tasks import Lane, Tasks
 from gui_importer.ui.common.watcher import Stopper
 from gui_importer.ui.common.widgets import STRETCH, Index, across, button, down, table_view
@@ -38,9 +38,7 @@ def edit_value_list(parent: QWidget, tasks: Tasks, draft: Draft, index: int) -> 
 
     def show(found: tuple[Counter[str], Sequence[str]]) -> None:
         editor = ValueList(dict(options.values), *found)
-        use = Answer(
-            tr("&Use this list"), lambda: draft.change_column(column.name, values=editor.pairs()), default=True
-        )
+        use = Reply(tr("&Use this list"), lambda: draft.change_column(column.name, values=editor.pairs()), default=True)
         text = tr("Beside a value of the sheet, enter what is to be stored for it. The others are stored as they are.")
         Ask(parent, tr("Value list for {column}").format(column=column.name), text, use, cancel(), body=editor)
         editor.view.setFocus()

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from gui_importer.sources import (
-    Choices,
     Flaw,
     Pages,
     ReadOptions,
     Role,
     Roles,
+    RowChoices,
     as_first_read,
     choose_rows,
     every_row,
@@ -85,7 +85,7 @@ def test_rows_are_chosen_and_taken_back_in_any_order():
         numbers, keep = rng.sample(range(1, 40), rng.randrange(12)), rng.choice([True, False, None])
         options = choose_rows(options, spans_of(numbers), keep)
         wanted |= dict.fromkeys(numbers, keep)
-        choices = Choices(options)
+        choices = RowChoices(options)
         for selection, kept in ((choices.keep, True), (choices.skip, False)):
             assert set(filter(selection.has_number, range(50))) == {n for n in wanted if wanted[n] is kept}
     assert choices.skip.rules == ["note"]

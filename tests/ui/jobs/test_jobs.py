@@ -1,14 +1,14 @@
 from gui_importer.jobs import integrate
 from gui_importer.runs import Request
 from gui_importer.targets import Address
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.jobs.new_job_dialog import NewJob
 from tests.jobs.staging.tables import TABLES, flags, job, prices, put
 from tests.ui.driving import numbers, text_file, texts
 
 
 def open_jobs(user):
-    user.window.go(Step.JOBS)
+    user.window.go(PageId.JOBS)
     user.settle()
     return user.window.jobs_page.page
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.draft.encoding_dialog import EncodingPicker
 from tests.ui.driving import numbers, text_file, texts, workbook
 
@@ -14,10 +14,10 @@ def db(sqlite_db):
 def set_up(user, db, first, *more):
     user.set_up(first, db, "t")
     for file in more:
-        user.go(Step.FILE)
+        user.go(PageId.FILE)
         user.press("Add files…")
         user.name_file(file)
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
 
 
 def test_files_have_one_summary_and_each_run_opens(user, db, tmp_path):
@@ -40,7 +40,7 @@ def test_files_have_one_summary_and_each_run_opens(user, db, tmp_path):
     assert numbers(user.results.failed.model) == ["2"]
     user.edit(user.results.failed, 2, "amount", "20")
     user.press("Re-import")
-    user.go(Step.SUMMARY)
+    user.go(PageId.SUMMARY)
     assert "no row failed" in user.sees()
     assert db.rows("SELECT n, amount FROM t ORDER BY n") == [(1, 10), (2, 20), (3, 30)]
 
@@ -52,9 +52,9 @@ def test_sheets_with_their_names_as_a_value(user, db, tmp_path):
     user.choose_table("t")
     assert "More than one sheet of a.xlsx fits the table." in user.sees()
     user.press("North", "Continue")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     user.press("Several sheets…", "Tick all", "Continue")
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     page = user.window.columns_page
     page.matches.selectRow(3)
     user.pick(page.panel.controls.source, "The sheet's name")
@@ -92,11 +92,11 @@ def test_a_file_that_lacks_a_column_is_named_and_can_be_left_out(user, db, tmp_p
     user.press("Import")
     assert user.details() == "b.csv has nothing for 'amount'."
     user.press("Cancel")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     user.pick(user.window.file_page.parts.files, "b.csv")
     assert user.window.draft.headers == ("n", "total")
     user.press("Leave this file out")
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import")
     assert db.rows("SELECT n FROM t") == [(1,)]
 
@@ -117,6 +117,6 @@ def test_a_refusal_names_no_command_line_option(user, sqlite_db, tmp_path):
     first = text_file(tmp_path / "a.csv", "code,amount", "A,1")
     user.set_up(first, sqlite_db, "stock")
     user.drop(first, text_file(tmp_path / "b.csv", "place,amount", "B,2"))
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import")
     assert user.window.import_page.banner.text().endswith("column 'code'. Add it to the file, or match a header to it.")

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel
 
 from gui_importer import ui
 from gui_importer.files import home
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.common.tasks import Lane
 from tests.ui.driving import text_file, texts
 
@@ -33,19 +33,19 @@ def test_has_display(monkeypatch):
 @pytest.mark.parametrize(
     ("step", "text"),
     [
-        (Step.FILE, "Drop a spreadsheet here"),
-        (Step.DATABASE, "The tables will be listed here"),
-        (Step.COLUMNS, "First choose a file and a table"),
-        (Step.IMPORT, "Nothing to import yet"),
-        (Step.RESULTS, "No results yet"),
-        (Step.HISTORY, "Nothing has been imported yet"),
-        (Step.JOBS, "There is no job yet"),
-        (Step.ROLLUPS, "No database is chosen"),
+        (PageId.FILE, "Drop a spreadsheet here"),
+        (PageId.DATABASE, "The tables will be listed here"),
+        (PageId.COLUMNS, "First choose a file and a table"),
+        (PageId.IMPORT, "Nothing to import yet"),
+        (PageId.RESULTS, "No results yet"),
+        (PageId.HISTORY, "Nothing has been imported yet"),
+        (PageId.JOBS, "There is no job yet"),
+        (PageId.ROLLUPS, "No database is chosen"),
     ],
 )
 def test_each_step_has_a_shortcut_and_says_what_it_needs(user, step, text):
     user.until(user.window.isActiveWindow)
-    QTest.keyClick(user.window, str(step + (step < Step.SUMMARY)), Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(user.window, str(step + (step < PageId.SUMMARY)), Qt.KeyboardModifier.ControlModifier)
     user.settle()
     assert text in user.sees()
     assert user.window.width() == 1280
@@ -59,7 +59,7 @@ def test_a_file_that_cannot_be_read_is_one_sentence(user, tmp_path):
 
 def test_waiting_for_a_silent_server_can_be_cancelled(user):
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        user.go(Step.DATABASE)
+        user.go(PageId.DATABASE)
         form = user.window.database_page.form
         for field, text in ((form.host, "127.0.0.1"), (form.port, str(silent.getsockname()[1])), (form.database, "d")):
             user.type(field, text)
@@ -139,7 +139,7 @@ def test_markup_stays_text_and_long_names_fit_a_small_screen(user, sqlite_db, tm
     tooltip = QTextDocument()
     tooltip.setHtml(user.results.failed.model.index(0, 2).data(Qt.ItemDataRole.ToolTipRole))
     assert tooltip.toPlainText().startswith("<img src=x>")
-    for step in Step:
+    for step in PageId:
         user.go(step)
         assert user.window.minimumSizeHint().width() <= 1280
         assert user.window.minimumSizeHint().height() <= 660

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from gui_importer.files import home
 from gui_importer.home.connections import saved_connections
 from gui_importer.targets import Address
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from tests.sshd import PASSPHRASE, Sshd
 from tests.ui.driving import text_file, texts
 
@@ -22,7 +22,7 @@ def test_a_connection_is_saved_used_forgotten_and_removed(user, mysql_db):
     assert all(address.password.encode() not in file.read_bytes() for file in home().glob("*.toml"))
 
     user.restart()
-    user.go(Step.DATABASE)
+    user.go(PageId.DATABASE)
     page = user.window.database_page
     user.pick(page.saved.choice, "Shop")
     assert "The connection works." in user.sees()

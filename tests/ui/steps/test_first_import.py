@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from gui_importer.runs import Request
 from gui_importer.samples import make_demo
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.results.mend.rows_model import MARKED
 from tests.ui.driving import numbers, text_file, texts, workbook
 
@@ -63,7 +63,7 @@ def test_from_file_to_report(user, db, tmp_path):
     assert stored(db) == [("B-1", "Old", 1)]
     user.press("Update them")
 
-    assert window.step is Step.RESULTS
+    assert window.step is PageId.RESULTS
     assert stored(db) == [("007", "红楼梦", 12.5), ("B-1", "New", 2), ("B-4", "Spaced", 5)]
     assert [results.tally.numbers[name].text() for name in ("inserted", "updated", "failed")] == ["2", "1", "2"]
     assert len(results.chart.view.canvas.failed_rows.data) == len(results.chart.view.canvas.corrected_rows.data) == 2
@@ -122,7 +122,7 @@ def test_each_answer_about_existing_keys(user, sqlite_db, tmp_path, answer, coun
 def test_the_demo_opens_ready_to_import(user, tmp_path):
     demo = make_demo(tmp_path)
     user.restart(request=Request(demo.file, demo.address, demo.table))
-    assert user.window.step is Step.IMPORT
+    assert user.window.step is PageId.IMPORT
     user.press("Import", "Update them")
     run = user.window.runner.run
     assert run.counts.read == run.total > 0
@@ -134,7 +134,7 @@ def test_column_rules_and_texts_that_mean_blank(user, sqlite_db, tmp_path):
     sqlite_db.execute(BOOKS)
     file = text_file(tmp_path / "a.csv", "code,title,price,published", f"A,{'x' * 25},1.256,N/A")
     user.set_up(file, sqlite_db, "books")
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     page = user.window.columns_page
     page.matches.selectRow(1)
     user.press("Cut off what is too long")
@@ -151,7 +151,7 @@ def test_a_near_match_is_offered_and_not_applied(user, sqlite_db, tmp_path):
     user.press("Import")
     assert "New records need title" in user.sees()
     assert "--map" not in user.sees()
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     assert "titles → title" in user.sees()
     user.press("Match it", "Next", "Import")
     assert stored(sqlite_db) == [("A", "One", 1)]
@@ -160,7 +160,7 @@ def test_a_near_match_is_offered_and_not_applied(user, sqlite_db, tmp_path):
 def test_a_column_is_fed_by_the_header_last_chosen(user, sqlite_db, tmp_path):
     sqlite_db.execute(BOOKS)
     user.set_up(text_file(tmp_path / "a.csv", "code,title,title,price", "A,One,Two,1"), sqlite_db, "books")
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     assert "Several headers match title" in user.sees()
     user.match(1, "title")
     user.match(2, "title")

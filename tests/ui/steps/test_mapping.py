@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gui_importer import cli
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.steps.match_model import Part
 from gui_importer.ui.steps.new_columns import Field
 from gui_importer.ui.steps.new_table import TableEditor
@@ -31,7 +31,7 @@ def people(sqlite_db):
 
 def open_columns(user, db, file):
     user.set_up(file, db, "people")
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     return user.window.columns_page
 
 
@@ -145,9 +145,9 @@ def test_a_profile_warns_of_dates_the_other_way_round(user, people, tmp_path):
     user.press("Connect")
     user.choose_table("people")
     user.match(0, "name")
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import", "Day first", "Continue")
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     assert "other way round" not in user.sees()
     user.press("Save as a profile…", "Save")
     user.drop(text_file(tmp_path / "April.csv", "姓名,born", "李四,04/05/2024", "王五,04/13/2024", encoding="gbk"))
@@ -228,7 +228,7 @@ def test_a_new_table_is_edited_with_its_sql_on_show(user, db, tmp_path):
 
 def test_a_new_sqlite_file_for_several_files(user, tmp_path):
     user.drop(text_file(tmp_path / "a.csv", "n,m", "1,x"), text_file(tmp_path / "b.csv", "m,n", "y,007"))
-    user.go(Step.DATABASE)
+    user.go(PageId.DATABASE)
     form = user.window.database_page.form
     user.pick(form.family, "SQLite")
     user.type(form.file, str(tmp_path / "new.db"))

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListWidget
 
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.draft.encoding_dialog import EncodingPicker
 from tests.ui.driving import text_file, texts, workbook
 
@@ -31,7 +31,7 @@ def test_an_answer_does_not_carry_over_to_the_next_files(user, db, tmp_path, nam
     user.set_up(text_file(tmp_path / "a.csv", "name,born", "a,03/04/2024"), db, "t")
     user.press("Import", "Day first", "Continue")
     user.drop(*(text_file(tmp_path / f"{name}.csv", "name,born", f"{name},07/08/2024") for name in names))
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import")
     assert "Day or month first?" in user.sees()
 
@@ -57,7 +57,7 @@ def test_zone(user, db, tmp_path):
 def test_key(user, db, tmp_path):
     db.execute("CREATE TABLE two (a INT UNIQUE, b INT UNIQUE)", "INSERT INTO two VALUES (1, 2)")
     user.set_up(text_file(tmp_path / "a.csv", "a,b", "5,2"), db, "two")
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     user.pick(user.window.columns_page.options.mode, "Add new records and update")
     user.press("Next", "Import", "b", "Continue")
     assert db.rows("SELECT * FROM two") == [(5, 2)]
@@ -66,7 +66,7 @@ def test_key(user, db, tmp_path):
 def test_any_matched_columns_can_be_the_key(user, db, tmp_path):
     db.execute("INSERT INTO t (name, amount) VALUES ('a', 1)")
     user.set_up(text_file(tmp_path / "a.csv", "name,amount", "a,2"), db, "t")
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     user.pick(user.window.columns_page.options.mode, "Only update")
     assert "choose “Other columns…”" in user.sees()
     user.pick(user.window.columns_page.options.key, "Other columns")
@@ -96,7 +96,7 @@ def test_encoding_when_the_first_rows_do_not_show_it(user, db, tmp_path):
     user.press("Import")
     choose_encoding(user, "cp1252")
     user.press("Use this encoding")
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import")
     assert db.rows("SELECT name FROM t WHERE amount = 2") == [("Café",)]
 
@@ -161,7 +161,7 @@ def test_the_last_database_and_its_remembered_password_return(user, mysql_db, tm
     user.fill_in(mysql_db)
     user.press("Remember password", "Connect", "Next", "Next", "Import")
     user.restart()
-    user.go(Step.DATABASE)
+    user.go(PageId.DATABASE)
     assert user.window.database_page.form.password.text() == ""
     user.press("Connect")
     assert "The connection works." in user.sees()

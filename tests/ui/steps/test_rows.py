@@ -8,7 +8,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtWidgets import QApplication, QTableView
 
 from gui_importer import cli
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.jobs.new_job_dialog import NewJob
 from tests.ui.driving import numbers, text_file, texts, workbook
 from tests.ui.mending import choose_group, groups, keys
@@ -66,13 +66,13 @@ def select(user, top, bottom=None, left=0, right=None):
 
 
 def run_import(user, *answers):
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import", *answers)
 
 
 def test_every_row_has_a_role_and_the_counts_are_the_imports(user, db, tmp_path):
     user.set_up(workbook(tmp_path / "march.xlsx", *MARCH), db, "t")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     assert roles(user) == {
         1: "Above the header",
         2: "Header",
@@ -116,7 +116,7 @@ def test_rows_far_down_and_hidden_ones_are_on_show(user, tmp_path):
 
 def test_rows_are_kept_skipped_and_taken_back_by_keyboard(user, db, tmp_path):
     user.set_up(workbook(tmp_path / "march.xlsx", *MARCH), db, "t")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     select(user, 1, 7)
     keys(user, "Del")
     assert "1 record " in user.sees()
@@ -127,7 +127,7 @@ def test_rows_are_kept_skipped_and_taken_back_by_keyboard(user, db, tmp_path):
     assert "Kept by your choice: rows 9-11. Skipped by your choice: rows 3, 6-7." in user.sees()
     run_import(user)
     assert items(db) == ["saw", "axe", "bolt", "Total", NOTE[0]]
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     user.press("Take all back")
     assert "3 doubtful" in user.sees()
 
@@ -135,7 +135,7 @@ def test_rows_are_kept_skipped_and_taken_back_by_keyboard(user, db, tmp_path):
 @pytest.mark.parametrize("way", ["profile", "command", "job"])
 def test_next_months_file_needs_no_work(user, db, tmp_path, way):
     user.set_up(workbook(tmp_path / "march.xlsx", *MARCH), db, "t")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     select(user, 6)
     user.press("Skip rows")
     run_import(user, "Skip them")
@@ -154,7 +154,7 @@ def test_next_months_file_needs_no_work(user, db, tmp_path, way):
         words = shlex.split(QApplication.clipboard().text())
         assert cli.main(["import", str(april), *words[3:]]) == 0
     else:
-        user.go(Step.JOBS)
+        user.go(PageId.JOBS)
         user.press("New job from this import…")
         user.type(user.dialog.findChild(NewJob).source, str(april.parent))
         user.press("Save")
@@ -168,7 +168,7 @@ def test_next_months_file_needs_no_work(user, db, tmp_path, way):
 
 def test_a_choice_that_no_rule_can_keep_is_named(user, db, tmp_path):
     user.set_up(workbook(tmp_path / "april.xlsx", *APRIL), db, "t")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     select(user, 6)
     user.press("Skip rows")
     user.choose("Copy as command")
@@ -198,7 +198,7 @@ def test_numbers_and_a_range_stay_with_their_sheet(user, db, tmp_path):
 
 def test_numbers_do_not_outlast_a_change_of_the_file(user, db, tmp_path):
     user.set_up(file := text_file(tmp_path / "a.csv", "item,qty", "saw,1", "axe,2"), db, "t")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     select(user, 2)
     user.press("Skip rows")
     text_file(file, "item,qty", "awl,5", "saw,1", "axe,2")
@@ -220,7 +220,7 @@ def side_by_side(path, count, above=0):
 @pytest.mark.parametrize("named", [False, True])
 def test_a_range_holds_for_a_longer_table_that_lies_lower(user, db, tmp_path, named):
     user.set_up(side_by_side(tmp_path / "march.xlsx", 2), db, "t")
-    user.go(Step.FILE)
+    user.go(PageId.FILE)
     if named:
         user.pick(user.window.file_page.range, "Stock")
     else:

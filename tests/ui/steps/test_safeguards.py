@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from gui_importer.runs import Journal, State
 from gui_importer.runs.journal.entry import JournalEntry
 from gui_importer.targets import Address
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from tests.runs.importing import Importer
 from tests.ui.driving import numbers, text_file, texts, workbook
 
@@ -64,7 +64,7 @@ def test_a_run_that_cannot_begin_returns_to_the_import_page(user, mysql_db, one_
     mysql_db.execute(TABLE + " ENGINE=MyISAM")
     user.set_up(one_bad, mysql_db, "t")
     user.press("All or nothing", "Import")
-    assert user.window.step is Step.IMPORT
+    assert user.window.step is PageId.IMPORT
     assert user.window.import_page.banner.text()
     assert count(mysql_db) == 0
 
@@ -98,7 +98,7 @@ def test_importing_an_interrupted_file_offers_to_resume(user, sqlite_db, tmp_pat
     sqlite_db.execute("CREATE TABLE t (id {serial}, n INT, amount INT)")
     start_slowly(user, sqlite_db, tmp_path)
     user.press("Stop")
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import", "Resume that import")
     assert count(sqlite_db) == MANY
 
@@ -107,7 +107,7 @@ def test_importing_a_file_twice_asks_first(user, sqlite_db, one_bad):
     sqlite_db.execute("CREATE TABLE t (id {serial}, n INT, amount INT)")
     user.set_up(one_bad, sqlite_db, "t")
     user.press("Import")
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import", "Cancel")
     assert count(sqlite_db) == 3
     user.press("Import", "Import it again")
@@ -178,7 +178,7 @@ def test_a_file_saved_again_must_be_reloaded(user, db, tmp_path):
     user.press("Import")
     assert "The file has changed" in user.sees()
     user.press("Reload")
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import")
     assert db.rows("SELECT * FROM t") == [(1, 2), (2, 3)]
 
@@ -218,14 +218,14 @@ def test_history_reopens_a_run_with_its_edits_and_deletes_it(user, db, one_bad):
     user.press("Import")
     user.edit(user.results.failed, 3, "amount", "20", finish=False)
     user.restart()
-    user.go(Step.HISTORY)
+    user.go(PageId.HISTORY)
     assert texts(user.window.history_page.model, 1) == ["one bad.csv"]
     user.press("Open")
     assert texts(user.results.failed.model, 2) == ["20"]
     assert len(user.results.chart.view.canvas.failed_rows.data) == 1
     user.press("Re-import")
     assert count(db) == 3
-    user.go(Step.HISTORY)
+    user.go(PageId.HISTORY)
     user.press("Delete…", "Delete")
     assert "Nothing has been imported yet" in user.sees()
     assert count(db) == 3

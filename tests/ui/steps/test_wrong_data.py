@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from gui_importer.ui.common.page import Step
+from gui_importer.ui.common.page import PageId
 from gui_importer.ui.steps.match_model import Part
 from tests.ui.driving import numbers, text_file, texts, workbook
 from tests.ui.mending import imported, keys, saved_edits, select
@@ -33,7 +33,7 @@ def test_a_file_with_other_headers_starts_clean(user, db, tmp_path):
     user.drop(text_file(tmp_path / "b.csv", "name,n", "awl,3"))
     assert not is_clean(user)
     user.drop(text_file(tmp_path / "c.csv", "n,name,price", "1,saw,6", "4,nut,1"))
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import", "Skip them")
     assert db.rows("SELECT * FROM t") == [(1, "saw", 5, "Tern"), (4, "nut", 1, None)]
 
@@ -71,21 +71,21 @@ def test_a_reports_mode_wins_over_the_last_one_used(user, db, tmp_path):
 
 def test_only_the_review_page_writes_and_a_repeat_asks(user, db, tmp_path):
     update_with_a_fixed_supplier(user, db, text_file(tmp_path / "a.csv", "n,name", "1,axe"))
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     user.until(user.window.isActiveWindow)
     user.window.columns_page.matches.setFocus()
     keys(user, "Ctrl+I")
     QTest.mouseDClick(user.window.import_page.start, Qt.MouseButton.LeftButton)
     user.settle()
-    assert (user.window.step, db.rows("SELECT name FROM t")) == (Step.IMPORT, [("saw",)])
+    assert (user.window.step, db.rows("SELECT name FROM t")) == (PageId.IMPORT, [("saw",)])
     assert "the fixed value overwrites supplier" in user.sees()
     user.press("Import")
     db.execute("UPDATE t SET name = 'by hand'")
     user.choose("Save as a profile…")
     user.press("Save")
-    assert user.window.step is Step.RESULTS
+    assert user.window.step is PageId.RESULTS
     assert "The profile is saved" in user.sees()
-    user.go(Step.IMPORT)
+    user.go(PageId.IMPORT)
     user.press("Import", "Cancel")
     assert db.rows("SELECT name FROM t") == [("by hand",)]
     user.press("Import", "Import it again")
@@ -95,7 +95,7 @@ def test_only_the_review_page_writes_and_a_repeat_asks(user, db, tmp_path):
 def test_an_update_asks_for_no_value_in_the_columns_that_it_leaves(user, db, tmp_path):
     user.set_up(text_file(tmp_path / "a.csv", "n,price", "1,6"), db, "t")
     page = user.window.columns_page
-    user.go(Step.COLUMNS)
+    user.go(PageId.COLUMNS)
     user.pick(page.options.mode, "Only update")
     assert [text.split("\n")[0] for text in texts(page.model, Part.CHECK)[2:]] == ["Stays as it is"] * 2
     page.matches.selectRow(2)
@@ -119,7 +119,7 @@ def test_fill_down_does_not_guess_once_the_file_has_changed(user, db, tmp_path):
     user.press("Import")
     text_file(file, "n,name,price", "3,axe,x", "7,other,1", "5,,1")
     user.restart()
-    user.window.runner.show("1", lambda: user.window.go(Step.RESULTS))
+    user.window.runner.show("1", lambda: user.window.go(PageId.RESULTS))
     user.settle()
     select(user.results.failed, 1, 2)
     user.until(user.results.failed.view.hasFocus)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 from gui_importer.language import tr, trn
 from gui_importer.runs import ListedRow
 from gui_importer.sources import Cell, ErrorCell, cell_text
-from gui_importer.ui.common.dialogs import Answer, Ask, cancel
+from gui_importer.ui.common.dialogs import Ask, Reply, cancel
 from gui_importer.ui.common.sliced_work import PIECE, Chore, paced
 from gui_importer.ui.common.widgets import shorten
 from gui_importer.ui.results.mend.edits import Change, alike, at
@@ -100,7 +100,7 @@ class AlikeReplacer(QObject):
             "{count:,} rows on show have {old} in this column. What should they have instead?",
             len(offer.rows),
         ).format(count=len(offer.rows), old=_named(offer.old))
-        change = Answer(tr("Change"), lambda: self._change(offer, field.text()), default=True)
+        change = Reply(tr("Change"), lambda: self._change(offer, field.text()), default=True)
         Ask(self._sheet.view.window(), tr("Change all like this"), text, change, cancel(), body=field)
         field.selectAll()
         field.setFocus()
