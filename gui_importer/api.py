@@ -1,10 +1,13 @@
 """The library: the command line's work as functions, with its options as keywords. A refusal raises `Refused`."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,9 +15,11 @@ from typing import Any, TypeAlias
 from gui_importer import reports, runs
 from gui_importer.errors import Refused, worded
 from gui_importer.home.profiles import profile_place
-from gui_importer.options import OPTIONS, settings_with
+from gui_importer.mapping import value_text
+from gui_importer.options import OPTIONS, DecimalMark, settings_with
 from gui_importer.runs import Journal, Run, Undone
 from gui_importer.sources import Frame, pack_rows
+from gui_importer.sources.formats.given_rows import plain_value
 
 StrPath: TypeAlias = str | PathLike[str]
 
@@ -84,7 +89,7 @@ def import_file(
     _check_types(str, db=db, table=table)
     _check_types(bool, create=create)
     with _in_keywords():
-        request = runs.request_from(Path(file), db, table, {**options, "profile": profile, "create": create})
+        request = _request(Path(file), db, table, {**options, "profile": profile, "create": create})
         address = request.address.with_password(password or request.address.password)
         place = None if save_profile is None else profile_place(str(save_profile))
         if report is not None:
@@ -101,6 +106,8 @@ def import_rows(rows: Iterable[Mapping[Any, object]] | Frame, *, db: str, table:
 
     The rows are kept with the run, so it can be resumed and mended. They are numbered from 2, as under a header.
     """
+    if "header_row" in options:
+        raise TypeError("import_rows takes no header_row: the dicts' keys or the frame's columns are the header")
     if options.get("profile") is not None:
         options["sheet"] = "rows"  # the only one, whichever sheet the profile was made for
     with runs.kept_file("rows", pack_rows(rows)) as file:
@@ -134,6 +141,30 @@ def history() -> list[Result]:
     """The runs of the library, the command line and the window, newest first."""
     with Journal() as journal:
         return list(map(_result, journal.runs()))
+
+
+def _request(file: Path, db: str, table: str, given: dict[str, Any]) -> runs.Request:
+    """Options are text, so row numbers and constants that come as Python's own values are written out."""
+    for name in ("keep_rows", "skip_rows"):
+        if isinstance(rows := given.get(name), Integral):
+            rows = [rows]
+        if isinstance(rows, list | tuple | set | range):
+            given[name] = [str(row) if isinstance(row, Integral) else row for row in rows]
+    pointed = set()
+    if isinstance(constants := given.get("constant"), Mapping):
+        given["constant"] = {column: plain_value(value) for column, value in constants.items()}
+        for column, value in given["constant"].items():
+            if isinstance(value, int | float | Decimal | dt.date | dt.time | dt.timedelta):
+                given["constant"][column] = value_text(value)
+            if isinstance(value, float | Decimal):
+                pointed.add(str(column).casefold())
+    request = runs.request_from(file, db, table, given)
+    # Such a number has a point, whichever decimal mark the file has.
+    columns = {
+        column: replace(own, decimal=DecimalMark.POINT) if column.casefold() in pointed else own
+        for column, own in request.profile.columns.items()
+    }
+    return replace(request, profile=replace(request.profile, columns=columns))
 
 
 def _result(run: Run, report: StrPath | None = None) -> Result:

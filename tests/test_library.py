@@ -157,6 +157,8 @@ def test_rows_that_are_about_to_be_imported_outlast_another_run_s_tidying():
         ([{"code": "a"}], {"mode": "upsurt"}, Refused, "^mode: 'upsurt' is not one of insert, upsert"),
         ([{"code": "a"}], {"dryrun": True}, TypeError, "did you mean 'dry_run'"),
         ([{"code": "a"}], {"create": "no"}, TypeError, "^create must be True or False, not str"),
+        ([{"code": "a"}], {"header_row": 2}, TypeError, "^import_rows takes no header_row"),
+        ([{"code": "a"}], {"skip_rows": [True]}, Refused, "names no rows"),
         ([{"ref": "a"}], {}, Refused, "map='HEADER=COLUMN'"),
     ],
 )
@@ -175,6 +177,30 @@ def test_the_same_rows_do_not_go_twice_into_a_table_with_no_key(sqlite_db):
         gui_importer.import_rows([{"code": "a"}], **where)
     gui_importer.import_rows([{"code": "a"}], **where, again=True)
     assert sqlite_db.rows("SELECT code FROM item") == [("a",), ("a",)]
+
+
+@pytest.mark.parametrize(
+    ("options", "stored"),
+    [
+        ({"skip_rows": [3, 4]}, "ad"),
+        ({"skip_rows": 3}, "acd"),
+        ({"skip_rows": range(2, 4)}, "cd"),
+        ({"skip_rows": [numpy.int64(2), "4-5"], "keep_rows": [3]}, "b"),
+    ],
+)
+def test_rows_are_chosen_by_plain_numbers(sqlite_db, options, stored):
+    sqlite_db.execute(ITEM)
+    gui_importer.import_rows([{"code": code} for code in "abcd"], db=sqlite_db.url, table="item", **options)
+    assert sqlite_db.rows("SELECT code FROM item ORDER BY code") == [(code,) for code in stored]
+
+
+def test_constants_may_be_numbers_and_dates_whatever_the_file_s_conventions(sqlite_db):
+    sqlite_db.execute("CREATE TABLE item (code TEXT, stock INTEGER, rate REAL, day DATE)")
+    constant = {"stock": 5, "Rate": 1.234, "day": dt.date(2024, 3, 5)}
+    gui_importer.import_rows(
+        [{"code": "a"}], db=sqlite_db.url, table="item", constant=constant, decimal="comma", date_order="dmy"
+    )
+    assert sqlite_db.rows("SELECT code, stock, rate, day || '' FROM item") == [("a", 5, 1.234, "2024-03-05")]
 
 
 def test_a_profile_is_saved_and_used(sqlite_db, tmp_path):
