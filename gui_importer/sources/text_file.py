@@ -48,6 +48,7 @@ class TextFile:
         if not delimiter:
             with self._open() as stream:
                 delimiter = find_delimiter(stream, escape, quote)
+            _check_marks(delimiter, escape, quote)
         version_1 = bool(found and not found.has_roles)
         self._punctuation = Punctuation(delimiter, escape, options.exact, quote, bool(options.quote), version_1)
         self.options = replace(options, sheet=None, encoding=self._encoding, delimiter=delimiter, escape=escape)

@@ -102,6 +102,15 @@ def find_delimiter(stream: TextIO, escape: str | None, quote: str | None) -> str
     if declared := _SEP_LINE.match(start):
         return declared[1]
     lines = io.StringIO(start, newline="").readlines()[:300]
+    found = _likeliest(lines, escape, quote)
+    for mark in {escape, quote} & set(_DELIMITERS):
+        # A real quote stands at the start of a field. This one only separates them, so the caller must refuse it.
+        if mark == (plain := _likeliest(lines, None, '"')) and not (start.startswith(plain) or found + plain in start):
+            return plain
+    return found
+
+
+def _likeliest(lines: list[str], escape: str | None, quote: str | None) -> str:
     marks = [mark for mark in _DELIMITERS if mark not in (escape, quote)]
     fits = {mark: _fit(Punctuation(mark, escape, False, quote), lines) for mark in marks}
     most = max(split for split, _ in fits.values())

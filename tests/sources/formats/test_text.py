@@ -129,3 +129,15 @@ def test_records_survive_any_cut_between_pieces(rows, piece):
         patch.setattr(delimited, "_PIECE", piece)
         batches = list(delimited.DelimitedRecords(text, delimited.Punctuation(",", None, exact=True)))
     assert [pair for batch in batches for pair in zip(*batch, strict=True)] == list(enumerate(rows, 1))
+
+
+@pytest.mark.parametrize("option", ["quote", "escape"])
+@pytest.mark.parametrize(("top", "mark"), [("", ","), ("", ";"), ("", "\t"), ("sep=:\n", ":")])
+def test_a_quote_or_escape_that_is_the_file_s_own_delimiter_is_refused(tmp_path, option, top, mark):
+    with pytest.raises(Refused, match="must be one character"):
+        read(text_file(tmp_path, f"{top}code{mark}name\na{mark}saw\nb{mark}axe\n"), **{option: mark})
+
+
+def test_a_usual_delimiter_may_be_the_quote_of_a_file_that_has_another(tmp_path):
+    found = read(text_file(tmp_path, "|code|,|name|\n|a|,|saw, long|\n|b|,|axe|\n"), quote="|")
+    assert found.column(1) == ["saw, long", "axe"]
