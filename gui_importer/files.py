@@ -1,4 +1,4 @@
-"""The user's own folder, files that are replaced whole or have changed, and the words for a file that cannot be used."""
+"""The user's own folder, replacing a file, telling that one has changed, and the words for one that cannot be used."""
 
 import hashlib
 import os
