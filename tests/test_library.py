@@ -23,7 +23,7 @@ ITEM = "CREATE TABLE item (code VARCHAR(20) PRIMARY KEY, qty INTEGER)"
 
 
 def kept_files():
-    return list((home() / "kept").iterdir())
+    return list((home() / "kept").glob("*"))
 
 
 def test_the_manual_s_examples_print_what_their_comments_say(tmp_path, monkeypatch, capsys):
