@@ -1,6 +1,7 @@
 """The local record of every run, private to the user."""
 
 import os
+import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from gui_importer.errors import Refused, logged
-from gui_importer.files import home, make_home
+from gui_importer.files import home, make_home, write_to_disk, writing
 from gui_importer.language import tr
 from gui_importer.mapping import plan_from_json
 from gui_importer.runs.journal.format import (
@@ -28,7 +29,7 @@ from gui_importer.runs.journal.migrations import MIGRATIONS, add_functions
 from gui_importer.runs.results import Counts, ListedRow, Run, State, Try
 from gui_importer.sources import Cell
 
-KEPT_FOLDER = "kept"  # for `kept_file`
+_KEPT_FOLDER = "kept"  # sources that have no file of their own get one here, for as long as a run refers to it
 
 _LISTED = """
     SELECT number, part, body FROM listed l
@@ -163,7 +164,7 @@ class Journal:
         def used() -> set[str]:
             return {Path(file).name for (file,) in self.query("SELECT json_extract(header, '$.file') FROM runs")}
 
-        folder = self.path.parent / KEPT_FOLDER
+        folder = self.path.parent / _KEPT_FOLDER
         kept = {path.name for path in folder.glob("*")}
         for name in kept and kept - used():
             with logged(Refused, OSError), self.claim(name, wait=0):
@@ -255,3 +256,20 @@ def _dry_run_notes(header: Header) -> list[str]:
         "the table's own rules and triggers, and keys in the file that only the database holds equal."
     )
     return [text.format(table=header.table)]
+
+
+@contextmanager
+def kept_file(stem: str, content: Iterable[bytes]) -> Iterator[Path]:
+    """A private file to import within the block. If no run comes of it, it is removed again. Raises `Refused`."""
+    path = home() / _KEPT_FOLDER / f"{stem}-{secrets.token_hex(6)}"
+    with Journal() as journal:
+        try:
+            with journal.claim(path.name):
+                with writing(path):
+                    make_home(_KEPT_FOLDER)
+                    path.touch(mode=0o600)
+                    write_to_disk(path, content)
+                yield path
+        finally:
+            with logged(JournalError):  # the next run removes it
+                journal.remove_unused_files()

@@ -4,7 +4,7 @@ from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.roles import words
 from gui_importer.sources.roles.kinds import VALUES, CellKind
-from gui_importer.sources.roles.place import RowInContext
+from gui_importer.sources.roles.page import RowInContext
 from gui_importer.sources.roles.row import text_width
 from gui_importer.sources.roles.sums import Sums
 

@@ -9,8 +9,7 @@ from gui_importer.sources.layout import looks
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.roles import words
 from gui_importer.sources.roles.kinds import VALUES, CellKind, amount
-from gui_importer.sources.roles.page import RowPage
-from gui_importer.sources.roles.place import RowInContext
+from gui_importer.sources.roles.page import RowInContext, RowPage
 from gui_importer.sources.roles.row import SheetRow
 
 # A record may have words for its numbers too ("absent"), so it takes more signs. Under the header, one is the place.

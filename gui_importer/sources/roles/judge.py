@@ -12,8 +12,7 @@ from gui_importer.sources.roles import words
 from gui_importer.sources.roles.asides import as_aside, is_note
 from gui_importer.sources.roles.headers import as_header, labels_over_values
 from gui_importer.sources.roles.norm import Norm
-from gui_importer.sources.roles.page import RowPage
-from gui_importer.sources.roles.place import RowInContext
+from gui_importer.sources.roles.page import RowInContext, RowPage
 from gui_importer.sources.roles.row import SheetRow
 from gui_importer.sources.roles.sampling import FOOT_ROWS
 from gui_importer.sources.roles.sums import Sums

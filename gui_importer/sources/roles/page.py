@@ -1,20 +1,23 @@
-"""A few thousand consecutive rows, and which of them deserve a closer look."""
+"""A few thousand consecutive rows, which of them deserve a closer look, and where each stands among the others."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import compress, count, repeat
 from operator import iconcat, is_, sub
 from typing import Any
 
 from gui_importer.sources.cells import Cell
+from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.marks import CellMarks, Mark
 from gui_importer.sources.roles import words
 from gui_importer.sources.roles.kinds import CellKind, amounts
 from gui_importer.sources.roles.norm import Norm
 from gui_importer.sources.roles.row import SheetRow
+from gui_importer.sources.roles.sampling import FOOT_ROWS
 
 _SAMPLE_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 8000, 30, 300
 _STRETCH = 10  # the sample is of so many rows at a time, to show whether a column counts up
@@ -145,3 +148,44 @@ def _telling_texts(cells: Sequence[Any], norm: Norm) -> set[Cell]:
 
 def _places(wanted: Collection[Cell], cells: Sequence[Cell]) -> Iterable[int]:
     return compress(count(), map(wanted.__contains__, cells)) if wanted else ()
+
+
+@dataclass
+class RowInContext:
+    """A row with what the judge knows of its surroundings."""
+
+    row: SheetRow
+    page: RowPage
+    norm: Norm
+    previous: Flaw | None  # the verdict on the filled row above; None for a record, or for the header
+    records: int  # how many records are above
+    last_page: bool
+
+    @property
+    def at_top(self) -> bool:
+        return not self.records
+
+    @property
+    def after_gap(self) -> bool:
+        """Whether an empty row sets it apart, in a table that is not full of them."""
+        return self.row.after_gap and not self.norm.has_gaps and not (self.at_top and self.previous is None)
+
+    @property
+    def closes(self) -> bool:
+        """Whether records are above, and none follows at once."""
+        below = next(self.page.after(self.row, 1), None)
+        apart = below is None or (below.after_gap and not self.norm.has_gaps)
+        return not self.at_top and (apart or (below is not None and not self.is_plain(below)))
+
+    @property
+    def in_foot(self) -> bool:
+        """Whether the table ends soon, with no plain record in between."""
+        near_end = self.last_page and len(self.page) - self.row.index <= FOOT_ROWS
+        return near_end and not any(map(self.is_plain, self.page.after(self.row, FOOT_ROWS)))
+
+    def is_plain(self, row: SheetRow) -> bool:
+        """Whether some row is a record at first sight."""
+        worded = row.label >= words.TotalWord.ENDS or row.is_worded_as_note or row.names_statistic
+        return not (
+            worded or self.norm.is_thin(row) or self.norm.lacks_key(row) or self.norm.lacks(row, self.norm.naming)
+        )

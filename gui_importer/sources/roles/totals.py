@@ -5,7 +5,7 @@ from gui_importer.sources.flaws import Flaw
 from gui_importer.sources.marks import Mark
 from gui_importer.sources.roles import words
 from gui_importer.sources.roles.kinds import CellKind
-from gui_importer.sources.roles.place import RowInContext
+from gui_importer.sources.roles.page import RowInContext
 from gui_importer.sources.roles.row import SheetRow
 from gui_importer.sources.roles.sums import Fit, Sums
 from gui_importer.sources.roles.words import TotalWord
