@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
 
 from gui_importer.errors import Question, Refused, Remedy, Topic
 from gui_importer.files import Stamp, stamp
@@ -30,6 +29,7 @@ from gui_importer.sources.text_file import TextFile
 
 EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt", ".xml", ".html", ".htm")
 _CURRENCY_ROWS = 2000
+_EXCELS_OWN_NAMES = ("_xlnm.", "_Filter", "__Anonymous")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def open_book(path: Path | str, password: str | None = None) -> "Book":
 
 
 class Book:
-    """Keeps no file open. One thread at a time may use it."""
+    """A workbook or a text file. It keeps no file open, only the last sheet read. One thread at a time may use it."""
 
     def __init__(self, path: Path, workbook: Workbook | None, opened: Stamp) -> None:
         self._stamp = opened
@@ -61,19 +61,9 @@ class Book:
         self._workbook = workbook
         self._last: dict[tuple[str, str | None], Grid] = {}
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def is_stale(self) -> bool:
         """Whether the file has been saved or removed since it was opened."""
         return stamp(self.path, strict=True) != self._stamp
-
-    def close(self) -> None:
-        """Give back the memory of the last sheet read."""
-        self._last.clear()
 
     def source(self, options: ReadOptions, knows: Knows | None = None) -> FileSource:
         """The table, with every open choice made. `knows` says whether a header feeds a column of the target."""
@@ -99,12 +89,10 @@ class Book:
             with explained(self.path):
                 grid = self._workbook.read(sheet, layout.options.encoding, layout.first_row + _CURRENCY_ROWS, True)
             for number, cells in grid.lines():
+                if not layout.first_row <= number <= (layout.last_row or number):
+                    continue
                 for column, cell in cells.items():
-                    if (
-                        type(cell) is Shown
-                        and cell.currency
-                        and layout.first_row <= number <= (layout.last_row or number)
-                    ):
+                    if type(cell) is Shown and cell.currency:
                         found.setdefault(column - layout.first_column, set()).add(cell.currency)
         return found
 
@@ -129,13 +117,8 @@ class Book:
         with explained(self.path):
             names = self._workbook.names() if self._workbook else []
         sheets = {sheet.name for sheet in self.sheets}
-        return list(
-            dict.fromkeys(
-                each
-                for each in names
-                if each.sheet in sheets and not each.name.startswith(("_xlnm.", "_Filter", "__Anonymous"))
-            )
-        )
+        wanted = (each for each in names if each.sheet in sheets and not each.name.startswith(_EXCELS_OWN_NAMES))
+        return list(dict.fromkeys(wanted))
 
     def _rows(self, options: ReadOptions, count: int | None, found: Layout | None = None) -> Sheet | TextFile:
         if self._workbook is None or options.sheet is None:
@@ -157,7 +140,8 @@ class Book:
     ) -> Layout:
         if not top.lines:
             if len(self.sheets) == 1:
-                raise self._empty()
+                with explained(self.path):
+                    raise limits.Unreadable(tr("it is empty"))
             raise self._ask_sheet(tr("The sheet {sheet} is empty.").format(sheet=options.sheet))
         if isinstance(rows, TextFile):
             options = rows.options
@@ -212,9 +196,8 @@ class Book:
             problem = tr("More than one sheet has a range called {name}.").format(name=options.range)
             raise self._ask_sheet(problem, [each.sheet for each in fitting])
         if not fitting:
-            text = tr("{name} is neither a range such as D1:F40 nor a name for one on the sheet.").format(
-                name=options.range
-            )
+            text = tr("{name} is neither a range such as D1:F40 nor a name for one on the sheet.")
+            text = text.format(name=options.range)
             known = ", ".join(f"{each.name} ({each.sheet})" for each in names)
             offer = tr("The workbook has: {names}.").format(names=known)
             raise Refused(f"{text} {offer}" if names else text)
@@ -241,9 +224,6 @@ class Book:
             return bool(self._rows(replace(options, sheet=sheet, header_row=None, range=None), 1).top(1, None).lines)
         except Refused:
             return True  # what is wrong with a sheet that is not read need not stop the import
-
-    def _empty(self) -> Refused:
-        return Refused(tr("{file} cannot be read: {reason}.").format(file=self.path.name, reason=tr("it is empty")))
 
     def _ask_sheet(self, problem: str, among: Sequence[str] = ()) -> Refused:
         names = among or [sheet.name for sheet in self.sheets]

@@ -77,41 +77,38 @@ def sentences(tally: Tally, layout: Layout) -> list[str]:
     above = Places(row for row in tally.before if row < header_top)
     joined = Places(range(header_top, header + 1) if header_top < header else ())
     outside, quotes = tally.outside, tally.doubtful_quotes
-    left_out = [
-        (
-            above,
-            trn(
-                "Row {at} is above the header and is left out.",
-                "Rows {at} are above the header and are left out.",
-                above.count,
-            ),
-        ),
-        (
-            outside,
-            trn(
-                "Cell {at} is outside the table and is left out.",
-                "{count:,} cells are outside the table and are left out: {at}.",
-                outside.count,
-            ),
-        ),
-    ]
-    notes = [
-        *([] if layout.options.range else left_out),
-        (joined, tr("Rows {at} are read together as the header.")),
-        (tally.hidden, _hidden_text(tally.hidden.count, layout.options.skip_hidden)),
-        (
-            quotes,
-            trn(
-                "Row {at} has quoted lines that look like rows of their own; check its quotes.",
-                "Rows {at} have quoted lines that look like rows of their own; check their quotes.",
-                quotes.count,
-            ),
-        ),
-        *((places, _skipped_text(flaw, places.count)) for flaw, places in tally.skipped.items()),
-    ]
-    only = [tr("Only the range {range} is read.").format(range=layout.options.range)] if layout.options.range else []
-    said = [text.format(at=places, count=places.count) for places, text in notes if places.count]
-    return [*only, *said, *([_doubtful_note(tally.doubtful)] if tally.doubtful.count else [])]
+    notes: list[str] = []
+
+    def say(places: Places, text: str) -> None:
+        if places.count:
+            notes.append(text.format(at=places, count=places.count))
+
+    if layout.options.range:
+        notes.append(tr("Only the range {range} is read.").format(range=layout.options.range))
+    else:
+        text = trn(
+            "Row {at} is above the header and is left out.",
+            "Rows {at} are above the header and are left out.",
+            above.count,
+        )
+        say(above, text)
+        text = trn(
+            "Cell {at} is outside the table and is left out.",
+            "{count:,} cells are outside the table and are left out: {at}.",
+            outside.count,
+        )
+        say(outside, text)
+    say(joined, tr("Rows {at} are read together as the header."))
+    say(tally.hidden, _hidden_text(tally.hidden.count, layout.options.skip_hidden))
+    text = trn(
+        "Row {at} has quoted lines that look like rows of their own; check its quotes.",
+        "Rows {at} have quoted lines that look like rows of their own; check their quotes.",
+        quotes.count,
+    )
+    say(quotes, text)
+    for flaw, places in tally.skipped.items():
+        say(places, _skipped_text(flaw, places.count))
+    return [*notes, _doubtful_note(tally.doubtful)] if tally.doubtful.count else notes
 
 
 def _doubtful_note(rows: Places) -> Note:

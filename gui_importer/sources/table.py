@@ -86,22 +86,16 @@ class FileSource:
         doubts = [self._header_doubt()] if self._headless else []
         tally = self._whole_tally()
         if missed := self._choices.outside(self.layout.first_row, tally.last_row):
-            doubts.append(
-                Note(
-                    tr("These rows are not under the header, so choosing them does nothing: {rows}.").format(
-                        rows=missed
-                    )
-                )
-            )
+            text = tr("These rows are not under the header, so choosing them does nothing: {rows}.")
+            doubts.append(Note(text.format(rows=missed)))
         return [*self._other_notes(), *doubts, *sentences(tally, self.layout)]
 
     def check_header(self, named: Iterable[str | int] = ()) -> None:
         """Refuse if the header is plainly a record, which an import would lose, and no cell of it is `named`."""
         if self._headless and not set(named) & set(self.layout.headers):
             doubt = self._header_doubt()
-            confirm = Remedy(
-                tr("If that is the header, use {how}."), "header_row", (self.layout.options.header_row or 0,)
-            )
+            row = self.layout.options.header_row or 0
+            confirm = Remedy(tr("If that is the header, use {how}."), "header_row", (row,))
             raise Refused(str(doubt), Question(Topic.HEADER_ROW, str(doubt)), *doubt.remedies, confirm)
         self._headless = False
 

@@ -1,6 +1,5 @@
 """A delimited text file as the rows of a table. It is read anew for each pass, and never held in memory."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from gui_importer.errors import Question, Refused, Topic
+from gui_importer.files import Stamp, stamp
 from gui_importer.language import tr
 from gui_importer.options import NO_QUOTE
 from gui_importer.sources.cell_forms import column_letter, is_blank
@@ -35,7 +35,7 @@ class TextFile:
         if not found:
             with explained(path), path.open("rb") as file:
                 self._encoding = marked_encoding(file.read(4), self._encoding)
-        self._version: tuple[int, int] | None = None
+        self._version: Stamp = None
         self._field_counts: dict[int, int] = {}
         self.hidden: set[int] = set()
         self.marks = CellMarks()
@@ -122,8 +122,7 @@ class TextFile:
     @contextmanager
     def _open(self) -> Iterator[TextIO]:
         with explained(self._path), self._path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            version = status.st_size, status.st_mtime_ns
+            version = stamp(self._path)
             self._version = self._version or version
             if version != self._version:
                 raise Unreadable(tr("it has changed since it was opened"))

@@ -26,8 +26,8 @@ def mend(path, **cells):
 
 
 def cells_of(path, sheet=None):
-    with open_book(path) as book:
-        return [row for chunk in book.source(ReadOptions(sheet, header_row=1)).chunks() for row in chunk.rows]
+    book = open_book(path)
+    return [row for chunk in book.source(ReadOptions(sheet, header_row=1)).chunks() for row in chunk.rows]
 
 
 def marked(sheet):

@@ -29,15 +29,15 @@ class Read:
 def read(path, knows=None, password=None, **options):
     """Everything about the table, after checking that the other ways to it agree."""
     options = ReadOptions(**options)
-    with open_book(path, password) as book:
-        head = book.head(options, knows=knows)
-        book.close()
-        source = book.source(options, knows)
-        found = _drain(source)
-        assert head.layout == source.layout
-        assert book.source(source.layout.options, knows).layout == source.layout
-    with open_book(path, password) as book:
-        again = _drain(book.source_by(source.layout), size=3)
+    book = open_book(path, password)
+    head = book.head(options, knows=knows)
+    book.close()
+    source = book.source(options, knows)
+    found = _drain(source)
+    assert head.layout == source.layout
+    assert book.source(source.layout.options, knows).layout == source.layout
+    book = open_book(path, password)
+    again = _drain(book.source_by(source.layout), size=3)
     assert (again.rows, again.flaws) == (found.rows, found.flaws)
     return found
 

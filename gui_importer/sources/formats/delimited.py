@@ -231,12 +231,8 @@ class DelimitedRecords:
                 raise self._unclosed(row, record)
         delimiter = punctuation.delimiter
         marks = lines[0].count(delimiter)
-        if (
-            punctuation.trusted
-            or (punctuation.exact and punctuation.version_1)
-            or not marks
-            or marks + 1 not in self._widths
-        ):
+        taken_as_written = punctuation.trusted or (punctuation.exact and punctuation.version_1)
+        if taken_as_written or not marks or marks + 1 not in self._widths:
             return
         alike = [line.count(delimiter) == marks for line in lines if line.strip()]
         least = 1 if delimiter == "\t" and not punctuation.version_1 else 4  # a cell seldom holds a tab

@@ -74,19 +74,13 @@ def _is_front_page(name: str, top: Top, names: Sequence[str]) -> bool:
     starts = [_letters(text[:80]) for text in texts]
     listed = [other for other in others if not other.isdigit() and any(start.startswith(other) for start in starts)]
     # A list of orders may well name the other sheets, but it has amounts or dates, besides any column of line numbers.
-    if (
-        len(listed) >= max(2, len(others) / 2)
-        and len(looks.value_columns(top.lines)) < 2
-        and len(top.lines) < 3 * len(others) + 20
-    ):
+    short = len(top.lines) < 3 * len(others) + 20
+    if short and len(listed) >= max(2, len(others) / 2) and len(looks.value_columns(top.lines)) < 2:
         return True
     # Under its title, a cover has only lines such as "Made by: | Li".
     wide = [line for line in top.lines if len(line.cells) > 1]
-    if (
-        wide
-        and len(top.lines) < 30
-        and all(cell_text(line.cells[min(line.cells)]).strip().endswith((":", "：")) for line in wide)
-    ):
+    firsts = (cell_text(line.cells[min(line.cells)]).strip() for line in wide)
+    if wide and len(top.lines) < 30 and all(first.endswith((":", "：")) for first in firsts):
         return True
     only_lone_texts = len(texts) == len(top.lines) == sum(len(line.cells) for line in top.lines)
     return only_lone_texts and (len(texts) == 1 or (len(texts) < 30 and max(map(len, texts)) > 60))

@@ -92,14 +92,9 @@ class Judge:
         """A second table must not shape the norm, however long it is."""
         for gap in page.gaps[:_GAPS_TRIED]:
             row = next((row for row in (page[gap], *page.after(page[gap], 2)) if not row.is_lone), page[gap])
-            new = (
-                len(row.texts) > 1 and row.filled[0] == 0 and not self._is_header(row) and labels_over_values(row, page)
-            )
-            if (
-                new
-                and gap > 1
-                and all(page[at].values or page[at].texts.keys() >= row.texts.keys() for at in (gap - 1, gap - 2))
-            ):
+            worded = len(row.texts) > 1 and row.filled[0] == 0 and not self._is_header(row)
+            above = (page[at].values or page[at].texts.keys() >= row.texts.keys() for at in (gap - 1, gap - 2))
+            if worded and labels_over_values(row, page) and gap > 1 and all(above):
                 return gap
         return len(page)
 

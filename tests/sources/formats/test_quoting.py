@@ -65,10 +65,10 @@ def test_escaped_quotes_ask_for_the_escape(tmp_path, field, meant):
     ],
 )
 def test_a_plan_of_version_1_splits_its_file_as_it_did(tmp_path, text, exact, rows):
-    with open_book(text_file(tmp_path, text)) as book:
-        layout = book.source(ReadOptions(exact=exact, quote="none", header_row=1)).layout
-        old = replace(layout, has_roles=False, options=replace(layout.options, quote=None))
-        assert next(book.source_by(old).chunks()).rows == rows
+    book = open_book(text_file(tmp_path, text))
+    layout = book.source(ReadOptions(exact=exact, quote="none", header_row=1)).layout
+    old = replace(layout, has_roles=False, options=replace(layout.options, quote=None))
+    assert next(book.source_by(old).chunks()).rows == rows
 
 
 @pytest.mark.parametrize("named", [None, "cp1252"])
