@@ -63,6 +63,9 @@ class Ballot(Generic[Way]):
         """The ways that some text can only be read in."""
         return [way for way, samples in self.only.items() if samples]
 
+    def first_of_each(self) -> dict[str, str]:
+        return {way.value: quoted(samples[0]) for way, samples in self.only.items()}
+
     def against(self, way: Way | None) -> str | None:
         """A text that rules `way` out, if none speaks for it."""
         return self.only[self.shown[0]][0] if way and self.shown and way not in self.shown else None
@@ -216,9 +219,7 @@ class NumberEvidence(ColumnEvidence):
             return DecimalMark(found.way)
         if marks.shown:
             message = tr("{column} has numbers with a decimal point ({point}) and with a decimal comma ({comma}).")
-            message = message.format(
-                column=quoted(name), **{way.value: quoted(marks.only[way][0]) for way in DecimalMark}
-            )
+            message = message.format(column=quoted(name), **marks.first_of_each())
         elif marks.either:
             message = tr("In {column}, the comma in {sample} could separate thousands or decimals.")
             message = message.format(column=quoted(name), sample=quoted(marks.either[0]))
@@ -290,11 +291,8 @@ class TimeEvidence(ColumnEvidence):
                 "Check the date cells in {column}: none is after the 12th, while later days such as {sample} are text."
                 " Excel may have swapped day and month, so that {day} was meant as {swapped}."
             )
-            both = {
-                "day": dt.date(cell.year, cell.month, cell.day),
-                "swapped": dt.date(cell.year, cell.day, cell.month),
-            }
-            notes.append(note.format(column=name, sample=quoted(self.clues()[0].sample), **both))
+            read, swapped = dt.date(cell.year, cell.month, cell.day), dt.date(cell.year, cell.day, cell.month)
+            notes.append(note.format(column=name, sample=quoted(self.clues()[0].sample), day=read, swapped=swapped))
         if self._short_year:
             text, days = self._short_year
             note = tr("Two-digit years in {column} are read as Excel reads them, from 1930 to 2029: {sample} is {day}.")
@@ -338,9 +336,7 @@ class TimeEvidence(ColumnEvidence):
             return DateOrder(found.way)
         if orders.shown:
             message = tr("{column} has dates with the day first ({dmy}) and with the month first ({mdy}).")
-            message = message.format(
-                column=quoted(name), **{way.value: quoted(orders.only[way][0]) for way in DateOrder}
-            )
+            message = message.format(column=quoted(name), **orders.first_of_each())
         elif orders.either:
             message = tr("In {column}, nothing shows whether {sample} has the day or the month first.")
             message = message.format(column=quoted(name), sample=quoted(orders.either[0]))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gui_importer.errors import Cancelled, Note, Question, Refused, Remedy, Topic
+from gui_importer.errors import Cancelled, Note, Question, Refused, Remedy, Topic, until_stopped
 from gui_importer.home.passwords import open_file, unlocked
 from gui_importer.language import tr
 from gui_importer.mapping import ADDED_HEADERS, Plan, profile_for, quote_all, safe_name
@@ -69,9 +69,7 @@ def prepare_queue(requests: Sequence[Request], watcher: Watcher | None = None) -
     new = requests[0].create
     if new is True and len(requests) > 1:
         new = propose_table(requests[0], None, watcher, requests[1:])
-    for request in requests:
-        if watcher and watcher.should_stop():
-            raise Cancelled
+    for request in until_stopped(requests, watcher.should_stop if watcher else None):
         queued = QueuedFile(request, _name(request, requests))
         with _naming(queued, len(requests) > 1):
             book = open_file(request.file, request.file_password)
