@@ -77,7 +77,7 @@ class Sample:
 
 def _is_sample(path: Path) -> bool:
     try:
-        with open_book(path) as book:
-            return len(book.sheets) == 1 and book.head(ReadOptions(), 5).layout.headers == HEADERS
+        book = open_book(path)
+        return len(book.sheets) == 1 and book.head(ReadOptions(), 5).layout.headers == HEADERS
     except Refused:
         return False

@@ -31,7 +31,7 @@ def read(path, knows=None, password=None, **options):
     options = ReadOptions(**options)
     book = open_book(path, password)
     head = book.head(options, knows=knows)
-    book.close()
+    book = open_book(path, password)
     source = book.source(options, knows)
     found = _drain(source)
     assert head.layout == source.layout

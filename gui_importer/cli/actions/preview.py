@@ -13,14 +13,14 @@ WIDEST_CELL = 40
 
 
 def preview(file: Path, options: ReadOptions, limit: int, as_json: bool) -> None:
-    with with_passwords(lambda passwords: open_file(file, passwords.file)) as book:
-        source = book.source(options)
-        rows = list(islice(seen_rows(source), limit or None))
-        notes = source.notes()
-        if as_json:
-            terminal.show_json(_as_json(book, source, rows))
-        else:
-            _show(book, source, rows)
+    book = with_passwords(lambda passwords: open_file(file, passwords.file))
+    source = book.source(options)
+    rows = list(islice(seen_rows(source), limit or None))
+    notes = source.notes()
+    if as_json:
+        terminal.show_json(_as_json(book, source, rows))
+    else:
+        _show(book, source, rows)
     for note in notes:
         terminal.say(terminal.advised(note))
 
