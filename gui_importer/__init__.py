@@ -15,8 +15,6 @@ else:
         """The engine loads on first use, since every command imports this package, --help too."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return (
-            import_module("gui_importer.errors")
-            if name == "errors"
-            else getattr(import_module("gui_importer.api"), name)
-        )
+        if name == "errors":
+            return import_module("gui_importer.errors")
+        return getattr(import_module("gui_importer.api"), name)

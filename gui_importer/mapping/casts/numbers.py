@@ -74,12 +74,9 @@ class NumberCast(Cast):
         mark = self.feed.decimal
         if mark is None:
             if "," in numeral.body and len(set(numeral.readings.values())) > 1:
-                raise Unfit(
-                    "ambiguous-number",
-                    tr("{value} could be {large} or {small}; write it without the comma"),
-                    large=value_text(numeral.readings[DecimalMark.POINT]),
-                    small=value_text(numeral.readings[DecimalMark.COMMA]),
-                )
+                sentence = tr("{value} could be {large} or {small}; write it without the comma")
+                large, small = (value_text(numeral.readings[each]) for each in (DecimalMark.POINT, DecimalMark.COMMA))
+                raise Unfit("ambiguous-number", sentence, large=large, small=small)
             return DecimalMark.POINT if DecimalMark.POINT in numeral.readings else DecimalMark.COMMA
         if mark in numeral.readings:
             return mark

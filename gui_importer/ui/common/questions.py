@@ -194,16 +194,10 @@ def ask_existing(parent: QWidget, found: Existing, then: Callable[[Mode], object
 
 
 def ask_repeat(parent: QWidget, earlier: Sequence[Run], go_on: Callable[[], object]) -> None:
-    lines = [
-        tr("{file} was imported into {table} on {day}.").format(
-            file=run.file.name, table=run.table, day=run.started[:16].replace("T", " ")
-        )
-        for run in earlier[:SAMPLES]
-    ]
-    lines += [
-        "",
-        tr("Importing it again overwrites whatever has been changed in those records since."),
-    ]
+    text = tr("{file} was imported into {table} on {day}.")
+    shown = earlier[:SAMPLES]
+    lines = [text.format(file=run.file.name, table=run.table, day=run.started[:16].replace("T", " ")) for run in shown]
+    lines += ["", tr("Importing it again overwrites whatever has been changed in those records since.")]
     again = Reply(tr("Import it &again"), go_on)
     Ask(parent, tr("This file was imported before"), "\n".join(lines), again, cancel(default=True))
 

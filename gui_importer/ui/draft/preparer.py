@@ -137,19 +137,10 @@ class Preparer(QObject):
             case Topic.AGAIN:
                 self._ask_again(question, only)
             case Topic.FILE_PASSWORD if only:
-                dialogs.ask_password(
-                    window,
-                    question.text,
-                    lambda typed: self._again(lambda one: replace(one, file_password=typed), only),
-                )
+                dialogs.ask_password(window, question.text, partial(self._set_file_password, only))
             case Topic.ENCODING if only:
-                questions.ask_choice(
-                    window,
-                    tr("Which encoding shows your text correctly?"),
-                    question,
-                    {},
-                    partial(self._set_encoding, only),
-                )
+                title = tr("Which encoding shows your text correctly?")
+                questions.ask_choice(window, title, question, {}, partial(self._set_encoding, only))
             case Topic.SHEET if only and not draft.sheets:
                 questions.ask_choice(
                     window, tr("Which sheet?"), question, {}, partial(self._set_reading, only, "sheet")
@@ -184,6 +175,9 @@ class Preparer(QObject):
 
     def _set_reading(self, only: Request, option: str, value: Any) -> None:
         self._set(only, reading=replace(only.profile.reading, **{option: value}))
+
+    def _set_file_password(self, only: Request, password: str) -> None:
+        self._again(lambda request: replace(request, file_password=password), only)
 
     def _set_password(self, password: str) -> None:
         self._draft.set_password(password)

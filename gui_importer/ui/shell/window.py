@@ -82,16 +82,8 @@ class Window(QMainWindow):
         self.jobs_page = LazyPage(lambda: jobs_page(self.draft, self.tasks))
         self.rollups_page = LazyPage(lambda: rollups_page(self.draft, self.tasks))
         self._drafting: list[Page] = [self.file_page, self.database_page, self.columns_page, self.import_page]
-        self._lay_out(
-            [
-                *self._drafting,
-                self.summary_page,
-                self.results_page,
-                self.history_page,
-                self.jobs_page,
-                self.rollups_page,
-            ]
-        )
+        about_runs = [self.summary_page, self.results_page, self.history_page]
+        self._lay_out([*self._drafting, *about_runs, self.jobs_page, self.rollups_page])
         self._wire()
         self.setWindowTitle("gui-importer")
         self.setAcceptDrops(True)
@@ -272,12 +264,9 @@ class Window(QMainWindow):
         if last and self.database_page.form.is_blank():
             self.database_page.fill(last)
         if interrupted:
-            text = tr("The import of {file} into {table} stopped after {done:,} of {total:,} rows.").format(
-                file=interrupted.file.name,
-                table=interrupted.table,
-                done=interrupted.counts.read,
-                total=interrupted.total,
-            )
+            text = tr("The import of {file} into {table} stopped after {done:,} of {total:,} rows.")
+            done, total = interrupted.counts.read, interrupted.total
+            text = text.format(file=interrupted.file.name, table=interrupted.table, done=done, total=total)
             resume = (tr("Resume it"), lambda: self._resume(interrupted.id))
             self.offer.say(text, Tone.WARNING, resume, (tr("Not now"), self.offer.clear))
 

@@ -57,7 +57,13 @@ class ColumnControls(QWidget):
             (tr("Mean&s blank"), self.nulls),
         )
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
-        self.rules = self._make_rules()
+        self.rules: dict[Rule, QCheckBox] = {}
+        hint = tr("Otherwise a row with more decimals than the column keeps fails.")
+        self._add_rule(Rule.ROUND, tr("&Round what is too precise"), hint)
+        hint = tr("Otherwise a row with more than the column holds fails.")
+        self._add_rule(Rule.TRUNCATE, tr("&Cut off what is too long"), hint)
+        hint = tr("Otherwise a blank gives the column's default, or NULL.")
+        self._add_rule(Rule.EMPTY, tr("Store a blank as &empty text"), hint)
         for control in (*self.rules.values(), self.values):
             self._form.addRow(control)
         self.setLayout(self._form)
@@ -97,26 +103,10 @@ class ColumnControls(QWidget):
         for rule, box in self.rules.items():
             box.setChecked(rule in options.rules)
 
-    def _make_rules(self) -> dict[Rule, QCheckBox]:
-        texts = {
-            Rule.ROUND: (
-                tr("&Round what is too precise"),
-                tr("Otherwise a row with more decimals than the column keeps fails."),
-            ),
-            Rule.TRUNCATE: (
-                tr("&Cut off what is too long"),
-                tr("Otherwise a row with more than the column holds fails."),
-            ),
-            Rule.EMPTY: (
-                tr("Store a blank as &empty text"),
-                tr("Otherwise a blank gives the column's default, or NULL."),
-            ),
-        }
-        boxes = {rule: QCheckBox(text) for rule, (text, _hint) in texts.items()}
-        for rule, box in boxes.items():
-            box.setToolTip(tip(texts[rule][1]))
-            box.clicked.connect(lambda: self._change(rules=tuple(one for one, its in boxes.items() if its.isChecked())))
-        return boxes
+    def _add_rule(self, rule: Rule, text: str, hint: str) -> None:
+        box = self.rules[rule] = QCheckBox(text)
+        box.setToolTip(tip(hint))
+        box.clicked.connect(lambda: self._change(rules=tuple(r for r, own in self.rules.items() if own.isChecked())))
 
     def _source_chosen(self) -> None:
         source = self.source.value()
