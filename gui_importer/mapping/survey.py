@@ -54,7 +54,7 @@ def survey(
         refuse_lacking(profile, layout.headers, table, matching)
     _check_matching(matching, layout, table, profile.mode)
     key = choose_key(table, matching.columns, profile.mode, profile.key)
-    plan = replace(_draft(matching, layout, table, profile, file, carried), key=key)
+    plan = replace(_draft(matching, layout, profile, file, carried), key=key)
     for feed in plan.feeds:
         _check_feed(feed, plan, table)
     evidence = _gather(source, plan, table, should_stop)
@@ -82,7 +82,7 @@ def survey_columns(
     named = ((find_column(name, table), options) for name, options in profile.columns.items())
     zone = profile.tz if profile.tz and find_zone(profile.tz) else None
     profile = replace(profile, columns={column.name: options for column, options in named if column}, tz=zone)
-    plan = _draft(match(layout.headers, table, profile, layout.first_column), layout, table, profile, file, carried)
+    plan = _draft(match(layout.headers, table, profile, layout.first_column), layout, profile, file, carried)
     with suppress(Refused):
         plan = replace(plan, key=choose_key(table, plan.columns, profile.mode, profile.key))
     for feed in plan.feeds:
@@ -192,9 +192,7 @@ def _offer(header: str, column: str) -> str:
     return tr("The header {header} may be meant for {column}.").format(header=quoted(header), column=quoted(column))
 
 
-def _draft(
-    matching: Matching, layout: Layout, table: Table, profile: Profile, file: PurePath | None, carried: Plan | None
-) -> Plan:
+def _draft(matching: Matching, layout: Layout, profile: Profile, file: PurePath | None, carried: Plan | None) -> Plan:
     """The plan as far as the user's own choices go, and those that a report carries."""
     names = {NameOf.FILE: file.name if file else "", NameOf.SHEET: layout.options.sheet or (file.stem if file else "")}
     feeds = []

@@ -74,9 +74,8 @@ def survey_files(
         before = stamp(request.file)
         numbers, rows = doubtful_rows(queued.source(), MOST_SHOWN, watcher.should_stop)
         if numbers:
-            doubts.append(
-                Doubts((request.file, plan.layout.options.sheet), queued.name, plan.layout, numbers, rows, before)
-            )
+            place = request.file, plan.layout.options.sheet
+            doubts.append(Doubts(place, queued.name, plan.layout, numbers, rows, before))
         if earlier := would_overwrite_again(request, plan):
             repeated.append(earlier)
     return replace(found, doubts=doubts, repeated=repeated)
