@@ -105,11 +105,13 @@ class MysqlRollupSql(RollupSql):
             (made, written or f"{rows} rows", self._is_empty(table, part, int(rows or 0)))
             for made, written, rows, part, _ in found
         ]
+        moments = [moment for row in found for moment in row[:2]]
         if not all(row[1] for row in found):
             status = f"{'information' if mariadb else 'performance'}_schema.global_status"
             facts += execute(f"SELECT UNIX_TIMESTAMP() - variable_value FROM {status} WHERE variable_name = 'Uptime'")
+            moments += facts[-1]  # the next start must not fall in the second of this one
         if found and settle:
-            latest = max(float(moment or 0) for row in found for moment in row[:2])
+            latest = max(float(moment or 0) for moment in moments)
             time.sleep(min(max(latest + _TICK_SECONDS - float(found[0][-1]), 0), _TICK_SECONDS))
             # MariaDB dates a write by its transaction's start, so an open one may commit and leave the time as it is.
             if mariadb and engine == "InnoDB" and self._has_uncommitted(table):
