@@ -130,7 +130,10 @@ class RepeatGuard:
         unkeyed = {name for key in self._filled_keys for name in key if self._has_blanks(name)}
         kept = {feed.column for feed in run.plan.feeds if feed.constant != run.file.name}  # a copy has another name
         shared = tuple(name for name in self.plan.columns if name in kept - unkeyed - self._not_as_sent(other))
-        return None if any(set(key) <= set(shared) for key in self._filled_keys) else shared
+        if any(set(key) <= set(shared) for key in self._filled_keys):
+            return None
+        then, now = other.header.target.types, self.records.table.types  # a new type may have rounded the values
+        return tuple(name for name in shared if then.get(name, now[name]) == now[name]) or shared
 
     @cached_property
     def _may_double(self) -> bool:

@@ -98,7 +98,7 @@ class Round:
         if ending.topic == "doubt":
             assert oracle.may_doubt(run) and "landed" not in answers, ending.refusal
             self.resume(run, **answers, landed=run.claimed not in run.positions)
-        elif any(each.is_copy_of(run) and ending.refusal.startswith(f"Run {each.id} ") for each in oracle.imports):
+        elif any(each.is_copy_of(run) and f"Run {each.id} has imported" in ending.refusal for each in oracle.imports):
             pass  # that run has taken its place, and a person would leave it at that
         elif ending.topic == "anyway":
             assert oracle.may_stop(run) and "anyway" not in answers, ending.refusal

@@ -92,6 +92,17 @@ def test_nor_does_a_key_that_a_trigger_sets(load_mysql):
             load_mysql(lines)
 
 
+def test_records_that_a_narrower_column_has_rounded_are_still_known(load_postgresql):
+    load = load_postgresql
+    load.db.execute("CREATE TABLE item (name VARCHAR(9), price DECIMAL(9,3))")
+    load(["name,price", "Ann,1.12", "Bob,x", "Cy,3.25"], max_failures=0)
+    load.db.execute("ALTER TABLE item ALTER price TYPE DECIMAL(9,1)")
+    rename(load)
+    with pytest.raises(Refused, match="twice"):
+        load(["name,price", "Ann,1.12", "Bob,2", "Cy,3.25"])
+    assert count(load) == 1
+
+
 def test_nor_do_ids_that_the_mending_put_in_place_of_generated_ones(load_sqlite):
     load_sqlite.db.execute(TABLE)
     load_sqlite(["id,name,v", ",Ann,1", ",Bob,x", ",Cy,3"], max_failures=0)
