@@ -16,7 +16,7 @@ from gui_importer import reports, runs
 from gui_importer.errors import Refused, worded
 from gui_importer.home.profiles import profile_place
 from gui_importer.mapping import value_text
-from gui_importer.options import OPTIONS, DecimalMark, settings_with
+from gui_importer.options import OPTIONS, settings_with
 from gui_importer.runs import Journal, Run, Undone
 from gui_importer.sources import Frame, pack_rows
 from gui_importer.sources.formats.given_rows import plain_value
@@ -150,21 +150,12 @@ def _request(file: Path, db: str, table: str, given: dict[str, Any]) -> runs.Req
             rows = [rows]
         if isinstance(rows, list | tuple | set | range):
             given[name] = [str(row) if isinstance(row, Integral) else row for row in rows]
-    pointed = set()
     if isinstance(constants := given.get("constant"), Mapping):
         given["constant"] = {column: plain_value(value) for column, value in constants.items()}
         for column, value in given["constant"].items():
             if isinstance(value, int | float | Decimal | dt.date | dt.time | dt.timedelta):
                 given["constant"][column] = value_text(value)
-            if isinstance(value, float | Decimal):
-                pointed.add(str(column).casefold())
-    request = runs.request_from(file, db, table, given)
-    # Such a number has a point, whichever decimal mark the file has.
-    columns = {
-        column: replace(own, decimal=DecimalMark.POINT) if column.casefold() in pointed else own
-        for column, own in request.profile.columns.items()
-    }
-    return replace(request, profile=replace(request.profile, columns=columns))
+    return runs.request_from(file, db, table, given)
 
 
 def _result(run: Run, report: StrPath | None = None) -> Result:
