@@ -154,6 +154,17 @@ def test_deleting_the_sampled_records_does_not_double_the_others(request, family
         load.resume(run)
 
 
+@pytest.mark.parametrize("change", ["ALTER TABLE item DROP COLUMN v", "UPDATE item SET v = -1"])
+@pytest.mark.parametrize("family", ["sqlite", "mysql"])
+def test_one_deleted_record_does_not_disown_the_changed_rest_of_its_commit(request, family, change):
+    load = request.getfixturevalue(f"load_{family}")
+    load.db.execute("CREATE TABLE item (id {serial}, code VARCHAR(20), v INTEGER)")
+    run = killed_run(load, numbered(3), AFTER_COMMIT)
+    load.db.execute("DELETE FROM item WHERE id = 1", change)
+    with pytest.raises(Refused, match="cannot be told"):
+        load.undo(run)
+
+
 def test_another_runs_records_are_not_taken_for_a_lost_commit(db, load):
     db.execute("CREATE TABLE item (code VARCHAR(9) PRIMARY KEY, v INT)")
     first = killed_run(load, ["code,v", "a,1", "b,2"], BEFORE_COMMIT)

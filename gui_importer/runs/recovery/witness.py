@@ -12,6 +12,7 @@ from gui_importer.runs.write.session import Session
 from gui_importer.targets import Names, Records, Wire, Wires
 
 _SAMPLES = 32
+_UNLIKE = 0.5  # a record that differs from ours in this share of its columns is someone else's
 _TWINS = 4
 _TWIN_COLUMNS = 200  # SQLite limits the depth of an expression
 
@@ -62,8 +63,9 @@ def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
     if witness.samples:
         now = records.fingerprints(by, [tuple(handle) for handle, _, _ in witness.samples])
         # A record that is neither was changed by someone else since, and tells nothing.
-        as_before = any(mark == before for mark, (_, before, _) in zip(now, witness.samples, strict=True))
-        as_after = any(mark == after for mark, (_, _, after) in zip(now, witness.samples, strict=True))
+        states = list(zip(now, witness.samples, strict=True))
+        as_before = any(not _share_changed(records, mark, before) for mark, (_, before, _) in states)
+        as_after = any(not _share_changed(records, mark, after) for mark, (_, _, after) in states)
         return as_after if as_after != as_before else None
     if witness.counts:
         *like, (total, (_, total_after)) = pairs = list(
@@ -121,4 +123,14 @@ def settle_others(entry: JournalEntry, session: Session) -> None:
 def _has_left_records(entry: JournalEntry, session: Session) -> bool:
     inserts = [each for each in entry.unlanded_changes() if each.kind is ChangeKind.INSERT and each.fingerprint]
     now = session.records.fingerprints(entry.header.finder.columns, [each.handle for each in inserts])
-    return any(found == each.fingerprint for found, each in zip(now, inserts, strict=True))
+    # Such a record may have been edited too.
+    pairs = zip(now, inserts, strict=True)
+    return any(_share_changed(session.records, found, each.fingerprint) < _UNLIKE for found, each in pairs)
+
+
+def _share_changed(records: Records, one: Wire, other: Wire) -> float:
+    """In what share of the columns two fingerprints differ. Those that have been dropped do not count."""
+    if one is None or other is None:
+        return float(one != other)
+    kept = records.columns.keys() & records.fingerprinting.columns
+    return len(records.fingerprinting.differing(one, other) & kept) / len(kept) if kept else float(one != other)

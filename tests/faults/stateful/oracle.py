@@ -209,6 +209,8 @@ class Oracle:
         model, left = self._model(), dict(undone.left) if undone else {}
         effects, steps = run.written()[::-1], []
         fitting = [0] * model.fits()
+        # A killed undo cannot tell who deleted a record that it was about to remove.
+        removable = {each.after.life for each in effects if not each.before and run.state == "undoing"}
         for effect in effects:
             now = model.records.get(effect.after.life)
             can, must = self._reversible(model, run, effect, now)
@@ -219,7 +221,8 @@ class Oracle:
                 reverse = False
             else:
                 reverse = can
-                assert can or not (now or effect.before), f"Row {effect.number} had to be left and listed"
+                gone = not now and (not effect.before or effect.after.life in removable)
+                assert can or gone, f"Row {effect.number} had to be left and listed"
             if reverse:
                 model.change(now, effect.before)
             steps.append((effect, now, reverse))
