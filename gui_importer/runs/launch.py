@@ -96,7 +96,8 @@ def resume(
             raise Refused(tr("Run {run} was undone, so it cannot be resumed.").format(run=run.id))
         if run.state is State.FINISHED:
             return run
-        if later := [each for each in entry.later_runs() if each.has_loaded(entry.header.file_digest, run.plan)]:
+        newer = (each for each in entry.later_runs() if int(each.id) > int(run.id))
+        if later := [each for each in newer if each.has_loaded(entry.header.file_digest, run.plan)]:
             text = tr("Run {later} has imported the same file since, so resuming run {run} could double its rows.")
             raise Refused(text.format(later=later[0].id, run=run.id))
         with open_session(entry, password, watcher, run.plan.columns, landed, anyway) as session:

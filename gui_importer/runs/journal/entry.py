@@ -41,6 +41,7 @@ class JournalEntry:
     def create(cls, journal: Journal, header: Header, plan: Plan, notes: Sequence[str], no_undo: str | None) -> Self:
         now = dt.datetime.now().astimezone().replace(microsecond=0)
         prune(journal, now)
+        header = replace(header, after_commit=journal.query("SELECT coalesce(max(id), 0) FROM commits")[0][0])
         [(run_id,)] = journal.query(
             """INSERT INTO runs (started, state, header, plan, notes, seconds, no_undo)
             VALUES (?, ?, ?, ?, ?, 0, ?) RETURNING id""",
@@ -182,12 +183,10 @@ class JournalEntry:
         return wrote or self.witness() is not None or self.intent() != Intent()
 
     def later_runs(self) -> list["JournalEntry"]:
-        """Those into the same table that began after this one."""
-        return self._others("SELECT id FROM runs WHERE id > ?1")
-
-    def overlapping_runs(self) -> list["JournalEntry"]:
-        """Those into the same table that have committed since this one first did, as a resumed run may have."""
-        return self._others("SELECT run FROM commits WHERE id > (SELECT min(id) FROM commits WHERE run = ?1)")
+        """Those into the same table that began after this one, or have committed since, as a resumed run may."""
+        own = self.header.after_commit
+        since = "(SELECT min(id) FROM commits WHERE run = ?1)" if own is None else int(own)
+        return self._others(f"SELECT id FROM runs WHERE id > ?1 UNION SELECT run FROM commits WHERE id > {since}")
 
     def unsettled_runs(self) -> list["JournalEntry"]:
         """Those into the same table that were cut off in the middle of a commit."""

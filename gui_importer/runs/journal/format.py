@@ -104,6 +104,7 @@ class Header:
     identity: str = ""  # `Database.identity`; a run of version 1 has none
     staged: bool = False  # the rows came from a staging table, which `file` names
     transactional: bool = True  # noted for the sake of a dry run, whose summary depends on it
+    after_commit: int | None = None  # the journal's newest when the run began; a run of version 1 has none
 
     @property
     def target(self) -> Target:

@@ -66,7 +66,7 @@ class Reverser:
         # After the table was emptied and filled again, a later run's records may be just like this one's.
         self._made_later: dict[Names, dict[tuple[Value, ...], tuple[int, str]]] = defaultdict(dict)
         self._note_restamped(entry.restamped(), records.fingerprinting)
-        for later in entry.overlapping_runs():
+        for later in entry.later_runs():
             self._note_restamped(later.restamped(), later.header.target.fingerprinting)
             self._note_inserts(later)
 

@@ -156,6 +156,19 @@ def test_the_stopped_run_is_not_resumed_after_a_copy_went_in(db, load, rows, aga
     assert count(load) == 60 + len(rows) + 39
 
 
+def test_a_copy_is_not_resumed_after_the_first_run_was(load_sqlite):
+    load = load_sqlite
+    load.db.execute(TABLE)
+    first = stop_at_row_60(load)
+    rename(load)
+    copy = load([HEADER, "bad,bad,x", *MENDED[61:]], max_failures=0, again=True)
+    assert (copy.state, copy.counts.inserted) == (State.INTERRUPTED, 0)
+    assert load.resume(first).state is State.FINISHED
+    with pytest.raises(Refused, match="twice"):
+        load.resume(copy)
+    assert count(load) == 99
+
+
 def test_it_is_resumed_after_another_file_though_its_own_rows_repeat(load_sqlite):
     load = load_sqlite
     load.db.execute(TABLE)
