@@ -152,12 +152,17 @@ class Audit:
                 found.shortfall = max(expected - records.count(), 0)
         return found
 
+    def _steady_columns(self) -> set[str]:
+        """The fed columns whose types are as they were. One that was narrowed has other values in every record."""
+        before, now = self._entry.header.target.types, self._session.records.table.types
+        return {
+            name for name in self._entry.run().plan.columns if name in now and before.get(name) in (None, now[name])
+        }
+
     def _by_handles(self, found: _Findings) -> None:
         """Walks the changes from last to first, so that each is held against what the next one found."""
         entry, records = self._entry, self._session.records
-        by, before, types = entry.header.finder.columns, entry.header.target.types, records.table.types
-        # A column that was narrowed since has other values in every record.
-        fed = {name for name in entry.run().plan.columns if name in types and before.get(name) in (None, types[name])}
+        by, fed = entry.header.finder.columns, self._steady_columns()
         by_id = any(records.columns[name].generates_ids for name in by)
         # By the fingerprint that a change found: the record's fingerprint now, and the rows that wait for a verdict.
         later: dict[Wire, tuple[Wire, list[int]]] = {}
@@ -189,7 +194,10 @@ class Audit:
 
     def _by_rows(self, found: _Findings, listed: dict[int, ListedRow]) -> None:
         """For the other rows: those that changed nothing, and those whose records have no handle."""
-        position, plan = self._entry.position(), self._entry.run().plan
+        position, whole = self._entry.position(), self._entry.run().plan
+        retyped = set(whole.columns) - (self._steady_columns() or set(whole.columns)) - set(whole.key)
+        plan = replace(whole, feeds=tuple(feed for feed in whole.feeds if feed.column not in retyped))
+        compared = list(map(whole.columns.index, plan.columns))
         columns = self._session.records.columns
         # Where a trigger altered a row, the record has what the run listed, if that text can stand for the value.
         altered = {n: {c.column: c.after for c in row.corrections if c.kind == "trigger"} for n, row in listed.items()}
@@ -205,6 +213,10 @@ class Audit:
             for rows in self._rows(cells):
                 if rows and rows[0].position >= position:
                     break
+                for row in rows if retyped else ():
+                    row.values = tuple(row.values[place] for place in compared)
+                    if row.failures and all(failure.column in retyped for failure in row.failures):
+                        row.settled = None  # it fitted the type that its column had then
                 rows = [row for row in rows if row.position < position and row.number not in apart and not row.settled]
                 for row in rows:
                     if stored := altered.get(row.number):

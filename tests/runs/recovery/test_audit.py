@@ -32,6 +32,15 @@ def test_records_that_are_gone_are_counted_and_then_listed(db, load, table, undo
     assert db.rows(ALL) == [(f"c{n:05}", n) for n in range(30) if n != 20]
 
 
+def test_a_narrowed_column_hides_no_loss_in_a_table_without_a_key(load_postgresql):
+    load = load_postgresql
+    load.db.execute("CREATE TABLE item (name VARCHAR(9), price DECIMAL(9,3))")
+    run = load(["name,price", "Ann,1.125", "Bob,2.125", "Cy,x", "Di,4"], max_failures=0)
+    load.db.execute("ALTER TABLE item ALTER price TYPE DECIMAL(9,1)", "DELETE FROM item WHERE name = 'Bob'")
+    assert list(failures(load.resume(run, anyway=True))) == [3, 4]
+    assert load.db.rows("SELECT name FROM item ORDER BY name") == [("Ann",), ("Di",)]
+
+
 def test_records_of_several_chunks_are_checked(load_sqlite):
     load_sqlite.db.execute(ITEM)
     run = stopped(load_sqlite, numbered(9000, bad=[8900]))
