@@ -127,6 +127,21 @@ def test_a_table_without_transactions_is_cut_off_while_the_server_answers(load_m
     assert len(load_mysql.db.rows(ALL)) == 4000
 
 
+def test_a_cut_between_the_two_locks_does_not_lock_the_run_out(load_mysql):
+    def cut_at_second(link, data):
+        asked.extend([link] * (b"GET_LOCK" in data))
+        if asked == [link, link]:
+            link.cut(server_lingers=True)
+            return False
+        return True
+
+    asked = []
+    load_mysql.db.execute(ITEM)
+    with Proxy(load_mysql.db, cut_at_second) as proxy:
+        load_mysql(numbered(3), url=proxy.url)
+    assert (len(set(asked)), len(load_mysql.db.rows(ALL))) == (2, 3)
+
+
 def test_rows_sent_through_a_mysql_view_are_not_lost_with_a_commit(load_mysql):
     load_mysql.db.execute(KEYLESS.replace("item", "base"), "CREATE VIEW item AS SELECT * FROM base")
     run = killed_run(load_mysql, numbered(3), BEFORE_COMMIT)

@@ -71,11 +71,12 @@ class RepeatGuard:
         """A sentence, if a later run seems to have imported the rows that the run of `entry` has left."""
         overlap = cache(lambda names: Overlap(names, self.plan, self.source, self.records, self.watcher, start))
         start, left = entry.position(), entry.header.total - entry.position()
-        for later in entry.later_runs():
+        others = entry.later_runs()
+        suspects = [each for each in others if each.header.settings.again or each.header.total == entry.header.total]
+        for later in sorted(others, key=lambda each: each not in suspects):  # the table cannot tell whose a record is
             if not later.has_inserted() or (shared := self._unprotected(later)) is None:
                 continue
-            suspect = later.header.settings.again or later.header.total == entry.header.total
-            if suspect if self._blind else shared and overlap(shared).is_found(first=left):
+            if later in suspects if self._blind else shared and overlap(shared).is_found(first=left):
                 return tr(
                     "Run {later} has imported {file} since, which may have the rows that run {run} has left, "
                     "and no key would stop them going in twice."

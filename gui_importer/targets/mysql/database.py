@@ -80,6 +80,7 @@ class MysqlDatabase(ServerDatabase):
         if stale:
             with logged(Fault):  # it may have ended by itself
                 self.execute(f"KILL {int(stale)}")
+        self.execute(f"SELECT GET_LOCK(%s, {LOCK_SECONDS})", [own])  # first, so that a cut leaves no nameless holder
         whole_name = f"{table.name.schema or self.address.database}.{table.name.name}"
         name = f"gui-importer {hashlib.sha256(whole_name.encode()).hexdigest()[:40]}"
         [(taken, holder)] = self.execute(f"SELECT GET_LOCK(%s, {LOCK_SECONDS}), IS_USED_LOCK(%s)", [name, name])
@@ -89,7 +90,6 @@ class MysqlDatabase(ServerDatabase):
             seen = self.execute("SELECT user, host FROM information_schema.processlist WHERE id = %s", [holder])
             user = "@".join(seen[0]) if seen else tr("another user")
             raise already_locked(table, tr("{user}, connection {id}").format(user=user, id=holder))
-        self.execute(f"SELECT GET_LOCK(%s, {LOCK_SECONDS})", [own])
 
     def _product(self) -> str:
         return f"{'MariaDB' if 'MariaDB' in self.version else 'MySQL'} {self.version.partition('-')[0]}"

@@ -156,6 +156,17 @@ def test_the_stopped_run_is_not_resumed_after_a_copy_went_in(db, load, rows, aga
     assert count(load) == 60 + len(rows) + 39
 
 
+def test_the_refusal_names_the_copy_and_not_another_file(load_sqlite):
+    load = load_sqlite
+    load.db.execute(TABLE)
+    run = stop_at_row_60(load)
+    rename(load)
+    load([HEADER, "other,file,1"])
+    copy = load([HEADER, *MENDED], again=True)
+    with pytest.raises(Refused, match=f"^Run {copy.id} has"):
+        load.resume(run)
+
+
 def test_a_copy_is_not_resumed_after_the_first_run_was(load_sqlite):
     load = load_sqlite
     load.db.execute(TABLE)
