@@ -77,7 +77,10 @@ class JournalEntry:
 
     def set_state(self, state: State, stop_reason: str | None = None) -> None:
         self.journal.query("UPDATE runs SET state = ?, stop_reason = ? WHERE id = ?", state, stop_reason, self.id)
-        if state is State.FINISHED and self.run().no_undo:  # they were kept only to check on its records
+        if state is not State.FINISHED or not (run := self.run()).no_undo:
+            return
+        # The changes were kept only to check on its records, unless a mended row could yet meet a generated id.
+        if not (run.counts.failed and run.plan.key == self.header.finder.columns and self.generated_ids()):
             self.journal.query("UPDATE commits SET changes = NULL WHERE run = ?", self.id)
 
     def set_plan(self, plan: Plan) -> None:

@@ -124,10 +124,10 @@ def test_a_copy_in_another_schema_is_not_taken_for_the_table(load_postgresql, mo
     assert db.rows("SELECT count(*) FROM copy.item") == db.rows("SELECT count(*) FROM item") == [(20,)]
 
 
-@pytest.mark.parametrize("mode", ["upsert", "skip-existing"])
-def test_a_generated_id_is_remembered_across_a_stop_and_in_a_reimport(db, load, mode):
+@pytest.mark.parametrize(("mode", "undo"), [("upsert", True), ("upsert", False), ("skip-existing", True)])
+def test_a_generated_id_is_remembered_across_a_stop_and_in_a_reimport(db, load, mode, undo):
     db.execute(GENERATED)
-    run = load.resume(stopped(load, ["id,code,v", ",Alice,1", "50,Bad,xx", "1,Bob,2"], mode=mode))
+    run = load.resume(stopped(load, ["id,code,v", ",Alice,1", "50,Bad,xx", "1,Bob,2"], mode=mode, undo=undo))
     assert "has just been given to the new record of row 2" in failures(run)[4]
     assert list(failures(load.reimport(run, {}))) == [3, 4]
     assert db.rows(ALL) == [("Alice", 1)]
