@@ -45,6 +45,14 @@ def test_another_writers_equal_row_is_not_taken_for_ours(load_sqlite):
     assert len(load_sqlite.db.rows(ALL)) == 5
 
 
+def test_deleting_the_few_counted_rows_does_not_double_the_others(load_sqlite):
+    load_sqlite.db.execute(KEYLESS)
+    run = killed_run(load_sqlite, numbered(4), AFTER_COMMIT)
+    load_sqlite.db.execute("DELETE FROM item WHERE v IN (1, 3)")
+    with pytest.raises(Refused, match="rows 2 to 5"):
+        load_sqlite.resume(run)
+
+
 @pytest.mark.parametrize("step", [BEFORE_COMMIT, AFTER_COMMIT])
 def test_postgresql_after_a_crash_with_ids_given_out_again(own_servers, tmp_path, step):
     load = Importer(own_servers("postgresql").create_database(), tmp_path)

@@ -68,11 +68,15 @@ def has_landed(witness: Witness, session: Session, by: Names) -> bool | None:
         as_after = any(not _share_changed(records, mark, after) for mark, (_, _, after) in states)
         return as_after if as_after != as_before else None
     if witness.counts:
-        *like, (total, (_, total_after)) = pairs = list(
+        *like, (total, (total_before, total_after)) = pairs = list(
             zip(records.count_like(witness.twins), witness.counts, strict=True)
         )
         if all(count == after for count, (_, after) in like or pairs) and total >= total_after:
             return True
+        # So few may have been deleted since, and then a table that has grown may hold the rest.
+        few = len(like) < _TWINS - 1 and sum(after - before for _, (before, after) in like) < total_after - total_before
+        if few and total > total_before:
+            return None
         return False if all(count <= before for count, (before, _) in like or pairs) else None
     if witness.twins:
         *recent_twins, recent = records.count_like(witness.twins, since=witness.token)
