@@ -159,7 +159,7 @@ def test_every_check_runs_and_any_can_fail_the_run(machine, failing):
     for name in ("ruff", "mypy", "lint-imports", "pytest"):
         machine.add(name, then=f"exit {int(name == failing)}", in_venv=True)
     assert bootstrap.run_checks(["-k", "sqlite"]) == (1 if failing else 0)
-    assert machine.calls() == ["ruff check", "ruff format --check", "mypy", "lint-imports", "pytest -n 2 -k sqlite"]
+    assert machine.calls() == ["ruff check", "ruff format --check", "mypy", "lint-imports", "pytest -n 3 -k sqlite"]
 
 
 def test_the_benchmarks_get_their_arguments(machine):
