@@ -133,8 +133,7 @@ class RepeatGuard:
         shared = tuple(name for name in self.plan.columns if name in kept - unkeyed - self._not_as_sent(other))
         if any(set(key) <= set(shared) for key in self._filled_keys):
             return None
-        then, now = other.header.target.types, self.records.table.types  # a new type may have rounded the values
-        return tuple(name for name in shared if then.get(name, now[name]) == now[name]) or shared
+        return other.header.target.steady(shared, self.records.table) or shared
 
     @cached_property
     def _may_double(self) -> bool:

@@ -88,6 +88,11 @@ class Target:
         """A column that the database sets at each update shows a change only where it is `fed`."""
         return cls(table.name, finder, Fingerprinting(tuple(dict.fromkeys(table.fingerprinted + fed))), table.types)
 
+    def steady(self, names: Names, table: Table) -> Names:
+        """Those of `names` whose types are as they were. A column that was narrowed may have had its values rounded."""
+        now = table.types
+        return tuple(name for name in names if name in now and self.types.get(name) in (None, now[name]))
+
 
 @dataclass(frozen=True)
 class Header:

@@ -152,17 +152,10 @@ class Audit:
                 found.shortfall = max(expected - records.count(), 0)
         return found
 
-    def _steady_columns(self) -> set[str]:
-        """The fed columns whose types are as they were. One that was narrowed has other values in every record."""
-        before, now = self._entry.header.target.types, self._session.records.table.types
-        return {
-            name for name in self._entry.run().plan.columns if name in now and before.get(name) in (None, now[name])
-        }
-
     def _by_handles(self, found: _Findings) -> None:
         """Walks the changes from last to first, so that each is held against what the next one found."""
         entry, records = self._entry, self._session.records
-        by, fed = entry.header.finder.columns, self._steady_columns()
+        by, fed = entry.header.finder.columns, set(entry.header.target.steady(entry.run().plan.columns, records.table))
         by_id = any(records.columns[name].generates_ids for name in by)
         # By the fingerprint that a change found: the record's fingerprint now, and the rows that wait for a verdict.
         later: dict[Wire, tuple[Wire, list[int]]] = {}
@@ -195,7 +188,8 @@ class Audit:
     def _by_rows(self, found: _Findings, listed: dict[int, ListedRow]) -> None:
         """For the other rows: those that changed nothing, and those whose records have no handle."""
         position, whole = self._entry.position(), self._entry.run().plan
-        retyped = set(whole.columns) - (self._steady_columns() or set(whole.columns)) - set(whole.key)
+        steady = self._entry.header.target.steady(whole.columns, self._session.records.table)
+        retyped = set(whole.columns).difference(steady or whole.columns, whole.key)
         plan = replace(whole, feeds=tuple(feed for feed in whole.feeds if feed.column not in retyped))
         compared = list(map(whole.columns.index, plan.columns))
         columns = self._session.records.columns
