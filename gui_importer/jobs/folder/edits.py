@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from gui_importer.errors import Cancelled, logged
+from gui_importer.errors import logged, until_stopped
 from gui_importer.files import digest_name, store
 from gui_importer.jobs.folder.receipts import FOLDER, VERSION
 from gui_importer.mapping import Plan
@@ -31,9 +31,7 @@ class RowDigests(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, file: str, prepared: Prepared, should_stop: Callable[[], bool]) -> "RowDigests":
         plan, keys, rows = prepared.plan, bytearray(), bytearray()
-        for chunk in prepared.source.chunks():
-            if should_stop():
-                raise Cancelled
+        for chunk in until_stopped(prepared.source.chunks(), should_stop):
             keys += _digests(chunk.rows, plan, plan.key) if plan.mode.updates else b""
             rows += _digests(chunk.rows, plan, plan.columns)
         return cls(file, bytes(keys), bytes(rows))

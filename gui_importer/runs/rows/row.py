@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from gui_importer.errors import Cancelled
+from gui_importer.errors import until_stopped
 from gui_importer.mapping import Converter, Correction, Failure, Plan, value_text
 from gui_importer.runs.results import GOT_IN, ListedRow, Outcome, Try, Watcher
 from gui_importer.runs.rows import reasons
@@ -170,8 +170,6 @@ class RowMaker:
 def sound_rows(names: Names, plan: Plan, source: Source, records: Records, watcher: Watcher) -> Iterator[list[Row]]:
     """Chunk by chunk, the rows that pass their checks in these columns, with only those values. Raises `Cancelled`."""
     maker, first = RowMaker(replace(plan, feeds=tuple(plan.feeds[plan.columns.index(n)] for n in names)), records), 0
-    for chunk in source.chunks():
-        if watcher.should_stop():
-            raise Cancelled
+    for chunk in until_stopped(source.chunks(), watcher.should_stop):
         yield [row for row in maker.make(chunk, range(first, first + len(chunk.rows)), {}) if not row.settled]
         first += len(chunk.rows)
