@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtCore import QEvent, QItemSelectionRange, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -202,6 +202,11 @@ def _name(widget: QWidget, caption: str) -> None:
 def as_caption(text: str) -> str:
     """A user's text for a button or a menu, where & would mark a mnemonic."""
     return text.replace("&", "&&")
+
+
+def selected_ranges(view: QTableView) -> list[QItemSelectionRange]:
+    selection = view.selectionModel().selection()
+    return [selection.at(part) for part in range(selection.count())]
 
 
 def table_view(name: str) -> QTableView:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, Qt
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -21,6 +21,7 @@ from gui_importer.ui.common.widgets import (
     down,
     fit_columns,
     letters,
+    selected_ranges,
     shorten,
     table_view,
 )
@@ -127,7 +128,12 @@ class SheetView(QWidget):
         )
 
     def _offer(self) -> None:
-        parts, spans, roles, row = self._selection(), self._spans(), self._sheet.roles, self.view.currentIndex().row()
+        parts, spans, roles, row = (
+            selected_ranges(self.view),
+            self._spans(),
+            self._sheet.roles,
+            self.view.currentIndex().row(),
+        )
         chosen = self.model.choices
         numbered = chosen.keep.spans + chosen.skip.spans
         height = max(part.bottom() for part in parts) - min(part.top() for part in parts) + 1 if parts else 0
@@ -147,28 +153,26 @@ class SheetView(QWidget):
         else:
             self.story.setText(tr("Select rows to keep or skip them, or cells to read only those."))
 
-    def _selection(self) -> list[QItemSelectionRange]:
-        selection = self.view.selectionModel().selection()
-        return [selection.at(part) for part in range(selection.count())]
-
     def _spans(self) -> list[Span]:
         """The selected rows that are under the header."""
         head, numbers = self._draft.head, self.model.numbers
         if not head:
             return []
         first, last = head.layout.first_row, head.layout.last_row or ENDLESS
-        spans = ((max(numbers[part.top()], first), min(numbers[part.bottom()], last)) for part in self._selection())
+        spans = (
+            (max(numbers[part.top()], first), min(numbers[part.bottom()], last)) for part in selected_ranges(self.view)
+        )
         return [(low, high) for low, high in spans if low <= high]
 
     def _choose(self, keep: bool | None) -> None:
         self._draft.choose_rows(self._spans(), keep)
 
     def _use_row(self) -> None:
-        self._loader.choose_header(self.model.numbers[self._selection()[0].top()])
+        self._loader.choose_header(self.model.numbers[selected_ranges(self.view)[0].top()])
 
     def _read_selection(self) -> None:
         """Whole rows stand for their filled columns, and a selection down to the last row is left open there."""
-        parts, model = self._selection(), self.model
+        parts, model = selected_ranges(self.view), self.model
         top, bottom = min(part.top() for part in parts), max(part.bottom() for part in parts)
         left, right = min(part.left() for part in parts) - 1, max(part.right() for part in parts) - 1
         if left < 0 and right in (-1, model.columnCount() - 2):

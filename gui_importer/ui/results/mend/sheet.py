@@ -4,13 +4,13 @@ from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QMimeData, QObject, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication
 
 from gui_importer.language import tr, trn
 from gui_importer.runs import ListedRow
 from gui_importer.ui.common.sliced_work import PIECE, Chore, paced
-from gui_importer.ui.common.widgets import Index, table_view
+from gui_importer.ui.common.widgets import Index, selected_ranges, table_view
 from gui_importer.ui.results.mend import clipboard
 from gui_importer.ui.results.mend.clipboard import Block, Copy
 from gui_importer.ui.results.mend.delegate import CellEditor
@@ -57,7 +57,7 @@ class MendGrid(QObject):
 
     def selected(self) -> list[ListedRow]:
         """The rows with a selected cell, in the order on show."""
-        ranges = [range(part.top(), part.bottom() + 1) for part in self._selection()]
+        ranges = [range(part.top(), part.bottom() + 1) for part in selected_ranges(self.view)]
         return [self.model.shown[row] for row in (ranges[0] if len(ranges) == 1 else sorted({*chain(*ranges)}))]
 
     def commit(self) -> None:
@@ -82,14 +82,16 @@ class MendGrid(QObject):
         self._select(self.model.index(0, self.view.currentIndex().column()), len(self.model.shown), 1)
 
     def select_down(self) -> None:
-        for part in self._selection()[:1]:
+        for part in selected_ranges(self.view)[:1]:
             self._select(part.topLeft(), len(self.model.shown) - part.top(), part.width())
 
     def select_row(self) -> None:
         self._select(self.model.index(self.view.currentIndex().row(), 0), 1, self.model.columnCount())
 
     def copy(self) -> None:
-        columns = sorted({column for part in self._selection() for column in range(part.left(), part.right() + 1)})
+        columns = sorted(
+            {column for part in selected_ranges(self.view) for column in range(part.left(), part.right() + 1)}
+        )
         if columns:
             self._editing.chores.add(self._copy(self.selected(), [column - 1 for column in columns if column]))
 
@@ -120,7 +122,7 @@ class MendGrid(QObject):
         self.change((row, place, at(cells, place)) for cells, rows, places in fills for row in rows for place in places)
 
     def paste(self) -> None:
-        if parts := self._selection():
+        if parts := selected_ranges(self.view):
             block = clipboard.read(QApplication.clipboard().mimeData() or QMimeData())
             below = self.model.shown[parts[0].top() :]
             self._editing.chores.add(self._paste(block, self._areas(), below, max(parts[0].left() - 1, 0)))
@@ -140,10 +142,6 @@ class MendGrid(QObject):
             text = trn("{count:,} cell was changed.", "{count:,} cells were changed.", count).format(count=count)
             self.said.emit(text if count else tr("No cell was changed."))
 
-    def _selection(self) -> list[QItemSelectionRange]:
-        selection = self.view.selectionModel().selection()
-        return [selection.at(part) for part in range(selection.count())]
-
     def _select(self, corner: Index, rows: int, columns: int) -> None:
         if corner.isValid():
             last = self.model.index(corner.row() + rows - 1, corner.column() + columns - 1)
@@ -152,7 +150,7 @@ class MendGrid(QObject):
     def _areas(self) -> list[Rectangle]:
         return [
             Rectangle(self.model.shown[part.top() : part.bottom() + 1], range(max(part.left() - 1, 0), part.right()))
-            for part in self._selection()
+            for part in selected_ranges(self.view)
         ]
 
     def _copy(self, rows: list[ListedRow], places: list[int]) -> Chore:
